@@ -1,0 +1,41 @@
+import { OpenAPIHono } from "@hono/zod-openapi";
+import { cors } from "hono/cors";
+import { shorten } from "../core/text.ts";
+import { problem } from "../protocol/problem.ts";
+import { serveArena } from "./arena/routes.ts";
+import { serveBacktest } from "./backtest/routes.ts";
+import { serveCensus } from "./census/routes.ts";
+import { serveDiff } from "./diff/routes.ts";
+import { serveDiscovery } from "./discovery/routes.ts";
+import { problemResponse, toProblem } from "./http/problem-response.ts";
+import type { App, AppEnv } from "./http/serve.ts";
+import { serveService } from "./service/routes.ts";
+
+export function createApi(): App {
+  const app = new OpenAPIHono<AppEnv>();
+
+  // No route reads a cookie, so any origin may call any of them.
+  app.use(
+    "/v1/*",
+    cors({ exposeHeaders: ["etag", "retry-after", "trackrecord-network"], maxAge: 86_400 }),
+  );
+  app.use(async (context, next) => {
+    await next();
+    context.header("trackrecord-network", context.env.network);
+    context.header("x-content-type-options", "nosniff");
+  });
+
+  serveService(app);
+  serveBacktest(app);
+  serveCensus(app);
+  serveDiff(app);
+  serveArena(app);
+  serveDiscovery(app);
+
+  app.all("/v1/*", ({ req }) => {
+    const detail = `There is no route ${req.method} ${shorten(req.path, 100)}. See /openapi.json.`;
+    return problemResponse(problem("not-found", detail));
+  });
+  app.onError((error, context) => problemResponse(toProblem(error, context.env.runtime)));
+  return app;
+}

@@ -1,0 +1,1 @@
+export type ArenaServices = Record<never, never>;

@@ -1,0 +1,5 @@
+import type { HealthPart } from "../../protocol/health.ts";
+
+export interface AttestationServices {
+  attesterHealth(): Promise<HealthPart>;
+}

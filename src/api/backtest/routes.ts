@@ -1,0 +1,3 @@
+import type { App } from "../http/serve.ts";
+
+export function serveBacktest(_app: App): void {}

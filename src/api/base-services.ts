@@ -1,0 +1,20 @@
+import type { OpenReader } from "../chain/rpc/reader.ts";
+import type { Runtime } from "../core/runtime.ts";
+import type { Database } from "../db/database.ts";
+import type { JobQueues } from "../jobs/types.ts";
+import type { RateClass } from "../protocol/limits.ts";
+
+/** What every operation may use. Made for each request. */
+export interface BaseServices {
+  db: Database;
+  runtime: Runtime;
+  queues: JobQueues;
+  openReader: OpenReader;
+  /** `local` is a demo chain, and must be labelled as one wherever it shows. */
+  network: "mainnet" | "local";
+  /** Who is asking: an IPv4 address or an IPv6 network. */
+  client: string;
+  /** Counts this request against the client's rate, and says whether it is within it. */
+  isWithinRate(rateClass: RateClass): Promise<boolean>;
+  adminToken: string | undefined;
+}

@@ -1,0 +1,1 @@
+export type CensusServices = Record<never, never>;

@@ -1,0 +1,46 @@
+import type { RouteConfig } from "@hono/zod-openapi";
+import { PROBLEM_STATUS, type ProblemCode, problemSchema } from "../../protocol/problem.ts";
+import type { Route } from "../../protocol/route.ts";
+
+export const ADMIN_SECURITY = "adminToken";
+
+/** A route as OpenAPI describes it. */
+export function describeRoute(route: Route): RouteConfig {
+  const responses: RouteConfig["responses"] = {};
+  const problemsByStatus = Map.groupBy(problemsOf(route), (code) => PROBLEM_STATUS[code]);
+  for (const [status, codes] of problemsByStatus) {
+    responses[status] = {
+      description: codes.map((code) => `\`${code}\``).join(", "),
+      content: { "application/problem+json": { schema: problemSchema } },
+    };
+  }
+  for (const [status, { description, schema, mediaType }] of Object.entries(route.replies)) {
+    const content = {
+      [mediaType ?? "application/json"]: { schema: schema ?? { type: "string" as const } },
+    };
+    responses[status] = { description, content };
+  }
+  const body = route.body && {
+    required: true,
+    content: { "application/json": { schema: route.body } },
+  };
+  return {
+    operationId: route.id,
+    method: route.method,
+    path: route.path,
+    tags: [route.tag],
+    summary: route.summary,
+    description: route.description,
+    security: route.tag === "Admin" ? [{ [ADMIN_SECURITY]: [] }] : [],
+    request: { params: route.params, query: route.query, headers: route.headers, body },
+    responses,
+  };
+}
+
+function problemsOf(route: Route): Set<ProblemCode> {
+  const codes = new Set<ProblemCode>([...(route.problems ?? []), "internal"]);
+  if (route.params || route.query || route.headers || route.body) codes.add("malformed");
+  if (route.method === "post") codes.add("too-large");
+  if (route.tag === "Admin") codes.add("unauthorized");
+  return codes;
+}

@@ -1,0 +1,49 @@
+import type { HonoRequest } from "hono";
+import type * as z from "zod";
+import { readBounded } from "../../core/read-bounded.ts";
+import { REQUEST_LIMITS } from "../../protocol/limits.ts";
+import {
+  type FieldError,
+  fieldErrors,
+  malformed,
+  ProblemError,
+  refuse,
+} from "../../protocol/problem.ts";
+import type { Route, RouteInput } from "../../protocol/route.ts";
+import { parseStrictJson } from "../../protocol/strict-json.ts";
+
+/** The body's exact bytes. The limit holds whether or not the request states a length. */
+export async function readBody(request: Request): Promise<Uint8Array> {
+  const { bodyBytes } = REQUEST_LIMITS;
+  const statesTooMuch = Number(request.headers.get("content-length")) > bodyBytes;
+  const bytes = statesTooMuch ? null : await readBounded(request.body, bodyBytes);
+  return bytes ?? refuse("too-large", `A body may be at most ${bodyBytes / 1024} KiB. Shorten it.`);
+}
+
+/** Validates every part of a request, and refuses with all that is wrong at once. */
+export async function readInput<R extends Route>(
+  route: R,
+  request: HonoRequest,
+): Promise<RouteInput<R>> {
+  const errors: FieldError[] = [];
+  const check = (schema: z.ZodType | undefined, read: () => unknown) => {
+    const parsed = schema?.safeParse(read());
+    if (parsed?.error) errors.push(...fieldErrors(parsed.error));
+    return parsed?.data;
+  };
+  const checkJson = (bytes: Uint8Array) => {
+    const json = bytes.length === 0 ? { value: {} } : parseStrictJson(bytes);
+    if ("value" in json) return check(route.body, () => json.value);
+    errors.push({ field: "body", message: json.error });
+  };
+
+  const bytes = route.method === "post" ? await readBody(request.raw) : new Uint8Array();
+  const input = {
+    params: check(route.params, () => request.param()),
+    query: check(route.query, () => request.query()),
+    headers: check(route.headers, () => request.header()),
+    body: route.signedBody ? bytes : route.body && checkJson(bytes),
+  };
+  if (errors.length > 0) throw new ProblemError(malformed(errors));
+  return input as RouteInput<R>;
+}

@@ -1,0 +1,9 @@
+import type { HealthPart } from "../protocol/health.ts";
+import type { ArenaServices } from "./arena/services.ts";
+import type { AttestationServices } from "./attestation/services.ts";
+import type { BaseServices } from "./base-services.ts";
+import type { CensusServices } from "./census/services.ts";
+
+export interface Services extends BaseServices, ArenaServices, AttestationServices, CensusServices {
+  sourceHealth(): Promise<HealthPart[]>;
+}

@@ -1,0 +1,22 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import canonicalize from "canonicalize";
+import { defined } from "./errors.ts";
+
+export type Hex = `0x${string}`;
+
+const encoder = new TextEncoder();
+
+/** Strings are hashed as UTF-8, also when they look like hex. */
+export function sha256Hex(data: Uint8Array | string): Hex {
+  return `0x${bytesToHex(sha256(typeof data === "string" ? encoder.encode(data) : data))}`;
+}
+
+/** The RFC 8785 form. Throws on values that JSON cannot hold and on lone surrogates. */
+export function canonicalJson(value: unknown): string {
+  return defined(canonicalize(value), "a JSON value");
+}
+
+export function hashJson(value: unknown): Hex {
+  return sha256Hex(canonicalJson(value));
+}

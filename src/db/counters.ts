@@ -1,0 +1,17 @@
+import { inArray } from "drizzle-orm";
+import { type Database, jsonList } from "./database.ts";
+import { counters } from "./schema/service.ts";
+
+/** Reads counters by name. One that never moved is zero. */
+export async function readCounters<Name extends string>(
+  db: Database,
+  names: readonly Name[],
+): Promise<Record<Name, number>> {
+  const rows = await db
+    .select()
+    .from(counters)
+    .where(inArray(counters.name, jsonList(names)));
+  const values = new Map(rows.map((row) => [row.name, row.value]));
+  const entries = names.map((name) => [name, values.get(name) ?? 0]);
+  return Object.fromEntries(entries) as Record<Name, number>;
+}

@@ -1,0 +1,51 @@
+import { eq, lte } from "drizzle-orm";
+import { BudgetSpentError, describeError } from "../core/errors.ts";
+import type { Runtime } from "../core/runtime.ts";
+import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
+import type { Database } from "../db/database.ts";
+import { tasks } from "../db/schema/service.ts";
+import type { CronTask } from "./types.ts";
+
+/** As long as a cron invocation may live. */
+const LEASE_MS = 15 * MINUTE_MS;
+
+/** Cron fires a little early at times, and that must not cost a task a whole tick. */
+const TICK_SLACK_MS = 10 * SECOND_MS;
+
+export async function runDueTasks(db: Database, runtime: Runtime, all: readonly CronTask[]) {
+  const runs = all.map((task) =>
+    runIfDue(db, runtime, task).catch((error: unknown) => {
+      runtime.log("error", "task-not-recorded", { task: task.name, error: describeError(error) });
+    }),
+  );
+  await Promise.all(runs);
+}
+
+async function runIfDue(db: Database, runtime: Runtime, task: CronTask): Promise<void> {
+  const startedAt = runtime.now();
+  const lease = { startedAt, notBefore: startedAt + LEASE_MS };
+  const claimed = await db
+    .insert(tasks)
+    .values({ name: task.name, ...lease })
+    .onConflictDoUpdate({
+      target: tasks.name,
+      set: lease,
+      setWhere: lte(tasks.notBefore, startedAt),
+    })
+    .returning({ name: tasks.name });
+  if (claimed.length === 0) return;
+
+  const outcome = await attempt(runtime, task, startedAt);
+  await db.update(tasks).set(outcome).where(eq(tasks.name, task.name));
+}
+
+async function attempt(runtime: Runtime, task: CronTask, startedAt: number) {
+  try {
+    const pauseMs = (await task.run()) === "done" ? task.everyMs - TICK_SLACK_MS : 0;
+    return { notBefore: startedAt + pauseMs, succeededAt: runtime.now(), error: null };
+  } catch (error) {
+    if (error instanceof BudgetSpentError) return { notBefore: startedAt + error.retryAfterMs };
+    runtime.log("warn", "task-failed", { task: task.name, error: describeError(error) });
+    return { notBefore: startedAt, error: describeError(error) };
+  }
+}

@@ -1,0 +1,59 @@
+import type { ChainReader } from "../chain/rpc/reader.ts";
+import type { Runtime } from "../core/runtime.ts";
+import type { Database } from "../db/database.ts";
+import type { Address } from "../protocol/address.ts";
+import type { ChainId } from "../protocol/chains.ts";
+import type { JobKind, Progress } from "../protocol/jobs.ts";
+
+export type JobLane = "people" | "backlog";
+
+/** What a job is about. At most one job is open for each. */
+export interface JobSubject {
+  kind: JobKind;
+  chainId: ChainId;
+  address: Address;
+}
+
+/** A queue message. It may come twice, late or never. */
+export interface Nudge {
+  jobId: string;
+}
+
+export interface JobQueues {
+  db: Database;
+  runtime: Runtime;
+  send(lane: JobLane, nudges: Nudge[], delaySeconds?: number): Promise<void>;
+}
+
+/** One turn of a job, within one invocation's limits. */
+export interface JobTurn extends JobSubject {
+  id: string;
+  /** Throws `BudgetSpentError` when the turn is over. */
+  reader: ChainReader;
+  /** Makes a JSON value on the job's first turn, such as its pinned block, and keeps it. */
+  remember<T>(make: () => Promise<T>): Promise<T>;
+  /** May be called often: writes are throttled. */
+  reportProgress(progress: Progress): void;
+}
+
+export interface JobHandler {
+  /**
+   * Must be idempotent. Returning ends the job. `BudgetSpentError` queues another turn, and any
+   * other error is tried again with back-off, up to `maxAttempts`.
+   */
+  run(turn: JobTurn): Promise<void>;
+  maxAttempts: number;
+  /** Hears of the last attempt's error, before the job is marked as failed. */
+  onGiveUp(subject: JobSubject, error: unknown): Promise<void>;
+}
+
+/**
+ * Work that cron starts. Runs never overlap, and one task's failure stops no other. All tasks share
+ * one invocation's limits, so a run keeps within 100 D1 queries and 800 other subrequests.
+ */
+export interface CronTask {
+  name: string;
+  /** The pause after a run that finished. One that failed or has more to do goes again at once. */
+  everyMs: number;
+  run(): Promise<"done" | "more">;
+}

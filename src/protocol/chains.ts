@@ -1,0 +1,33 @@
+import * as z from "zod";
+
+/** The chains that wallets are graded on. */
+export const CHAINS = {
+  8453: { name: "base", label: "Base", explorerUrl: "https://basescan.org" },
+  1: { name: "ethereum", label: "Ethereum", explorerUrl: "https://etherscan.io" },
+} as const;
+
+export type ChainId = keyof typeof CHAINS;
+export type ChainName = (typeof CHAINS)[ChainId]["name"];
+
+export const BASE = 8453;
+export const ETHEREUM = 1;
+export const SEPOLIA = 11155111;
+export const CHAIN_IDS = [BASE, ETHEREUM] as const;
+
+export function findChain(nameOrId: string): ChainId | undefined {
+  const wanted = nameOrId.trim().toLowerCase();
+  return CHAIN_IDS.find((id) => wanted === String(id) || wanted === CHAINS[id].name);
+}
+
+export const chainIdSchema = z.literal(CHAIN_IDS);
+
+/** A chain as users name it. */
+export const chainInput = z
+  .string()
+  .transform((text, context) => {
+    const chainId = findChain(text);
+    if (chainId !== undefined) return chainId;
+    context.addIssue("Unknown chain. Use base (8453) or ethereum (1).");
+    return z.NEVER;
+  })
+  .meta({ description: "`base`, `ethereum`, or the chain's id", example: "base" });

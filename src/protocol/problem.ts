@@ -1,0 +1,99 @@
+import * as z from "zod";
+
+/** Every error code, with its HTTP status. Codes are stable: programs switch on them. */
+export const PROBLEM_STATUS = {
+  malformed: 400,
+  unauthorized: 401,
+  "bad-signature": 401,
+  "not-admitted": 403,
+  "not-found": 404,
+  "not-graded": 404,
+  "no-wallet": 404,
+  "method-not-allowed": 405,
+  conflict: 409,
+  late: 409,
+  "wrong-session": 409,
+  "wrong-manifest": 409,
+  "stale-sequence": 409,
+  "entry-closed": 409,
+  "season-full": 409,
+  "entry-full": 409,
+  "too-large": 413,
+  "non-compliant": 422,
+  "admission-failed": 422,
+  "rate-limited": 429,
+  internal: 500,
+  unavailable: 503,
+  "not-configured": 503,
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEM_STATUS;
+
+const fieldErrorSchema = z.object({ field: z.string(), message: z.string() });
+export type FieldError = z.infer<typeof fieldErrorSchema>;
+
+export const problemSchema = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.enum(Object.keys(PROBLEM_STATUS) as [ProblemCode, ...ProblemCode[]]),
+    detail: z.string().meta({ description: "The cause, and what to do about it" }),
+    errors: z.array(fieldErrorSchema).optional().meta({ description: "Every field that failed" }),
+    retryAfterSeconds: z.int().optional(),
+    lowestSequence: z.int().optional().meta({ description: "With `stale-sequence`" }),
+  })
+  .meta({ id: "Problem", description: "An RFC 9457 problem" });
+
+/** Plain data, so it can be returned as a value and cross to or from a Durable Object. */
+export type Problem = z.infer<typeof problemSchema>;
+export type ProblemExtras = Pick<Problem, "errors" | "retryAfterSeconds" | "lowestSequence">;
+
+export function problem(code: ProblemCode, detail: string, extras: ProblemExtras = {}): Problem {
+  const title = code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
+  return {
+    type: `urn:trackrecord:problem:${code}`,
+    title,
+    status: PROBLEM_STATUS[code],
+    code,
+    detail,
+    ...extras,
+  };
+}
+
+/** Carries a problem out of an operation, to whichever of HTTP, MCP or a page called it. */
+export class ProblemError extends Error {
+  override name = "ProblemError";
+  readonly problem: Problem;
+
+  constructor(refusal: Problem) {
+    super(refusal.detail);
+    this.problem = refusal;
+  }
+}
+
+export function refuse(code: ProblemCode, detail: string, extras?: ProblemExtras): never {
+  throw new ProblemError(problem(code, detail, extras));
+}
+
+export function fieldErrors(error: z.ZodError): FieldError[] {
+  return error.issues.map((issue) => ({
+    field: z.core.toDotPath(issue.path),
+    message: issue.message,
+  }));
+}
+
+export function malformed(errors: FieldError[]): Problem {
+  const lines = errors.map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  return problem("malformed", lines.join("; "), { errors });
+}
+
+/** Parses a user's input, or refuses with every field that failed. */
+export function parseOrRefuse<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (!parsed.success) throw new ProblemError(malformed(fieldErrors(parsed.error)));
+  return parsed.data;
+}

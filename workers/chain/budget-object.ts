@@ -1,0 +1,3 @@
+import { WiredObject } from "../wired-object.ts";
+
+export class EndpointBudgetObject extends WiredObject {}

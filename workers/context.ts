@@ -1,0 +1,43 @@
+import type { OpenReader } from "../src/chain/rpc/reader.ts";
+import { chunk } from "../src/core/chunk.ts";
+import type { Runtime } from "../src/core/runtime.ts";
+import { type Database, openDatabase } from "../src/db/database.ts";
+import type { JobQueues } from "../src/jobs/types.ts";
+import { createReaderOpener } from "./chain/wiring.ts";
+import type { Env } from "./env.ts";
+import { readSettings, type Settings } from "./settings.ts";
+
+const MESSAGES_PER_SEND = 100;
+
+/** What each feature's wiring builds on. Cheap to make: one per invocation or Durable Object. */
+export interface Context {
+  env: Env;
+  runtime: Runtime;
+  settings: Settings;
+  db: Database;
+  queues: JobQueues;
+  openReader: OpenReader;
+}
+
+export function createContext(env: Env, runtime: Runtime): Context {
+  const settings = readSettings(env);
+  const db = openDatabase(env.DB);
+  const queues: JobQueues = {
+    db,
+    runtime,
+    async send(lane, nudges, delaySeconds) {
+      const queue = lane === "people" ? env.PEOPLE_QUEUE : env.BACKLOG_QUEUE;
+      for (const batch of chunk(nudges, MESSAGES_PER_SEND)) {
+        await queue.sendBatch(batch.map((body) => ({ body, delaySeconds })));
+      }
+    },
+  };
+  return {
+    env,
+    runtime,
+    settings,
+    db,
+    queues,
+    openReader: createReaderOpener(env, runtime, settings),
+  };
+}

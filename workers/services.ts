@@ -1,0 +1,31 @@
+import { clientOf } from "../src/api/http/client.ts";
+import type { Services } from "../src/api/services.ts";
+import { arenaServices } from "./arena/wiring.ts";
+import { attestationServices } from "./attestation/wiring.ts";
+import { censusServices } from "./census/wiring.ts";
+import type { Context } from "./context.ts";
+import { FEATURES } from "./features.ts";
+
+export function createServices(context: Context, request: Request): Services {
+  const { env, db, runtime, queues, openReader, settings } = context;
+  const client = clientOf(request.headers.get("cf-connecting-ip"));
+  return {
+    db,
+    runtime,
+    queues,
+    openReader,
+    client,
+    network: settings.NETWORK,
+    adminToken: settings.ADMIN_TOKEN,
+    async isWithinRate(rateClass) {
+      const limiter = rateClass === "rpc" ? env.RPC_RATE : env.INTENT_RATE;
+      return (await limiter.limit({ key: client })).success;
+    },
+    async sourceHealth() {
+      return (await Promise.all(FEATURES.map((feature) => feature.health?.(context) ?? []))).flat();
+    },
+    ...censusServices(context),
+    ...arenaServices(context),
+    ...attestationServices(context),
+  };
+}

@@ -1,0 +1,29 @@
+import { createApi } from "../src/api/app.ts";
+import { problemResponse, toProblem } from "../src/api/http/problem-response.ts";
+import type { Runtime } from "../src/core/runtime.ts";
+import { createExplorer } from "../src/explorer/app.ts";
+import { runDueTasks } from "../src/jobs/run-tasks.ts";
+import { createContext } from "./context.ts";
+import type { Env } from "./env.ts";
+import { FEATURES } from "./features.ts";
+import { createServices } from "./services.ts";
+
+const app = createApi().route("/", createExplorer());
+
+export function createWorker(runtime: Runtime) {
+  return {
+    async fetch(request: Request, env: Env): Promise<Response> {
+      try {
+        return await app.fetch(request, createServices(createContext(env, runtime), request));
+      } catch (error) {
+        return problemResponse(toProblem(error, runtime));
+      }
+    },
+
+    async scheduled(_controller: unknown, env: Env): Promise<void> {
+      const context = createContext(env, runtime);
+      const tasks = FEATURES.flatMap((feature) => feature.tasks?.(context) ?? []);
+      await runDueTasks(context.db, runtime, tasks);
+    },
+  };
+}
