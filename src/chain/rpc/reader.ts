@@ -29,6 +29,13 @@ export interface RpcRequest<T> {
   onUnsupported?(): T;
   /** A first guess at the reply's size, for replies far larger than a receipt. */
   expectedBytes?: number;
+  /** For `eth_getLogs`, where a node that is behind leaves logs out and reports no error. */
+  logRange?: {
+    fromBlock: number;
+    toBlock: number;
+    /** The answer when every endpoint refuses so wide a range. `maxBlocks` is worth trying. */
+    onTooWide(maxBlocks: number): T;
+  };
 }
 
 export interface RpcCost {

@@ -1,0 +1,89 @@
+import {
+  type Abi,
+  type ContractFunctionArgs,
+  type ContractFunctionName,
+  type ContractFunctionReturnType,
+  decodeFunctionResult,
+  encodeFunctionData,
+} from "viem";
+import type { Hex } from "../../core/hash.ts";
+import type { Address } from "../../protocol/address.ts";
+import type { RpcRequest } from "./reader.ts";
+import { type BlockTag, parseBytes, toBlockParam, toQuantity } from "./values.ts";
+
+/** A function call, ready to be made alone or through Multicall3. */
+export interface ContractCall<T> {
+  to: Address;
+  data: Hex;
+  decode(data: Hex): T;
+}
+
+export interface CallOptions {
+  block: BlockTag;
+  /** Set it when running out of gas is an answer, since endpoints' own caps differ. */
+  gas?: number;
+  /** Code to run in place of these accounts' own. Not every endpoint allows it. */
+  codeOverrides?: Record<Address, Hex>;
+}
+
+/** A call fails when it reverts, runs out of gas, or returns what its ABI cannot decode. */
+export type CallOutcome<T> = { ok: true; value: T } | { ok: false; data: Hex | undefined };
+
+type AnyMutability = "pure" | "view" | "nonpayable" | "payable";
+
+export function contractCall<
+  const TAbi extends Abi,
+  Name extends ContractFunctionName<TAbi>,
+  const Args extends ContractFunctionArgs<TAbi, AnyMutability, Name>,
+>(call: {
+  address: Address;
+  abi: TAbi;
+  functionName: Name;
+  args?: Args;
+}): ContractCall<ContractFunctionReturnType<TAbi, AnyMutability, Name, Args>> {
+  // viem's conditional types do not resolve for a generic ABI; the signature above checks callers.
+  const { abi, functionName, args } = call as { abi: Abi; functionName: string; args?: unknown[] };
+  return {
+    to: call.address,
+    data: encodeFunctionData({ abi, functionName, args }),
+    decode: (data) => decodeFunctionResult({ abi, functionName, args, data }) as never,
+  };
+}
+
+/** For a call that must succeed: anything else is a failed read. */
+export function callAt<T>(call: ContractCall<T>, options: CallOptions): RpcRequest<T> {
+  return {
+    method: "eth_call",
+    params: callParams(call, options),
+    parse: (result) => call.decode(parseBytes(result)),
+  };
+}
+
+/** For a call whose failure is a fact about the chain. */
+export function tryCallAt<T>(
+  call: ContractCall<T>,
+  options: CallOptions,
+): RpcRequest<CallOutcome<T>> {
+  return {
+    method: "eth_call",
+    params: callParams(call, options),
+    parse: (result) => decodeOutcome(call, parseBytes(result)),
+    onRevert: (data) => ({ ok: false, data }),
+  };
+}
+
+export function decodeOutcome<T>(call: ContractCall<T>, data: Hex): CallOutcome<T> {
+  try {
+    return { ok: true, value: call.decode(data) };
+  } catch {
+    return { ok: false, data };
+  }
+}
+
+function callParams({ to, data }: ContractCall<unknown>, options: CallOptions): unknown[] {
+  const { block, gas, codeOverrides } = options;
+  const message = gas === undefined ? { to, data } : { to, data, gas: toQuantity(gas) };
+  if (codeOverrides === undefined) return [message, toBlockParam(block)];
+  const overrides = Object.entries(codeOverrides).map(([address, code]) => [address, { code }]);
+  return [message, toBlockParam(block), Object.fromEntries(overrides)];
+}

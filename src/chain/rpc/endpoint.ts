@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { sha256Hex } from "../../core/hash.ts";
+
+/** Limits that the operator states after a `#`. Without them, limits are learned from refusals. */
+export interface StatedLimits {
+  /** Calls a second, each entry of a batch counting as one. */
+  rate?: number;
+  /** Calls in one HTTP request. */
+  batch?: number;
+  /** Blocks in one `eth_getLogs`. */
+  logs?: number;
+}
+
+export interface Endpoint {
+  /** Stands for the endpoint in storage, where its URL must not go. */
+  id: string;
+  /** Without credentials or limits, ready for `fetch`. */
+  url: string;
+  headers: Record<string, string>;
+  limits: StatedLimits;
+}
+
+const limitsSchema = z.strictObject({
+  rate: z.coerce.number().positive().optional(),
+  batch: z.coerce.number().int().positive().optional(),
+  logs: z.coerce.number().int().positive().optional(),
+});
+
+/** `https://user:password@host/path#rate=5&batch=10&logs=500`. No message repeats the text. */
+export const endpointSchema = z.string().transform((text, context): Endpoint => {
+  const url = URL.canParse(text) ? new URL(text) : null;
+  if (url === null || !/^https?:$/.test(url.protocol)) {
+    context.addIssue("must be an http or https URL");
+    return z.NEVER;
+  }
+  const limits = limitsSchema.safeParse(Object.fromEntries(new URLSearchParams(url.hash.slice(1))));
+  if (!limits.success) {
+    context.addIssue("may state only positive limits after #, as in #rate=5&batch=10&logs=500");
+    return z.NEVER;
+  }
+
+  url.hash = "";
+  const id = sha256Hex(url.href).slice(2, 18);
+  const headers: Record<string, string> = { "content-type": "application/json" };
+  if (url.username || url.password) {
+    headers.authorization = `Basic ${btoa(percentDecode(`${url.username}:${url.password}`))}`;
+    url.username = "";
+    url.password = "";
+  }
+  return { id, url: url.href, headers, limits: limits.data };
+});
+
+/** To one character a byte, as `btoa` wants. A stray `%` stays as it is. */
+function percentDecode(text: string): string {
+  return text.replace(/%([0-9a-f]{2})/gi, (_, hex) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
+}

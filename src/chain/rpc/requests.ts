@@ -1,0 +1,49 @@
+import type { Hex } from "../../core/hash.ts";
+import type { Address } from "../../protocol/address.ts";
+import type { BlockRef, RpcRequest } from "./reader.ts";
+import {
+  type BlockTag,
+  parseBigint,
+  parseBytes,
+  parseInteger,
+  parseRecord,
+  toBlockParam,
+} from "./values.ts";
+
+/** A header comes with its block's transaction hashes. */
+const HEADER_BYTES = 32 * 1024;
+
+export function blockHeader(block: Exclude<BlockTag, "pending">): RpcRequest<BlockRef> {
+  return {
+    method: "eth_getBlockByNumber",
+    params: [toBlockParam(block), false],
+    expectedBytes: HEADER_BYTES,
+    parse(result) {
+      const header = parseRecord(result);
+      const number = parseInteger(header.number);
+      if (typeof block === "number" && number !== block) throw new Error("it is another block");
+      return {
+        number,
+        hash: parseBytes(header.hash, 32),
+        timestamp: parseInteger(header.timestamp),
+      };
+    },
+  };
+}
+
+/** The nonce once the block has run. */
+export function nonceAt(address: Address, block: BlockTag): RpcRequest<number> {
+  return {
+    method: "eth_getTransactionCount",
+    params: [address, toBlockParam(block)],
+    parse: parseInteger,
+  };
+}
+
+export function codeAt(address: Address, block: BlockTag): RpcRequest<Hex> {
+  return { method: "eth_getCode", params: [address, toBlockParam(block)], parse: parseBytes };
+}
+
+export function balanceAt(address: Address, block: BlockTag): RpcRequest<bigint> {
+  return { method: "eth_getBalance", params: [address, toBlockParam(block)], parse: parseBigint };
+}
