@@ -1,0 +1,19 @@
+import { sum } from "../../core/integer-math.ts";
+import { FULL_WEIGHT_BPS, type Weight } from "./account.ts";
+
+/**
+ * Spreads a whole book in proportion to positive `shares`. What the cap takes from one instrument
+ * goes to the others, and what none can take stays in cash.
+ */
+export function spreadWeights(shares: ReadonlyMap<string, number>, capBps: number): Weight[] {
+  const largestFirst = [...shares].sort(([, left], [, right]) => right - left);
+  let remainingBps = FULL_WEIGHT_BPS;
+  return largestFirst.map(([instrumentId, share], index) => {
+    const later = largestFirst.slice(index + 1).map(([, laterShare]) => laterShare);
+    const fairBps = Math.round(remainingBps * (share / (share + sum(later))));
+    // Each instrument gets at least one basis point, since a weight must be positive.
+    const weightBps = Math.max(1, Math.min(capBps, fairBps, remainingBps - later.length));
+    remainingBps -= weightBps;
+    return { instrumentId, weightBps };
+  });
+}

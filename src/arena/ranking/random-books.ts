@@ -1,0 +1,38 @@
+import { drawDistinct, type Random, randomBelow, seededRandom } from "../../core/seeded-random.ts";
+import { applyClose, FULL_WEIGHT_BPS, openAccount, type Weight } from "../ledger/account.ts";
+import type { ActiveRecord } from "../ledger/active-record.ts";
+import type { DayPrices } from "../ledger/prices.ts";
+import { spreadWeights } from "../ledger/spread-weights.ts";
+
+export const RANDOM_BOOK_COUNT = 1000;
+
+export interface PlayedSeason {
+  manifestHash: string;
+  capitalCents: number;
+  positionCapBps: number;
+  /** Every close from the first day to the freeze, in order. */
+  days: readonly DayPrices[];
+}
+
+/** Books drawn from the manifest's hash, bought at the first close that could fill, and held. */
+export function playRandomBooks(season: PlayedSeason): ActiveRecord[] {
+  const random = seededRandom(`random-books:${season.manifestHash}`);
+  const fillDay = season.days.find((day) => day.canFill);
+  const instrumentIds = [...(fillDay?.tradable ?? [])].sort();
+  return Array.from({ length: RANDOM_BOOK_COUNT }, () => {
+    const weights = drawWeights(random, instrumentIds, season.positionCapBps);
+    let account = openAccount(season.capitalCents);
+    for (const day of season.days) {
+      account = applyClose(account, day, day === fillDay ? weights : undefined).account;
+    }
+    return account.record;
+  });
+}
+
+/** Any number of instruments that can take a whole book within the cap, in uneven shares. */
+function drawWeights(random: Random, instrumentIds: string[], capBps: number): Weight[] {
+  const fewest = Math.min(instrumentIds.length, Math.ceil(FULL_WEIGHT_BPS / capBps));
+  const count = fewest + randomBelow(random, instrumentIds.length - fewest + 1);
+  const held = drawDistinct(random, instrumentIds, count);
+  return spreadWeights(new Map(held.map((id) => [id, 1 + randomBelow(random, 100)])), capBps);
+}
