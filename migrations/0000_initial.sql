@@ -1,3 +1,45 @@
+CREATE TABLE `agent_links` (
+	`public_key` text PRIMARY KEY NOT NULL,
+	`agent_id` text NOT NULL,
+	`wallet` text NOT NULL,
+	`linked_at` integer NOT NULL,
+	`message` text NOT NULL,
+	`wallet_signature` text NOT NULL,
+	`key_signature` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `agent_links_agent` ON `agent_links` (`agent_id`,`linked_at`);--> statement-breakpoint
+CREATE TABLE `agents` (
+	`ordinal` integer PRIMARY KEY NOT NULL,
+	`id` text NOT NULL,
+	`registry` text NOT NULL,
+	`chain_id` integer NOT NULL,
+	`owner` text,
+	`wallet` text,
+	`uri_hash` text,
+	`file_state` text DEFAULT 'none' NOT NULL,
+	`file_url` text,
+	`file_error` text,
+	`file_failures` integer DEFAULT 0 NOT NULL,
+	`file_due_at` integer,
+	`name` text,
+	`description` text,
+	`services` text,
+	`x402_support` integer,
+	`hidden_text_hash` text,
+	`link_nonce` integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `agents_id` ON `agents` (`id`);--> statement-breakpoint
+CREATE INDEX `agents_wallet` ON `agents` (`wallet`);--> statement-breakpoint
+CREATE INDEX `agents_owner` ON `agents` (`owner`);--> statement-breakpoint
+CREATE INDEX `agents_file_due` ON `agents` (`file_due_at`) WHERE file_due_at is not null;--> statement-breakpoint
+CREATE TABLE `census_cursors` (
+	`name` text PRIMARY KEY NOT NULL,
+	`position` integer NOT NULL,
+	`block_number` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `counters` (
 	`name` text PRIMARY KEY NOT NULL,
 	`value` integer NOT NULL

@@ -1,4 +1,6 @@
 import type { CensusServices } from "../../src/api/census/services.ts";
+import { watchedWallets } from "../../src/census/store/watchlist.ts";
+import type { Address } from "../../src/protocol/address.ts";
 import type { Context } from "../context.ts";
 import type { Feature } from "../feature.ts";
 
@@ -6,4 +8,10 @@ export const censusFeature: Feature = {};
 
 export function censusServices(_context: Context): CensusServices {
   return {};
+}
+
+/** Whose wallets are graded unasked: every agent's, or just these. */
+export async function censusWallets({ db, settings }: Context): Promise<"all" | Address[]> {
+  if (settings.CENSUS_SCOPE === "all") return "all";
+  return settings.CENSUS_SCOPE === "off" ? [] : watchedWallets(db, settings.CENSUS_WATCHLIST);
 }

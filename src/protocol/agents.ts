@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { agentIdInput, agentIdSchema, REGISTRIES } from "./agent-id.ts";
+import { chainIdSchema } from "./chains.ts";
+import { pageOf, pageQuery } from "./paging.ts";
+import { defineRoute } from "./route.ts";
+import { addressSchema, countSchema, hashSchema, hexSchema, timeSchema } from "./scalars.ts";
+
+export const CENSUS_LIMITS = {
+  registrationBytes: 256 * 1024,
+  nameCharacters: 120,
+  descriptionCharacters: 1000,
+  services: 16,
+  urlCharacters: 2048,
+  searchCharacters: 200,
+  keysPerAgent: 20,
+} as const;
+
+export const REGISTRATION_STATES = ["none", "pending", "read", "unreadable"] as const;
+
+const THIRD_PARTY = "Third-party text, from the agent's registration file";
+
+export const agentSummarySchema = z
+  .object({
+    agentId: agentIdSchema,
+    registry: z.enum(REGISTRIES),
+    chainId: chainIdSchema,
+    wallet: addressSchema.nullable().meta({ description: "Null once it has been cleared" }),
+    name: z.string().nullable().meta({ description: THIRD_PARTY }),
+    description: z.string().nullable().meta({ description: THIRD_PARTY }),
+  })
+  .meta({ id: "AgentSummary" });
+export type AgentSummary = z.infer<typeof agentSummarySchema>;
+
+const agentServiceSchema = z.object({ name: z.string().nullable(), endpoint: z.string() });
+export type AgentService = z.infer<typeof agentServiceSchema>;
+
+export const agentLinkSchema = z
+  .object({
+    agentId: agentIdSchema,
+    publicKey: hexSchema(32),
+    wallet: addressSchema,
+    linkedAt: timeSchema,
+    message: z.string().meta({ description: "The text that both signatures cover" }),
+    walletSignature: z.string(),
+    keySignature: hexSchema(64),
+  })
+  .meta({ id: "AgentLink" });
+export type AgentLink = z.infer<typeof agentLinkSchema>;
+
+export const agentSchema = z
+  .object({
+    ...agentSummarySchema.shape,
+    owner: addressSchema.nullable().meta({ description: "Who holds the ERC-8004 token" }),
+    agentsOnWallet: countSchema,
+    registration: z.object({
+      state: z.enum(REGISTRATION_STATES),
+      error: z.string().nullable().meta({ description: "Why the last try to read it failed" }),
+      url: z.string().nullable().meta({ description: "Null when the file is stored on chain" }),
+      services: z.array(agentServiceSchema).meta({ description: THIRD_PARTY }),
+      x402Support: z.boolean().nullable(),
+    }),
+    hiddenTextHash: hashSchema.nullable().meta({
+      description: "Set when the operator has hidden the agent's text: the hash of what was hidden",
+    }),
+    links: z.array(agentLinkSchema).meta({ description: "The arena keys linked to this agent" }),
+  })
+  .meta({ id: "Agent" });
+export type Agent = z.infer<typeof agentSchema>;
+
+export const agentParams = z.object({ agentId: agentIdInput });
+
+export const listAgentsRoute = defineRoute({
+  id: "listAgents",
+  method: "get",
+  path: "/v1/agents",
+  tag: "Census",
+  summary: "List or search the Census, lowest id first",
+  query: z.object({
+    q: z.string().max(CENSUS_LIMITS.searchCharacters).optional().meta({
+      description: "The starts of words in a name, an id, a token number, or a wallet or owner",
+    }),
+    ...pageQuery,
+  }),
+  replies: { 200: { description: "A page of agents", schema: pageOf(agentSummarySchema) } },
+});
+
+export const getAgentRoute = defineRoute({
+  id: "getAgent",
+  method: "get",
+  path: "/v1/agents/{agentId}",
+  tag: "Census",
+  summary: "An agent, its registration and its linked arena keys",
+  params: agentParams,
+  replies: { 200: { description: "The agent", schema: agentSchema } },
+  problems: ["not-found"],
+});
+
+export const hideAgentTextRoute = defineRoute({
+  id: "hideAgentText",
+  method: "post",
+  path: "/v1/admin/agents/{agentId}/hide",
+  tag: "Admin",
+  summary: "Hide an agent's text and keep its hash, or show it again",
+  params: agentParams,
+  body: z.strictObject({ hidden: z.boolean().default(true) }),
+  replies: { 200: { description: "The agent, as the public now sees it", schema: agentSchema } },
+  problems: ["not-found"],
+});

@@ -1,0 +1,137 @@
+// Nothing here may hold a verdict, a transaction hash, a gas price, or an exact time. A block
+// number would give the time away, so there is none of those either.
+import * as z from "zod";
+import { addressInput } from "./address.ts";
+import { BASE } from "./chains.ts";
+import { jobSchema } from "./jobs.ts";
+import { defineRoute } from "./route.ts";
+import { addressSchema, countSchema, dateSchema } from "./scalars.ts";
+
+export const DIFF_STATES = [
+  "insufficient-data",
+  "baseline-created",
+  "minimal-activity",
+  "no-changes",
+  "changes",
+  "unavailable",
+  "failed",
+] as const;
+
+export const approvalScopeSchema = z.enum(["limited", "unlimited", "revoked"]);
+export const trendSchema = z.enum(["rising", "steady", "falling"]);
+export const gasBandSchema = z.enum(["low", "medium", "high"]);
+
+const namedAddressSchema = z
+  .object({
+    address: addressSchema,
+    name: z.string().nullable().meta({ description: "Set for well-known contracts" }),
+  })
+  .meta({ id: "NamedAddress" });
+export type NamedAddress = z.infer<typeof namedAddressSchema>;
+
+const snapshotSummarySchema = z
+  .object({
+    date: dateSchema.meta({ description: "The UTC day on which the snapshot ends" }),
+    transactions: countSchema,
+    daysCovered: z.number(),
+    transactionsPerDay: z.number(),
+    trend: trendSchema,
+    gasUse: gasBandSchema,
+    contracts: countSchema,
+    approvals: z.record(approvalScopeSchema, countSchema),
+    summary: z.string().meta({ description: "The same in words" }),
+  })
+  .meta({ id: "SnapshotSummary" });
+export type SnapshotSummary = z.infer<typeof snapshotSummarySchema>;
+
+const approvalChangeSchema = z.object({
+  change: z.enum(["new", "widened", "narrowed", "revoked"]),
+  token: namedAddressSchema,
+  spender: namedAddressSchema,
+  from: approvalScopeSchema.nullable().meta({ description: "Null when not in the baseline" }),
+  to: approvalScopeSchema,
+});
+export type ApprovalChange = z.infer<typeof approvalChangeSchema>;
+
+const changesSchema = z.object({
+  newContracts: z.array(namedAddressSchema),
+  droppedContracts: z.array(namedAddressSchema).meta({ description: "No longer called" }),
+  approvals: z.array(approvalChangeSchema),
+  volume: z
+    .object({ fromPerDay: z.number(), toPerDay: z.number(), percent: z.number() })
+    .nullable()
+    .meta({ description: "Set when daily transactions moved by more than 50%" }),
+});
+export type Changes = z.infer<typeof changesSchema>;
+
+const diffSectionSchema = z.object({
+  title: z.string(),
+  text: z.string(),
+  items: z.array(z.string()).meta({ description: "The first 10" }),
+  more: countSchema.meta({ description: "How many more `changes` holds" }),
+});
+export type DiffSection = z.infer<typeof diffSectionSchema>;
+
+export const diffJobSchema = jobSchema
+  .pick({
+    id: true,
+    kind: true,
+    chainId: true,
+    address: true,
+    state: true,
+    progress: true,
+    url: true,
+    resultUrl: true,
+  })
+  .extend({ message: z.string() })
+  .meta({ id: "DiffJob" });
+export type DiffJob = z.infer<typeof diffJobSchema>;
+
+export const diffSchema = z
+  .object({
+    chainId: z.literal(BASE),
+    address: addressSchema,
+    state: z.enum(DIFF_STATES),
+    message: z.string(),
+    checkedOn: dateSchema,
+    baseline: snapshotSummarySchema.nullable(),
+    current: snapshotSummarySchema.nullable().meta({ description: "Set when it was compared" }),
+    changes: changesSchema.nullable().meta({ description: "Whole lists, when it was compared" }),
+    sections: z.array(diffSectionSchema).meta({ description: "Each kind of change, in words" }),
+    notes: z.array(z.string()),
+    disclaimer: z.string(),
+    job: diffJobSchema.optional().meta({ description: "A newer check that is still reading" }),
+  })
+  .meta({ id: "Diff" });
+export type Diff = z.infer<typeof diffSchema>;
+
+const params = z.object({ address: addressInput });
+
+export const checkDiffRoute = defineRoute({
+  id: "checkDiff",
+  method: "post",
+  path: "/v1/diff/{address}",
+  tag: "Diff",
+  summary: "Check what has changed about an address on Base since its baseline",
+  description: "The first check that finds 10 transactions stores the baseline, for good.",
+  params,
+  replies: {
+    200: { description: "The result of a check made within the last minute", schema: diffSchema },
+    202: { description: "The job that is reading the chain", schema: diffJobSchema },
+  },
+  problems: ["rate-limited"],
+});
+
+export const getDiffRoute = defineRoute({
+  id: "getDiff",
+  method: "get",
+  path: "/v1/diff/{address}",
+  tag: "Diff",
+  summary: "The last check of an address. Creates nothing",
+  params,
+  replies: {
+    200: { description: "The last check", schema: diffSchema },
+    202: { description: "The first check is still reading", schema: diffJobSchema },
+  },
+  problems: ["not-found"],
+});
