@@ -65,7 +65,9 @@ CREATE TABLE `jobs` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `jobs_open_subject` ON `jobs` (`kind`,`chain_id`,`address`) WHERE nudge_at is not null;--> statement-breakpoint
-CREATE INDEX `jobs_open` ON `jobs` (`lane`,`nudge_at`) WHERE nudge_at is not null;--> statement-breakpoint
+CREATE INDEX `jobs_overdue` ON `jobs` (`nudge_at`) WHERE nudge_at is not null;--> statement-breakpoint
+CREATE INDEX `jobs_oldest` ON `jobs` (`created_at`) WHERE nudge_at is not null;--> statement-breakpoint
+CREATE INDEX `jobs_by_client` ON `jobs` (`client`) WHERE nudge_at is not null and client is not null;--> statement-breakpoint
 CREATE INDEX `jobs_ended` ON `jobs` (`state`,`updated_at`) WHERE nudge_at is null;--> statement-breakpoint
 CREATE TABLE `switches` (
 	`name` text PRIMARY KEY NOT NULL,

@@ -3,6 +3,9 @@ import { problemResponse, toProblem } from "../src/api/http/problem-response.ts"
 import type { Runtime } from "../src/core/runtime.ts";
 import { createExplorer } from "../src/explorer/app.ts";
 import { runDueTasks } from "../src/jobs/run-tasks.ts";
+import type { Nudge } from "../src/jobs/types.ts";
+import { jobUpkeepTask } from "../src/jobs/upkeep.ts";
+import { consume } from "./consume.ts";
 import { createContext } from "./context.ts";
 import type { Env } from "./env.ts";
 import { FEATURES } from "./features.ts";
@@ -23,7 +26,12 @@ export function createWorker(runtime: Runtime) {
     async scheduled(_controller: unknown, env: Env): Promise<void> {
       const context = createContext(env, runtime);
       const tasks = FEATURES.flatMap((feature) => feature.tasks?.(context) ?? []);
-      await runDueTasks(context.db, runtime, tasks);
+      await runDueTasks(context.db, runtime, [jobUpkeepTask(context.queues), ...tasks]);
+    },
+
+    async queue(batch: { messages: readonly { body: Nudge }[] }, env: Env): Promise<void> {
+      const context = createContext(env, runtime);
+      for (const message of batch.messages) await consume(context, message.body);
     },
   };
 }

@@ -38,7 +38,11 @@ export const jobs = sqliteTable(
     uniqueIndex("jobs_open_subject")
       .on(table.kind, table.chainId, table.address)
       .where(sql`nudge_at is not null`),
-    index("jobs_open").on(table.lane, table.nudgeAt).where(sql`nudge_at is not null`),
+    index("jobs_overdue").on(table.nudgeAt).where(sql`nudge_at is not null`),
+    index("jobs_oldest").on(table.createdAt).where(sql`nudge_at is not null`),
+    index("jobs_by_client")
+      .on(table.client)
+      .where(sql`nudge_at is not null and client is not null`),
     index("jobs_ended").on(table.state, table.updatedAt).where(sql`nudge_at is null`),
   ],
 );

@@ -1,0 +1,36 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { inertText } from "../core/text.ts";
+import { EXIT, type Io, UsageError, warn } from "./io.ts";
+
+function createProgram(io: Io): Command {
+  const program = new Command("trackrecord")
+    .description(manifest.description)
+    .version(manifest.version)
+    .showHelpAfterError("Add --help to see the options and examples.")
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => io.stdout.write(text),
+      writeErr: (text) => io.stderr.write(text),
+    })
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 done, 1 could not finish or did not verify, 2 bad usage, 3 a gate was not met.",
+    );
+
+  program.command("verify").description("recompute a report or a season, trusting no server");
+  return program;
+}
+
+/** Runs one command line, and gives its exit code. */
+export async function runCli(args: readonly string[], io: Io): Promise<number> {
+  try {
+    await createProgram(io).parseAsync(args, { from: "user" });
+    return io.exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    const message = error instanceof Error ? error.message : String(error);
+    warn(io, `error: ${message.split("\n").map(inertText).join("\n")}`);
+    return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  }
+}

@@ -1,0 +1,21 @@
+import type { Problem, ProblemCode } from "../protocol/problem.ts";
+
+/** The server refused the request. Switch on `code`. */
+export class ApiError extends Error {
+  override name = "ApiError";
+  readonly code: ProblemCode;
+  readonly status: number;
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(`${problem.detail} (${problem.code})`);
+    this.code = problem.code;
+    this.status = problem.status;
+    this.problem = problem;
+  }
+}
+
+/** No answer came from a Trackrecord server, so the request may or may not have taken effect. */
+export class ConnectionError extends Error {
+  override name = "ConnectionError";
+}
