@@ -1,0 +1,27 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { EAS, EAS_SCHEMA_REGISTRY, MULTICALL3 } from "../../src/chain/address-book.ts";
+import type { ChainClient } from "../chain/client.ts";
+import { published } from "./compile.ts";
+import { placeContracts } from "./place.ts";
+
+const require = createRequire(import.meta.url);
+
+export function deployMulticall3(chain: ChainClient): Promise<void> {
+  // viem ships the bytecode, but does not list it among its exports.
+  const viemFolder = dirname(require.resolve("viem/package.json"));
+  const { multicall3Bytecode } = require(join(viemFolder, "_cjs", "constants", "contracts.js"));
+  const artifact = { abi: [], bytecode: multicall3Bytecode };
+  return placeContracts(chain, [{ address: MULTICALL3, artifact }]);
+}
+
+/** Sepolia's own EAS and SchemaRegistry. From then on the chain mines each transaction at once. */
+export async function deployEas(chain: ChainClient): Promise<void> {
+  const onSepolia = (name: string) =>
+    published(`@ethereum-attestation-service/eas-contracts/deployments/sepolia/${name}.json`);
+  await placeContracts(chain, [
+    { address: EAS_SCHEMA_REGISTRY, artifact: onSepolia("SchemaRegistry") },
+    { address: EAS, artifact: onSepolia("EAS"), args: [EAS_SCHEMA_REGISTRY] },
+  ]);
+  await chain.rpc("evm_setAutomine", [true]);
+}

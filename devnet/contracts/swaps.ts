@@ -1,0 +1,103 @@
+import { encodePacked } from "viem/utils";
+import { CONTRACTS } from "../../src/chain/address-book.ts";
+import type { Address } from "../../src/protocol/address.ts";
+import { BASE, type ChainId } from "../../src/protocol/chains.ts";
+import { DEPLOYER } from "../chain/accounts.ts";
+import type { ChainClient } from "../chain/client.ts";
+import type { Call } from "../chain/mine.ts";
+import { published } from "./compile.ts";
+import { callTo, placeContracts, setUp } from "./place.ts";
+import { type PoolPlan, swapRouterArtifact } from "./pools.ts";
+import { approve, mint, type Token, UNLIMITED, units } from "./tokens.ts";
+
+/** The recipient must first approve the router for `tokenIn`. */
+export interface Swap {
+  tokenIn: Token;
+  tokenOut: Token;
+  amountIn: bigint;
+  recipient: Address;
+  /** The swap reverts below this. */
+  minimumOut?: bigint;
+}
+
+const UNISWAP_V2_FACTORY: Address = "0x8909dc15e40173ff4699343b6eb8132c65e18ec6";
+export const UNISWAP_V2_ROUTER: Address = "0x4752ba5dbc23f44d87826276bf6fd6b1c372ad24";
+const NO_DEADLINE = UNLIMITED;
+
+const v2Router = () => published("@uniswap/v2-periphery/build/UniswapV2Router02.json");
+
+/** A swap in one Uniswap V3 pool. */
+export function swapV3(swap: Swap & { fee: number }, chainId: ChainId = BASE): Call {
+  const terms = {
+    ...routerTerms(swap),
+    tokenIn: swap.tokenIn.address,
+    tokenOut: swap.tokenOut.address,
+    fee: swap.fee,
+    sqrtPriceLimitX96: 0n,
+  };
+  return callTo(CONTRACTS[chainId].swapRouter02, swapRouterArtifact(), "exactInputSingle", [terms]);
+}
+
+/** A swap through two Uniswap V3 pools. */
+export function swapV3Through(
+  swap: Swap & { through: Token; fees: [number, number] },
+  chainId: ChainId = BASE,
+): Call {
+  const { tokenIn, through, tokenOut, fees } = swap;
+  const path = encodePacked(
+    ["address", "uint24", "address", "uint24", "address"],
+    [tokenIn.address, fees[0], through.address, fees[1], tokenOut.address],
+  );
+  const terms = { ...routerTerms(swap), path };
+  return callTo(CONTRACTS[chainId].swapRouter02, swapRouterArtifact(), "exactInput", [terms]);
+}
+
+export function swapV2({ tokenIn, tokenOut, amountIn, recipient, minimumOut = 0n }: Swap): Call {
+  const args = [amountIn, minimumOut, [tokenIn.address, tokenOut.address], recipient, NO_DEADLINE];
+  return callTo(UNISWAP_V2_ROUTER, v2Router(), "swapExactTokensForTokens", args);
+}
+
+/** Uniswap V2's factory and router at their Base addresses, with these pairs filled. */
+export async function deployUniswapV2(
+  chain: ChainClient,
+  pairs: readonly Omit<PoolPlan, "protocol" | "fee">[],
+): Promise<void> {
+  const factory = published("@uniswap/v2-core/build/UniswapV2Factory.json");
+  const routerArgs = [UNISWAP_V2_FACTORY, CONTRACTS[BASE].weth];
+  await placeContracts(chain, [
+    { address: UNISWAP_V2_FACTORY, artifact: factory, args: [DEPLOYER] },
+    { address: UNISWAP_V2_ROUTER, artifact: v2Router(), args: routerArgs },
+  ]);
+  await setUp(chain, pairs.flatMap(fillPair));
+}
+
+function fillPair({
+  token,
+  quote,
+  price,
+  quoteReserve,
+}: Omit<PoolPlan, "protocol" | "fee">): Call[] {
+  const tokenAmount = units(token, quoteReserve / price);
+  const quoteAmount = units(quote, quoteReserve);
+  const args = [
+    token.address,
+    quote.address,
+    tokenAmount,
+    quoteAmount,
+    0n,
+    0n,
+    DEPLOYER,
+    NO_DEADLINE,
+  ];
+  return [
+    mint(token, DEPLOYER, tokenAmount),
+    mint(quote, DEPLOYER, quoteAmount),
+    approve(token, UNISWAP_V2_ROUTER, tokenAmount),
+    approve(quote, UNISWAP_V2_ROUTER, quoteAmount),
+    callTo(UNISWAP_V2_ROUTER, v2Router(), "addLiquidity", args),
+  ];
+}
+
+function routerTerms({ amountIn, recipient, minimumOut = 0n }: Swap) {
+  return { amountIn, recipient, amountOutMinimum: minimumOut, deadline: NO_DEADLINE };
+}
