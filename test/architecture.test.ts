@@ -1,0 +1,109 @@
+import { globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+
+const FEATURES = ["census", "backtest", "diff", "arena", "attestation"];
+const FOUNDATION = ["jobs", "chain", "db", "protocol", "core"];
+
+/** What each part may import, besides itself. */
+const ALLOWED = {
+  core: [],
+  protocol: ["core"],
+  db: ["protocol", "core"],
+  chain: ["protocol", "core"],
+  jobs: ["chain", "db", "protocol", "core"],
+  ...Object.fromEntries(FEATURES.map((feature) => [feature, FOUNDATION])),
+  api: [...FEATURES, ...FOUNDATION],
+  explorer: ["api", ...FEATURES, ...FOUNDATION],
+  workers: ["api", "explorer", ...FEATURES, ...FOUNDATION],
+  sdk: ["protocol", "core"],
+  cli: ["sdk", ...FEATURES, ...FOUNDATION],
+};
+
+const partOf = (path) => /^(?:src\/)?([^/]+)/.exec(path)[1];
+const isLocal = (specifier) => specifier.startsWith(".");
+
+function parseModule(path, text) {
+  const statements = text.matchAll(/^(?:import|export)\s(type\s)?(?:[^;"]*?\sfrom\s)?"([^"]+)"/gm);
+  const imports = [...statements].map(([, type, specifier]) => ({
+    specifier,
+    isType: Boolean(type),
+  }));
+  for (const [, specifier] of text.matchAll(/\bimport\("([^"]+)"\)/g)) imports.push({ specifier });
+  const local = imports
+    .filter(({ specifier }) => isLocal(specifier) && !specifier.endsWith(".json"))
+    .map(({ specifier, isType }) => ({ target: join(dirname(path), specifier), isType }));
+  const packages = imports.map(({ specifier }) => specifier).filter((name) => !isLocal(name));
+  return { path, part: partOf(path), text, local, packages };
+}
+
+function wrongDirections(modules) {
+  return modules.flatMap(({ path, part, local }) =>
+    local
+      .filter(({ target }) => partOf(target) !== part && !ALLOWED[part].includes(partOf(target)))
+      .map(({ target }) => `${path} imports ${target}`),
+  );
+}
+
+/** Type imports are erased, so they make no cycle at run time. */
+function findCycle(modules) {
+  const byPath = new Map(modules.map((module) => [module.path, module]));
+  const cleared = new Set();
+  function visit(path, trail) {
+    if (trail.includes(path)) return [...trail.slice(trail.indexOf(path)), path];
+    if (cleared.has(path)) return undefined;
+    for (const { target, isType } of byPath.get(path)?.local ?? []) {
+      const cycle = isType ? undefined : visit(target, [...trail, path]);
+      if (cycle) return cycle;
+    }
+    cleared.add(path);
+  }
+  return modules.map(({ path }) => visit(path, [])).find(Boolean);
+}
+
+const modules = globSync("{src,workers}/**/*.{ts,tsx}").map((path) =>
+  parseModule(path, readFileSync(path, "utf8")),
+);
+const pathsWhere = (isWrong) => modules.filter(isWrong).map(({ path }) => path);
+const importsFrom = (module, prefix) => module.packages.some((name) => name.startsWith(prefix));
+
+describe("the source", () => {
+  test("imports in one direction, and nothing from devnet, test or bench", () => {
+    expect(modules.length).toBeGreaterThan(50);
+    expect(wrongDirections(modules)).toEqual([]);
+  });
+
+  test("has no import cycle", () => {
+    expect(findCycle(modules)).toBeUndefined();
+  });
+
+  test("touches the platform only in workers, and Node only in the CLI", () => {
+    expect(
+      pathsWhere((each) => each.part !== "workers" && importsFrom(each, "cloudflare:")),
+    ).toEqual([]);
+    expect(pathsWhere((each) => each.part !== "cli" && importsFrom(each, "node:"))).toEqual([]);
+  });
+
+  test("keeps SQL out of the API and the pages", () => {
+    const isSurface = ({ part }) => part === "api" || part === "explorer";
+    expect(pathsWhere((each) => isSurface(each) && importsFrom(each, "drizzle-orm"))).toEqual([]);
+  });
+
+  test("reads the clock and randomness only through the runtime", () => {
+    const ambient = /Date\.now\(|new Date\(\)|Math\.random\(/;
+    expect(pathsWhere(({ text }) => ambient.test(text))).toEqual(["src/core/runtime.ts"]);
+  });
+});
+
+describe("these checks", () => {
+  test("catch a diff that looks at a grade", () => {
+    const module = parseModule("src/diff/a.ts", 'import type {\n  B,\n} from "../backtest/b.ts";');
+    expect(wrongDirections([module])).toEqual(["src/diff/a.ts imports src/backtest/b.ts"]);
+  });
+
+  test("catch a cycle", () => {
+    const first = parseModule("src/core/a.ts", 'import { b } from "./b.ts";');
+    const second = parseModule("src/core/b.ts", 'export * from "./a.ts";');
+    expect(findCycle([first, second])).toEqual(["src/core/a.ts", "src/core/b.ts", "src/core/a.ts"]);
+  });
+});

@@ -1,0 +1,154 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { BudgetSpentError, UnavailableError } from "../../src/core/errors.ts";
+import { HOUR_MS, MINUTE_MS } from "../../src/core/time.ts";
+import { findJob } from "../../src/jobs/job-rows.ts";
+import { claimJob } from "../../src/jobs/lease.ts";
+import { queueBacklog, requestJob } from "../../src/jobs/request-job.ts";
+import { runJob } from "../../src/jobs/run-job.ts";
+import { runDueTasks } from "../../src/jobs/run-tasks.ts";
+import { jobUpkeepTask, readBacklog } from "../../src/jobs/upkeep.ts";
+import { startDatabase } from "../support/database.ts";
+import { testRuntime } from "../support/runtime.ts";
+
+const subject = (n) => ({
+  kind: "grade",
+  chainId: 8453,
+  address: `0x${String(n).padStart(40, "0")}`,
+});
+
+let database;
+let runtime;
+let sent;
+let queues;
+
+beforeAll(async () => {
+  database = await startDatabase();
+});
+afterAll(() => database.stop());
+beforeEach(async () => {
+  await database.d1.exec("delete from jobs; delete from counters; delete from tasks;");
+  runtime = testRuntime();
+  sent = [];
+  const send = async (lane, nudges) => sent.push(...nudges.map((each) => ({ lane, ...each })));
+  queues = { db: database.db, runtime, send };
+});
+
+function consumerOf(run, onGiveUp = async () => {}) {
+  const openReader = () => ({ cost: () => ({ calls: 0 }) });
+  return { queues, openReader, handlerFor: () => ({ run, onGiveUp, maxAttempts: 3 }) };
+}
+
+describe("asking", () => {
+  test("requests at once share one job", async () => {
+    const asked = await Promise.all(
+      [1, 2, 3, 4, 5].map((n) => requestJob(queues, subject(1), `c${n}`)),
+    );
+    expect(new Set(asked.map((job) => job.id)).size).toBe(1);
+    expect((await readBacklog(database.db)).jobs).toBe(1);
+  });
+
+  test("a person takes a job out of the backlog", async () => {
+    await queueBacklog(queues, [subject(1), subject(2)]);
+    await queueBacklog(queues, [subject(1)]);
+    const job = await requestJob(queues, subject(1), "person");
+    expect(sent.map(({ lane }) => lane)).toEqual(["backlog", "backlog", "people"]);
+    expect(job).toMatchObject({ id: sent[0].jobId, lane: "people" });
+    expect((await readBacklog(database.db)).jobs).toBe(2);
+  });
+
+  test("one client cannot fill the queue", async () => {
+    for (let n = 0; n < 30; n++) await requestJob(queues, subject(n), "eager");
+    await expect(requestJob(queues, subject(30), "eager")).rejects.toThrow(/30 jobs waiting/);
+    expect((await requestJob(queues, subject(30), "other")).state).toBe("queued");
+  });
+});
+
+describe("messages", () => {
+  test("delivered twice, at once or late, run the job once", async () => {
+    const { id } = await requestJob(queues, subject(1), "person");
+    let runs = 0;
+    const consumer = consumerOf(async () => void runs++);
+    await Promise.all([runJob(consumer, id), runJob(consumer, id), runJob(consumer, id)]);
+    runtime.nowMs += HOUR_MS;
+    await runJob(consumer, id);
+    expect(runs).toBe(1);
+    expect((await findJob(database.db, id)).state).toBe("done");
+    expect(await readBacklog(database.db)).toEqual({ jobs: 0, oldestCreatedAt: undefined });
+  });
+
+  test("that were never sent are sent by cron", async () => {
+    const broken = { ...queues, send: () => Promise.reject(new Error("queue down")) };
+    const { id } = await requestJob(broken, subject(1), "person");
+    await jobUpkeepTask(queues).run();
+    expect(sent).toEqual([]);
+    runtime.nowMs += MINUTE_MS;
+    await jobUpkeepTask(queues).run();
+    expect(sent).toEqual([{ lane: "people", jobId: id }]);
+  });
+});
+
+describe("turns", () => {
+  test("a job that runs out of budget goes on from its pinned block", async () => {
+    const { id } = await requestJob(queues, subject(1), "person");
+    const pins = [];
+    const consumer = consumerOf(async (turn) => {
+      pins.push(await turn.remember(async () => ({ block: 100 + pins.length })));
+      if (pins.length < 5) throw new BudgetSpentError("the turn is over");
+    });
+    while (sent.length > 0) await runJob(consumer, sent.shift().jobId);
+    expect(pins).toEqual(Array(5).fill({ block: 100 }));
+    expect((await findJob(database.db, id)).state).toBe("done");
+  });
+
+  test("a failing job backs off, names its cause, and ends", async () => {
+    const { id } = await requestJob(queues, subject(1), "person");
+    const givenUp = [];
+    const consumer = consumerOf(
+      () =>
+        Promise.reject(new UnavailableError("sourcify", "Sourcify at https://x.example/k is down")),
+      async ({ address }) => void givenUp.push(address),
+    );
+    await runJob(consumer, id);
+    await runJob(consumer, id);
+    expect(await findJob(database.db, id)).toMatchObject({
+      attempts: 1,
+      error: "Sourcify at <url> is down",
+    });
+    for (const _ of [2, 3]) {
+      runtime.nowMs += MINUTE_MS;
+      await runJob(consumer, id);
+    }
+    expect(await findJob(database.db, id)).toMatchObject({ state: "failed", attempts: 3 });
+    expect(givenUp).toEqual([subject(1).address]);
+  });
+
+  test("a dead consumer's job is taken over, and its late writes are ignored", async () => {
+    const { id } = await requestJob(queues, subject(1), "person");
+    const dead = await claimJob(queues, id);
+    expect(await claimJob(queues, id)).toBeUndefined();
+    runtime.nowMs += 15 * MINUTE_MS;
+    expect((await claimJob(queues, id)).job.attempts).toBe(1);
+    expect(await dead.update({ state: "done" })).toBeUndefined();
+  });
+});
+
+test("cron tasks keep their pace, never overlap, and fail alone", async () => {
+  const runs = [];
+  const task = (name, outcome) => ({
+    name,
+    everyMs: HOUR_MS,
+    async run() {
+      runs.push(name);
+      await runDueTasks(database.db, runtime, [this]);
+      if (outcome === "throw") throw new Error("broken");
+      return outcome;
+    },
+  });
+  const tasks = [task("hourly", "done"), task("busy", "more"), task("broken", "throw")];
+  for (const minutes of [0, 1, 59]) {
+    runtime.nowMs += minutes * MINUTE_MS;
+    await runDueTasks(database.db, runtime, tasks);
+  }
+  const countOf = (name) => runs.filter((each) => each === name).length;
+  expect(["hourly", "busy", "broken"].map(countOf)).toEqual([2, 3, 3]);
+});
