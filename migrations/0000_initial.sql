@@ -1,3 +1,39 @@
+CREATE TABLE `season_heads` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`season_id` text NOT NULL,
+	`manifest_hash` text NOT NULL,
+	`kind` text NOT NULL,
+	`session` text NOT NULL,
+	`position` integer NOT NULL,
+	`head` text NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `season_heads_position` ON `season_heads` (`season_id`,`position`);--> statement-breakpoint
+CREATE TABLE `season_results` (
+	`public_key` text NOT NULL,
+	`season_id` text NOT NULL,
+	`name` text NOT NULL,
+	`is_house` integer NOT NULL,
+	`from_date` text NOT NULL,
+	`to_date` text NOT NULL,
+	`field_size` integer NOT NULL,
+	`rank` integer,
+	`score_bps` integer NOT NULL,
+	`percentile` integer,
+	`control_score_bps` integer,
+	PRIMARY KEY(`public_key`, `season_id`)
+);
+--> statement-breakpoint
+CREATE TABLE `seasons` (
+	`id` text PRIMARY KEY NOT NULL,
+	`first_day` text NOT NULL,
+	`due_at` integer,
+	`summary` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `seasons_newest` ON `seasons` (`first_day`,`id`);--> statement-breakpoint
+CREATE INDEX `seasons_due` ON `seasons` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
 CREATE TABLE `agent_links` (
 	`public_key` text PRIMARY KEY NOT NULL,
 	`agent_id` text NOT NULL,

@@ -1,0 +1,87 @@
+import { type Hex, sha256Hex } from "../../core/hash.ts";
+import { ascending } from "../../core/integer-math.ts";
+import { inertText, shorten } from "../../core/text.ts";
+import { parseOrRefuse, refuse } from "../problem.ts";
+import type { Signer } from "./ed25519.ts";
+import { type Intent, type Thesis, thesisSchema } from "./intent.ts";
+import type { Season } from "./season.ts";
+import { intentSigningBytes } from "./signing.ts";
+import type { Close } from "./universe.ts";
+
+export type AgentNeed = "closes" | "seed";
+
+export interface MarketData {
+  /** Published closes in USD, oldest first. Floats: fit for signals, and not for money. */
+  closes(instrumentIds: readonly string[]): { instrumentId: string; closes: number[] }[];
+  /** The hash of the block that seeds the control. Only house agents are given it. */
+  seedBlockHash?: Hex;
+}
+
+export interface AgentInput {
+  season: Season;
+  marketData: MarketData;
+}
+
+export interface ArenaAgent {
+  name: string;
+  needs: readonly AgentNeed[];
+  /** Answers with no allocations to abstain. */
+  run(input: AgentInput): Thesis | Promise<Thesis>;
+}
+
+export interface SignedIntent {
+  /** Must be sent byte for byte. */
+  body: Uint8Array;
+  publicKey: Hex;
+  signature: Hex;
+  intentHash: Hex;
+}
+
+const PRICE_UNITS_PER_USD = 1e18;
+
+export function marketDataOf(published: readonly Close[], seedBlockHash?: Hex): MarketData {
+  const oldestFirst = published.toSorted((left, right) => ascending(left.date, right.date));
+  const pricesOf = (instrumentId: string) => {
+    const closes = oldestFirst.filter((close) => close.instrumentId === instrumentId);
+    if (closes.length === 0) {
+      const quoted = inertText(shorten(String(instrumentId), 32));
+      throw new Error(
+        `No closes of "${quoted}" are given. Use an id from season.universe, and list "closes" in the agent's needs.`,
+      );
+    }
+    return closes.map((close) => Number(close.price) / PRICE_UNITS_PER_USD);
+  };
+  return {
+    closes: (ids) => ids.map((instrumentId) => ({ instrumentId, closes: pricesOf(instrumentId) })),
+    seedBlockHash,
+  };
+}
+
+/** Addresses a thesis to the season's next session. */
+export function composeIntent(
+  season: Pick<Season, "id" | "manifestHash" | "nextSession">,
+  { name, sequence, thesis }: { name: string; sequence: number; thesis: Thesis },
+): Intent {
+  const { manifestHash, nextSession } = season;
+  if (nextSession === null) refuse("late", `Season ${season.id} takes no more intents.`);
+  const { allocations, declined, blindSpots } = parseOrRefuse(thesisSchema, thesis);
+  const session = nextSession.date;
+  return { manifestHash, session, sequence, name, allocations, declined, blindSpots };
+}
+
+export async function signIntent(signer: Signer, intent: Intent): Promise<SignedIntent> {
+  const body = new TextEncoder().encode(JSON.stringify(intent));
+  const signature = await signer.sign(intentSigningBytes(body));
+  return { body, publicKey: signer.publicKey, signature, intentHash: sha256Hex(body) };
+}
+
+/** Runs an agent and signs its answer, ready to submit. */
+export async function runAgent(
+  agent: ArenaAgent,
+  input: AgentInput,
+  { signer, sequence }: { signer: Signer; sequence: number },
+): Promise<SignedIntent> {
+  // The agent gets a copy, so that it cannot change what its intent is addressed to.
+  const thesis = await agent.run({ ...input, season: structuredClone(input.season) });
+  return signIntent(signer, composeIntent(input.season, { name: agent.name, sequence, thesis }));
+}
