@@ -10,6 +10,7 @@ export const CENSUS_LIMITS = {
   nameCharacters: 120,
   descriptionCharacters: 1000,
   services: 16,
+  endpointCharacters: 256,
   urlCharacters: 2048,
   searchCharacters: 200,
   keysPerAgent: 20,

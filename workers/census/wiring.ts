@@ -1,10 +1,18 @@
 import type { CensusServices } from "../../src/api/census/services.ts";
 import { watchedWallets } from "../../src/census/store/watchlist.ts";
+import { censusTasks } from "../../src/census/tasks.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import type { Context } from "../context.ts";
 import type { Feature } from "../feature.ts";
 
-export const censusFeature: Feature = {};
+export const censusFeature: Feature = {
+  tasks({ db, runtime, openReader, settings }) {
+    if (settings.CENSUS_SCOPE === "off") return [];
+    const ipfsGateway = settings.IPFS_GATEWAY === "none" ? undefined : settings.IPFS_GATEWAY;
+    const acpStartBlock = settings.ACP_START_BLOCK;
+    return censusTasks({ db, runtime, openReader, ipfsGateway, acpStartBlock });
+  },
+};
 
 export function censusServices(_context: Context): CensusServices {
   return {};

@@ -1,0 +1,33 @@
+import { chunk } from "../../core/chunk.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import { commit, type Database } from "../../db/database.ts";
+import { findDueFiles, updateFile } from "../store/files.ts";
+import { fetchFile } from "./fetch-file.ts";
+import { columnsAfterFetch } from "./file-columns.ts";
+
+/** With every redirect followed, this stays within a task's share of subrequests. */
+const FILES_PER_RUN = 150;
+
+/** An invocation has six connections, and the other tasks need some. */
+const FETCHES_AT_ONCE = 3;
+
+export async function fetchDueFiles(
+  db: Database,
+  runtime: Runtime,
+  ipfsGateway: string | undefined,
+): Promise<"done" | "more"> {
+  const due = await findDueFiles(db, runtime.now(), FILES_PER_RUN);
+  // Thousands of agents may name one file.
+  const byUrl = [...Map.groupBy(due, (file) => file.fileUrl)];
+
+  for (const group of chunk(byUrl, FETCHES_AT_ONCE)) {
+    const updates = group.map(async ([fileUrl, files]) => {
+      const outcome = await fetchFile({ fetch: runtime.fetch, ipfsGateway }, fileUrl);
+      return files.map((file) =>
+        updateFile(db, file, columnsAfterFetch(file, outcome, runtime.now())),
+      );
+    });
+    await commit(db, (await Promise.all(updates)).flat());
+  }
+  return due.length < FILES_PER_RUN ? "done" : "more";
+}

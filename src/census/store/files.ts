@@ -1,0 +1,29 @@
+import { and, eq, lte } from "drizzle-orm";
+import { defined } from "../../core/errors.ts";
+import type { Database, Statement } from "../../db/database.ts";
+import { agents } from "../../db/schema/census.ts";
+import type { FileColumns } from "../registration/file-columns.ts";
+
+/** Longest overdue first. */
+export async function findDueFiles(db: Database, nowMs: number, limit: number) {
+  const { ordinal, fileUrl, fileState, fileFailures } = agents;
+  const rows = await db
+    .select({ ordinal, fileUrl, fileState, fileFailures })
+    .from(agents)
+    .where(lte(agents.fileDueAt, nowMs))
+    .orderBy(agents.fileDueAt)
+    .limit(limit);
+  return rows.map((row) => ({ ...row, fileUrl: defined(row.fileUrl, "a due file's URL") }));
+}
+
+/** Changes nothing if the agent has named another file since the fetch began. */
+export function updateFile(
+  db: Database,
+  file: { ordinal: number; fileUrl: string },
+  columns: Partial<FileColumns>,
+): Statement {
+  return db
+    .update(agents)
+    .set(columns)
+    .where(and(eq(agents.ordinal, file.ordinal), eq(agents.fileUrl, file.fileUrl)));
+}

@@ -1,0 +1,45 @@
+import type { OpenReader, ReadAllowance } from "../chain/rpc/reader.ts";
+import type { Runtime } from "../core/runtime.ts";
+import { MINUTE_MS } from "../core/time.ts";
+import type { Database } from "../db/database.ts";
+import type { CronTask } from "../jobs/types.ts";
+import { BASE, CHAIN_IDS, CHAINS, type ChainId } from "../protocol/chains.ts";
+import { syncProviders } from "./acp/sync-providers.ts";
+import { fetchDueFiles } from "./registration/fetch-due-files.ts";
+import { syncRegistry } from "./registry/sync-registry.ts";
+
+export interface CensusSetup {
+  db: Database;
+  runtime: Runtime;
+  openReader: OpenReader;
+  ipfsGateway: string | undefined;
+  acpStartBlock: number;
+}
+
+export const ACP_TASK = "census:acp";
+const FILES_TASK = "census:files";
+
+export function registryTaskName(chainId: ChainId): string {
+  return `census:${CHAINS[chainId].name}`;
+}
+
+/** Room for the dearest batch on the slowest endpoint: a batch that cannot end would stall. */
+const REGISTRY_ALLOWANCE: ReadAllowance = { lane: "backlog", maxCalls: 700, maxMs: 10 * MINUTE_MS };
+
+/** Leaves most of an endpoint's rate to grading while the search catches up. */
+const ACP_ALLOWANCE: ReadAllowance = { lane: "backlog", maxCalls: 120, maxMs: 5 * MINUTE_MS };
+
+/** Each runs at every tick of cron, and bounds its own work. */
+export function censusTasks(setup: CensusSetup): CronTask[] {
+  const { db, runtime, openReader, ipfsGateway, acpStartBlock } = setup;
+  const task = (name: string, run: CronTask["run"]) => ({ name, everyMs: 0, run });
+  return [
+    ...CHAIN_IDS.map((chainId) =>
+      task(registryTaskName(chainId), () =>
+        syncRegistry({ db, runtime, chainId, reader: openReader(chainId, REGISTRY_ALLOWANCE) }),
+      ),
+    ),
+    task(ACP_TASK, () => syncProviders(db, openReader(BASE, ACP_ALLOWANCE), acpStartBlock)),
+    task(FILES_TASK, () => fetchDueFiles(db, runtime, ipfsGateway)),
+  ];
+}
