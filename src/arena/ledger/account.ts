@@ -1,15 +1,10 @@
 import { assert } from "../../core/errors.ts";
 import { sumBigInts } from "../../core/integer-math.ts";
+import type { Weight } from "../../protocol/arena/intent.ts";
+import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
 import { type ActiveRecord, EMPTY_RECORD, extendRecord } from "./active-record.ts";
 import { type Book, bookValueCents, buyBook, settleSuspended } from "./book.ts";
 import type { DayPrices } from "./prices.ts";
-
-export const FULL_WEIGHT_BPS = 10_000;
-
-export interface Weight {
-  instrumentId: string;
-  weightBps: number;
-}
 
 /** All that the ledger keeps for one entry from one close to the next. */
 export interface Account {
@@ -65,7 +60,7 @@ export function applyClose(
 /** Weight on an instrument that was suspended after the intent was accepted stays in cash. */
 function entryBudgets(valueCents: number, weights: readonly Weight[], day: DayPrices) {
   const budgetOf = (weightBps: number) =>
-    (BigInt(valueCents) * BigInt(weightBps)) / BigInt(FULL_WEIGHT_BPS);
+    (BigInt(valueCents) * BigInt(weightBps)) / BigInt(WHOLE_BOOK_BPS);
   return new Map(
     weights
       .filter(({ instrumentId }) => day.tradable.has(instrumentId))

@@ -1,5 +1,6 @@
 import { sum } from "../../core/integer-math.ts";
-import { FULL_WEIGHT_BPS, type Weight } from "./account.ts";
+import type { Weight } from "../../protocol/arena/intent.ts";
+import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
 
 /**
  * Spreads a whole book in proportion to positive `shares`. What the cap takes from one instrument
@@ -7,7 +8,7 @@ import { FULL_WEIGHT_BPS, type Weight } from "./account.ts";
  */
 export function spreadWeights(shares: ReadonlyMap<string, number>, capBps: number): Weight[] {
   const largestFirst = [...shares].sort(([, left], [, right]) => right - left);
-  let remainingBps = FULL_WEIGHT_BPS;
+  let remainingBps = WHOLE_BOOK_BPS;
   return largestFirst.map(([instrumentId, share], index) => {
     const later = largestFirst.slice(index + 1).map(([, laterShare]) => laterShare);
     const fairBps = Math.round(remainingBps * (share / (share + sum(later))));

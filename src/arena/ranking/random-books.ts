@@ -1,5 +1,7 @@
 import { drawDistinct, type Random, randomBelow, seededRandom } from "../../core/seeded-random.ts";
-import { applyClose, FULL_WEIGHT_BPS, openAccount, type Weight } from "../ledger/account.ts";
+import type { Weight } from "../../protocol/arena/intent.ts";
+import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
+import { applyClose, openAccount } from "../ledger/account.ts";
 import type { ActiveRecord } from "../ledger/active-record.ts";
 import type { DayPrices } from "../ledger/prices.ts";
 import { spreadWeights } from "../ledger/spread-weights.ts";
@@ -31,7 +33,7 @@ export function playRandomBooks(season: PlayedSeason): ActiveRecord[] {
 
 /** Any number of instruments that can take a whole book within the cap, in uneven shares. */
 function drawWeights(random: Random, instrumentIds: string[], capBps: number): Weight[] {
-  const fewest = Math.min(instrumentIds.length, Math.ceil(FULL_WEIGHT_BPS / capBps));
+  const fewest = Math.min(instrumentIds.length, Math.ceil(WHOLE_BOOK_BPS / capBps));
   const count = fewest + randomBelow(random, instrumentIds.length - fewest + 1);
   const held = drawDistinct(random, instrumentIds, count);
   return spreadWeights(new Map(held.map((id) => [id, 1 + randomBelow(random, 100)])), capBps);

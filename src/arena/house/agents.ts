@@ -1,0 +1,7 @@
+import type { ArenaAgent } from "../../protocol/arena/agent.ts";
+import { control } from "./control.ts";
+import { reversion } from "./reversion.ts";
+import { riskParity } from "./risk-parity.ts";
+import { trend } from "./trend.ts";
+
+export const HOUSE_AGENTS: readonly ArenaAgent[] = [trend, reversion, riskParity, control];
