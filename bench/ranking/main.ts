@@ -1,10 +1,11 @@
 // Runs on a bare checkout: nothing that it imports may import an installed package.
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { FORMULAS } from "./formulas.ts";
 import { type BenchFigures, findFaults, runBench } from "./run-bench.ts";
 
-const FIGURES_FILE = new URL("../../src/arena/ranking/bench-figures.json", import.meta.url);
+const FIGURES_FILE = join(import.meta.dirname, "../../src/arena/ranking/bench-figures.json");
 const LABEL_WIDTH = 56;
 const COLUMN_WIDTH = 15;
 
