@@ -76,6 +76,19 @@ CREATE TABLE `census_cursors` (
 	`block_number` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `history_cache` (
+	`chain_id` integer NOT NULL,
+	`address` text NOT NULL,
+	`revision` integer NOT NULL,
+	`part` integer NOT NULL,
+	`version` integer NOT NULL,
+	`used_at` integer NOT NULL,
+	`bytes` integer NOT NULL,
+	`data` text NOT NULL,
+	PRIMARY KEY(`chain_id`, `address`, `revision`, `part`)
+);
+--> statement-breakpoint
+CREATE INDEX `history_cache_used` ON `history_cache` (`used_at`);--> statement-breakpoint
 CREATE TABLE `counters` (
 	`name` text PRIMARY KEY NOT NULL,
 	`value` integer NOT NULL

@@ -1,0 +1,116 @@
+import { and, eq, lte } from "drizzle-orm";
+import {
+  HISTORY_CACHE_VERSION,
+  type HistoryCache,
+  type WalletKey,
+} from "../chain/history/cache.ts";
+import type { CachedHistory } from "../chain/history/knowledge.ts";
+import { describeError } from "../core/errors.ts";
+import type { Runtime } from "../core/runtime.ts";
+import { readCounters } from "../db/counters.ts";
+import { commit, type Database } from "../db/database.ts";
+import { historyCache } from "../db/schema/history.ts";
+import { packJson, unpackJson } from "./packed-json.ts";
+
+/** Half of what D1 allows in a row. */
+const PART_BYTES = 1_000_000;
+const MAX_SAVE_TRIES = 5;
+
+export function createD1HistoryCache(db: Database, runtime: Runtime): HistoryCache {
+  return {
+    load: async (key) => (await readEntry(db, runtime, key)).entry,
+    async update(key, change) {
+      for (let tries = 1; ; tries++) {
+        const { entry, revision } = await readEntry(db, runtime, key);
+        const packed = await packJson(change(entry));
+        try {
+          return await replaceEntry(db, key, { revision, packed, usedAt: runtime.now() });
+        } catch (error) {
+          const wasOvertaken = describeError(error).includes("UNIQUE constraint");
+          if (!wasOvertaken || tries === MAX_SAVE_TRIES) throw error;
+        }
+      }
+    },
+  };
+}
+
+const isWallet = ({ chainId, wallet }: WalletKey) =>
+  and(eq(historyCache.chainId, chainId), eq(historyCache.address, wallet));
+
+async function readEntry(
+  db: Database,
+  runtime: Runtime,
+  key: WalletKey,
+): Promise<{ revision: number; entry?: CachedHistory }> {
+  const rows = await db
+    .select()
+    .from(historyCache)
+    .where(isWallet(key))
+    .orderBy(historyCache.revision, historyCache.part);
+  const newest = rows.at(-1);
+  const revision = newest?.revision ?? 0;
+  if (newest?.version !== HISTORY_CACHE_VERSION) return { revision };
+  const parts = rows.filter((row) => row.revision === revision).map((row) => row.data);
+  try {
+    return { revision, entry: (await unpackJson(parts.join(""))) as CachedHistory };
+  } catch (error) {
+    runtime.log("warn", "history-cache-damaged", { ...key, error: describeError(error) });
+    return { revision };
+  }
+}
+
+async function replaceEntry(
+  db: Database,
+  key: WalletKey,
+  { revision, packed, usedAt }: { revision: number; packed: string; usedAt: number },
+): Promise<void> {
+  const inserts = Array.from({ length: Math.ceil(packed.length / PART_BYTES) }, (_, part) => {
+    const data = packed.slice(part * PART_BYTES, (part + 1) * PART_BYTES);
+    return db.insert(historyCache).values({
+      chainId: key.chainId,
+      address: key.wallet,
+      revision: revision + 1,
+      part,
+      version: HISTORY_CACHE_VERSION,
+      usedAt,
+      bytes: data.length,
+      data,
+    });
+  });
+  const older = and(isWallet(key), lte(historyCache.revision, revision));
+  await commit(db, [db.delete(historyCache).where(older), ...inserts]);
+}
+
+export async function historyCacheBytes(db: Database): Promise<number> {
+  return (await readCounters(db, ["history_cache_bytes"])).history_cache_bytes;
+}
+
+const EVICTION_PAGE_ROWS = 200;
+const MAX_EVICTION_PAGES = 25;
+
+/** Deletes the least recently used wallets until the cache fits its budget, and counts them. */
+export async function evictHistoryCache(db: Database, budgetBytes: number): Promise<number> {
+  let evicted = 0;
+  for (let page = 0; page < MAX_EVICTION_PAGES; page++) {
+    let excess = (await historyCacheBytes(db)) - budgetBytes;
+    if (excess <= 0) break;
+    const { chainId, address, bytes, usedAt } = historyCache;
+    const oldest = await db
+      .select({ chainId, wallet: address, bytes })
+      .from(historyCache)
+      .orderBy(usedAt)
+      .limit(EVICTION_PAGE_ROWS);
+    const leaving = new Map<string, WalletKey>();
+    for (const row of oldest) {
+      if (excess <= 0) break;
+      leaving.set(`${row.chainId}:${row.wallet}`, row);
+      excess -= row.bytes;
+    }
+    const deletes = [...leaving.values()].map((key) =>
+      db.delete(historyCache).where(isWallet(key)),
+    );
+    await commit(db, deletes);
+    evicted += leaving.size;
+  }
+  return evicted;
+}
