@@ -38,6 +38,19 @@ export function swapV3(swap: Swap & { fee: number }, chainId: ChainId = BASE): C
   return callTo(CONTRACTS[chainId].swapRouter02, swapRouterArtifact(), "exactInputSingle", [terms]);
 }
 
+/** A swap in one Uniswap V3 pool on Base, for exactly `amountOut` at any price. */
+export function buyV3(swap: Omit<Swap, "amountIn"> & { fee: number; amountOut: bigint }): Call {
+  const terms = {
+    ...swap,
+    tokenIn: swap.tokenIn.address,
+    tokenOut: swap.tokenOut.address,
+    amountInMaximum: UNLIMITED,
+    deadline: NO_DEADLINE,
+    sqrtPriceLimitX96: 0n,
+  };
+  return callTo(CONTRACTS[BASE].swapRouter02, swapRouterArtifact(), "exactOutputSingle", [terms]);
+}
+
 /** A swap through two Uniswap V3 pools. */
 export function swapV3Through(
   swap: Swap & { through: Token; fees: [number, number] },

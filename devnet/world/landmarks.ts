@@ -1,0 +1,57 @@
+// The addresses that the characters deal with, and what the outside services say of them.
+import { ACP, CONTRACTS, IDENTITY_REGISTRY, PERMIT2 } from "../../src/chain/address-book.ts";
+import type { Address } from "../../src/protocol/address.ts";
+import { BASE, CHAIN_IDS } from "../../src/protocol/chains.ts";
+import { addressOf } from "../chain/accounts.ts";
+import { UNISWAP_V2_ROUTER } from "../contracts/swaps.ts";
+import { usdcOn, wethOn } from "../contracts/tokens.ts";
+
+export const WETH = wethOn(BASE);
+export const USDC = usdcOn(BASE);
+export const ROUTER: Address = CONTRACTS[BASE].swapRouter02;
+
+export const VERIFIED_SERVICES = {
+  vault: addressOf("vault"),
+  lender: addressOf("lender"),
+  feed: addressOf("feed"),
+  bridge: addressOf("bridge"),
+  marketplace: addressOf("marketplace"),
+};
+
+export const UNVERIFIED_SERVICES = {
+  farm: addressOf("farm"),
+  lottery: addressOf("lottery"),
+  launchpad: addressOf("launchpad"),
+};
+
+export const COLLECTION = addressOf("collection");
+/** The code that the EIP-7702 account delegates to. */
+export const DELEGATE_CODE = addressOf("delegate code");
+
+/** Accounts with no code, which no list names. */
+export const STRANGERS = {
+  payee: addressOf("payee"),
+  broker: addressOf("broker"),
+  newOwner: addressOf("new owner"),
+  sponsor: addressOf("sponsor"),
+  passerBy: addressOf("passer-by"),
+  sandwicher: addressOf("sandwicher"),
+};
+
+export const DRAINER = addressOf("drainer");
+export const SANCTIONED = addressOf("sanctioned");
+
+export const ADDRESS_LISTS: Record<string, Address[]> = {
+  "local-scams": [DRAINER, addressOf("fake airdrop"), addressOf("fake support")],
+  "local-sanctions": [SANCTIONED, addressOf("mixer")],
+};
+
+export const VERIFIED_CONTRACTS: Address[] = [
+  ...CHAIN_IDS.flatMap((chainId) => Object.values(CONTRACTS[chainId])),
+  ...Object.values(VERIFIED_SERVICES),
+  ...Object.values(ACP),
+  UNISWAP_V2_ROUTER,
+  IDENTITY_REGISTRY,
+  PERMIT2,
+  COLLECTION,
+];

@@ -1,0 +1,125 @@
+import { DAY_SECONDS, SECOND_MS } from "../../src/core/time.ts";
+import type { Address } from "../../src/protocol/address.ts";
+import { BASE, ETHEREUM, SEPOLIA } from "../../src/protocol/chains.ts";
+import { type LocalChain, startAnvil } from "../chain/anvil.ts";
+import { type StandInFacts, startStandIns } from "../stand-ins/server.ts";
+import { IPFS_FILES } from "./agents.ts";
+import { type Calendar, calendarAt } from "./calendar.ts";
+import { CAST } from "./cast.ts";
+import { type ChainAddress, settingsFor, type WorldDescription } from "./description.ts";
+import { ADDRESS_LISTS, VERIFIED_CONTRACTS } from "./landmarks.ts";
+import { describeUniverse, marketBlocks } from "./market.ts";
+import { setUpBase, setUpEthereum, setUpSepolia } from "./set-up-chains.ts";
+import { type Plan, type PlannedBlock, Timeline } from "./timeline.ts";
+
+export interface World {
+  description: WorldDescription;
+  calendar: Calendar;
+  chains: Record<"base" | "ethereum" | "sepolia", LocalChain>;
+  /** Mines what is planned up to this time, and sets Sepolia's clock to it. */
+  playUntil(seconds: number): Promise<void>;
+  /** The same, ending with a block at exactly this time on Base and on Ethereum. */
+  mineAt(seconds: number): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** A little more than a report's 90 days, so that some transactions fall outside it. */
+export const HISTORY_DAYS = 93;
+
+/** The whole history, mined up to the present. */
+export async function buildWorld(presentSeconds?: number): Promise<World> {
+  const world = await openWorld(presentSeconds);
+  await world.mineAt(world.description.presentSeconds);
+  return world;
+}
+
+/** The chains with their contracts and the stand-ins, at the start of the history. */
+export async function openWorld(
+  presentSeconds = Math.floor(Date.now() / SECOND_MS),
+): Promise<World> {
+  const startSeconds = presentSeconds - HISTORY_DAYS * DAY_SECONDS;
+  const calendar = calendarAt(presentSeconds);
+  const [base, ethereum, sepolia, baseActs, ethereumActs] = await Promise.all([
+    startAnvil({ chainId: BASE, startSeconds }),
+    startAnvil({ chainId: ETHEREUM, startSeconds }),
+    startAnvil({ chainId: SEPOLIA, startSeconds }),
+    scriptedBlocks("onBase", presentSeconds),
+    scriptedBlocks("onEthereum", presentSeconds),
+  ]);
+  const [standIns, pools] = await Promise.all([
+    startStandIns(standInFacts(ethereum)),
+    setUpBase(base, sendersOf(baseActs), calendar.dayAt(startSeconds)),
+    setUpEthereum(ethereum, sendersOf(ethereumActs)),
+    setUpSepolia(sepolia),
+  ]);
+
+  const basePlan: Plan = (afterSeconds, untilSeconds) => {
+    const days = daysBetween(calendar.dayAt(afterSeconds), calendar.dayAt(untilSeconds));
+    return [...baseActs, ...days.flatMap((day) => marketBlocks(pools, calendar, day))];
+  };
+  const onBase = new Timeline(base, basePlan, startSeconds);
+  const onEthereum = new Timeline(ethereum, () => ethereumActs, startSeconds);
+  const sources = {
+    base: addressOfChain(base),
+    ethereum: addressOfChain(ethereum),
+    sepolia: addressOfChain(sepolia),
+    standIns: standIns.urls,
+  };
+
+  async function play(method: "playUntil" | "mineAt", seconds: number): Promise<void> {
+    await Promise.all([onBase[method](seconds), onEthereum[method](seconds)]);
+    await sepolia.rpc("evm_setTime", [seconds]);
+  }
+
+  return {
+    description: {
+      ...sources,
+      presentSeconds,
+      settings: settingsFor(sources),
+      universe: describeUniverse(pools),
+      pools,
+      sent: { base: onBase.sent, ethereum: onEthereum.sent },
+    },
+    calendar,
+    chains: { base, ethereum, sepolia },
+    playUntil: (seconds) => play("playUntil", seconds),
+    mineAt: (seconds) => play("mineAt", seconds),
+    async stop() {
+      await Promise.all([base, ethereum, sepolia, standIns].map((part) => part.stop()));
+    },
+  };
+}
+
+export function standInFacts(ethereum: ChainAddress): StandInFacts {
+  return {
+    verified: VERIFIED_CONTRACTS,
+    lists: ADDRESS_LISTS,
+    ipfsFiles: IPFS_FILES,
+    explorerChain: ethereum,
+  };
+}
+
+async function scriptedBlocks(
+  script: "onBase" | "onEthereum",
+  presentSeconds: number,
+): Promise<PlannedBlock[]> {
+  const byCharacter = Object.values(CAST).map(async (character) =>
+    (await character[script]()).map(({ daysAgo, steps }) => ({
+      seconds: presentSeconds - Math.round(daysAgo * DAY_SECONDS),
+      transactions: steps.map((step) => ({ from: character.wallet, ...step })),
+    })),
+  );
+  return (await Promise.all(byCharacter)).flat();
+}
+
+function sendersOf(blocks: PlannedBlock[]): Address[] {
+  return [...new Set(blocks.flatMap(({ transactions }) => transactions.map(({ from }) => from)))];
+}
+
+function daysBetween(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+}
+
+function addressOfChain({ url, chainId }: ChainAddress): ChainAddress {
+  return { url, chainId };
+}
