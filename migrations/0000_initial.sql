@@ -59,6 +59,7 @@ CREATE TABLE `agents` (
 	`file_failures` integer DEFAULT 0 NOT NULL,
 	`file_due_at` integer,
 	`name` text,
+	`name_words` text,
 	`description` text,
 	`services` text,
 	`x402_support` integer,
@@ -74,6 +75,26 @@ CREATE TABLE `census_cursors` (
 	`name` text PRIMARY KEY NOT NULL,
 	`position` integer NOT NULL,
 	`block_number` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `diff_baselines` (
+	`address` text PRIMARY KEY NOT NULL,
+	`job_id` text NOT NULL,
+	`snapshot` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `diff_checks` (
+	`address` text PRIMARY KEY NOT NULL,
+	`checked_at` integer NOT NULL,
+	`outcome` text NOT NULL,
+	`job_id` text,
+	`snapshot` text
+);
+--> statement-breakpoint
+CREATE TABLE `diff_code_reads` (
+	`address` text PRIMARY KEY NOT NULL,
+	`job_id` text NOT NULL,
+	`has_code` text NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `history_cache` (

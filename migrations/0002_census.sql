@@ -42,19 +42,20 @@ END;
 --> statement-breakpoint
 -- The rowid is the agent's ordinal. Hidden names are left out.
 CREATE VIRTUAL TABLE agent_names USING fts5(
-  name, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3', columnsize = 0
+  name, words, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3', columnsize = 0
 );
 --> statement-breakpoint
 CREATE TRIGGER agent_names_inserted AFTER INSERT ON agents
 WHEN NEW.name IS NOT NULL AND NEW.hidden_text_hash IS NULL
 BEGIN
-  INSERT INTO agent_names (rowid, name) VALUES (NEW.ordinal, NEW.name);
+  INSERT INTO agent_names (rowid, name, words) VALUES (NEW.ordinal, NEW.name, NEW.name_words);
 END;
 --> statement-breakpoint
 CREATE TRIGGER agent_names_changed AFTER UPDATE OF name, hidden_text_hash ON agents
 WHEN OLD.name IS NOT NEW.name OR OLD.hidden_text_hash IS NOT NEW.hidden_text_hash
 BEGIN
   DELETE FROM agent_names WHERE rowid = NEW.ordinal;
-  INSERT INTO agent_names (rowid, name)
-    SELECT NEW.ordinal, NEW.name WHERE NEW.name IS NOT NULL AND NEW.hidden_text_hash IS NULL;
+  INSERT INTO agent_names (rowid, name, words)
+    SELECT NEW.ordinal, NEW.name, NEW.name_words
+    WHERE NEW.name IS NOT NULL AND NEW.hidden_text_hash IS NULL;
 END;

@@ -1,9 +1,17 @@
 import * as z from "zod";
+import type { Hex } from "../core/hash.ts";
 import { agentIdInput, agentIdSchema, REGISTRIES } from "./agent-id.ts";
 import { chainIdSchema } from "./chains.ts";
 import { pageOf, pageQuery } from "./paging.ts";
 import { defineRoute } from "./route.ts";
-import { addressSchema, countSchema, hashSchema, hexSchema, timeSchema } from "./scalars.ts";
+import {
+  addressSchema,
+  countSchema,
+  hashSchema,
+  hexInput,
+  hexSchema,
+  timeSchema,
+} from "./scalars.ts";
 
 export const CENSUS_LIMITS = {
   registrationBytes: 256 * 1024,
@@ -14,6 +22,7 @@ export const CENSUS_LIMITS = {
   urlCharacters: 2048,
   searchCharacters: 200,
   keysPerAgent: 20,
+  walletSignatureBytes: 4096,
 } as const;
 
 export const REGISTRATION_STATES = ["none", "pending", "read", "unreadable"] as const;
@@ -93,6 +102,65 @@ export const getAgentRoute = defineRoute({
   summary: "An agent, its registration and its linked arena keys",
   params: agentParams,
   replies: { 200: { description: "The agent", schema: agentSchema } },
+  problems: ["not-found"],
+});
+
+const publicKeyInput = hexInput(32).meta({ description: "The arena's Ed25519 public key, in hex" });
+
+export const getLinkMessageRoute = defineRoute({
+  id: "getLinkMessage",
+  method: "get",
+  path: "/v1/agents/{agentId}/link-message",
+  tag: "Census",
+  summary: "The text that an agent's wallet and an arena key both sign, to be linked",
+  params: agentParams,
+  query: z.object({ publicKey: publicKeyInput }),
+  replies: {
+    200: {
+      description: "The text. It changes with each link, and with the agent's wallet",
+      schema: z.object({ message: z.string(), wallet: addressSchema }),
+    },
+  },
+  problems: ["not-found", "no-wallet"],
+});
+
+export const linkKeyRoute = defineRoute({
+  id: "linkKey",
+  method: "post",
+  path: "/v1/agents/{agentId}/links",
+  tag: "Census",
+  summary: "Link an arena key to an agent, until the agent's wallet changes",
+  params: agentParams,
+  body: z.strictObject({
+    publicKey: publicKeyInput,
+    walletSignature: z
+      .string()
+      .max(2 + 2 * CENSUS_LIMITS.walletSignatureBytes)
+      .regex(/^0x(?:[0-9a-fA-F]{2})*$/, "Expected 0x and whole bytes in hex.")
+      .transform((text) => text.toLowerCase() as Hex)
+      .meta({ description: "EIP-191 (`personal_sign`). A contract wallet is asked by ERC-1271" }),
+    keySignature: hexInput(64).meta({ description: "Ed25519, over the text in UTF-8" }),
+  }),
+  replies: {
+    200: { description: "A repeat: the link already stands", schema: agentLinkSchema },
+    201: { description: "The new link", schema: agentLinkSchema },
+  },
+  problems: ["not-found", "no-wallet", "bad-signature", "conflict", "rate-limited", "unavailable"],
+});
+
+export const getLinkRoute = defineRoute({
+  id: "getLink",
+  method: "get",
+  path: "/v1/links/{publicKey}",
+  tag: "Census",
+  summary: "The agent that an arena key is linked to",
+  params: z.object({ publicKey: publicKeyInput }),
+  replies: {
+    200: {
+      description: "The link and its agent",
+      schema: z.object({ link: agentLinkSchema, agent: agentSummarySchema }),
+    },
+  },
   problems: ["not-found"],
 });
 

@@ -1,6 +1,7 @@
+import { createDiffJob } from "../../src/diff/job.ts";
 import type { JobHandler } from "../../src/jobs/types.ts";
 import type { Context } from "../context.ts";
 
-export function diffJobHandler(_context: Context): JobHandler {
-  throw new Error("No diff job is wired");
+export function diffJobHandler({ db, runtime }: Context): JobHandler {
+  return createDiffJob(db, runtime);
 }

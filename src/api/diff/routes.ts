@@ -1,3 +1,8 @@
-import type { App } from "../http/serve.ts";
+import { checkDiffRoute, getDiffRoute } from "../../protocol/diff.ts";
+import { type App, serve } from "../http/serve.ts";
+import { checkDiff, getDiff } from "./operations.ts";
 
-export function serveDiff(_app: App): void {}
+export function serveDiff(app: App): void {
+  serve(app, checkDiffRoute, (services, { params }) => checkDiff(services, params.address));
+  serve(app, getDiffRoute, (services, { params }) => getDiff(services, params.address));
+}

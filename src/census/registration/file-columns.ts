@@ -1,8 +1,9 @@
 import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
 import type { agents } from "../../db/schema/census.ts";
+import { searchWordsOf } from "../name-words.ts";
 import { isIpfs } from "./fetch-file.ts";
 import { locateFile } from "./locate-file.ts";
-import { type FileOutcome, parseFile } from "./parse-file.ts";
+import { type FileOutcome, parseFile, type Registration } from "./parse-file.ts";
 
 const REFRESH_MS = 7 * DAY_MS;
 const FIRST_RETRY_MS = 10 * MINUTE_MS;
@@ -17,6 +18,7 @@ export const NO_FILE = {
   fileFailures: 0,
   fileDueAt: null,
   name: null,
+  nameWords: null,
   description: null,
   services: null,
   x402Support: null,
@@ -39,7 +41,7 @@ export async function columnsForUri(uri: string | null, nowMs: number): Promise<
     case "inline": {
       const outcome = await parseFile(location.bytes);
       if ("error" in outcome) return unreadable(outcome.error);
-      return { ...NO_FILE, fileState: "read", ...outcome.registration };
+      return { ...NO_FILE, ...readable(outcome.registration) };
     }
   }
 }
@@ -53,8 +55,7 @@ export function columnsAfterFetch(
   if ("registration" in outcome) {
     // IPFS content cannot change.
     const fileDueAt = isIpfs(file.fileUrl) ? null : nowMs + REFRESH_MS;
-    const cleared = { fileError: null, fileFailures: 0 };
-    return { ...outcome.registration, ...cleared, fileState: "read", fileDueAt };
+    return { ...readable(outcome.registration), fileError: null, fileFailures: 0, fileDueAt };
   }
   const waitMs = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * RETRY_GROWTH ** file.fileFailures);
   return {
@@ -63,6 +64,11 @@ export function columnsAfterFetch(
     fileFailures: file.fileFailures + 1,
     fileDueAt: nowMs + waitMs,
   };
+}
+
+function readable(registration: Registration) {
+  const nameWords = searchWordsOf(registration.name);
+  return { ...registration, nameWords, fileState: "read" as const };
 }
 
 function unreadable(fileError: string): FileColumns {

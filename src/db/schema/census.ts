@@ -26,6 +26,8 @@ export const agents = sqliteTable(
     /** When `fileUrl` is next fetched. Null for never. */
     fileDueAt: integer("file_due_at"),
     name: text("name"),
+    /** More words to find the name by, such as the parts of `PhantomAgent`. */
+    nameWords: text("name_words"),
     description: text("description"),
     services: text("services", { mode: "json" }).$type<AgentService[]>(),
     x402Support: integer("x402_support", { mode: "boolean" }),

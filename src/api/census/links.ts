@@ -1,0 +1,78 @@
+import { linkMessage } from "../../census/links/link-message.ts";
+import {
+  isAcceptedByContract,
+  isSignedByKeyOf,
+  type SignedMessage,
+} from "../../census/links/wallet-signature.ts";
+import { findLinkByKey, findLinkTerms, insertLink, linksOf } from "../../census/store/links.ts";
+import type { Hex } from "../../core/hash.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { CENSUS_LIMITS, type linkKeyRoute } from "../../protocol/agents.ts";
+import { verifySignature } from "../../protocol/arena/ed25519.ts";
+import type { ChainId } from "../../protocol/chains.ts";
+import { refuse } from "../../protocol/problem.ts";
+import type { RouteInput, RouteReply } from "../../protocol/route.ts";
+import type { BaseServices } from "../base-services.ts";
+import { spendRate } from "../rate-limit.ts";
+import { refuseUnknownAgent } from "./agents.ts";
+
+const SIGN_AGAIN = "Fetch the agent's link-message again, and sign exactly that text.";
+const CONTRACT_CHECK_MS = 20 * SECOND_MS;
+
+export async function getLinkMessage(services: BaseServices, agentId: string, publicKey: Hex) {
+  const { message, wallet } = await readTerms(services, agentId, publicKey);
+  return { message, wallet };
+}
+
+export async function getLink({ db }: BaseServices, publicKey: Hex) {
+  const found = await findLinkByKey(db, publicKey);
+  return found ?? refuse("not-found", "This key is linked to no agent, or its link has lapsed.");
+}
+
+export async function linkKey(
+  services: BaseServices,
+  { params: { agentId }, body }: RouteInput<typeof linkKeyRoute>,
+): Promise<RouteReply<typeof linkKeyRoute>> {
+  const { db, runtime } = services;
+  const { publicKey, walletSignature, keySignature } = body;
+  const { chainId, wallet, message, linkNonce } = await readTerms(services, agentId, publicKey);
+
+  const standing = (await findLinkByKey(db, publicKey))?.link;
+  if (standing?.agentId === agentId && standing.keySignature === keySignature) {
+    return { status: 200, body: standing };
+  }
+  if (standing) refuse("conflict", `This key is already linked to ${standing.agentId}.`);
+  if ((await linksOf(db, agentId)).length >= CENSUS_LIMITS.keysPerAgent) {
+    refuse("conflict", `An agent may have ${CENSUS_LIMITS.keysPerAgent} keys. Use one of those.`);
+  }
+
+  if (!(await verifySignature(publicKey, keySignature, new TextEncoder().encode(message)))) {
+    refuse("bad-signature", `keySignature is not this key's for the current text. ${SIGN_AGAIN}`);
+  }
+  if (!(await isWalletSigned(services, chainId, { wallet, message, signature: walletSignature }))) {
+    refuse(
+      "bad-signature",
+      `walletSignature is not by the agent's wallet, ${wallet}. ${SIGN_AGAIN}`,
+    );
+  }
+
+  const row = { ...body, agentId, wallet, message, linkedAt: runtime.now() };
+  const link = await insertLink(db, row, linkNonce);
+  if (!link) refuse("conflict", `The agent or the key changed meanwhile. ${SIGN_AGAIN}`);
+  return { status: 201, body: link };
+}
+
+async function readTerms({ db, network }: BaseServices, agentId: string, publicKey: Hex) {
+  const agent = (await findLinkTerms(db, agentId)) ?? refuseUnknownAgent(agentId);
+  const { chainId, wallet, linkNonce } = agent;
+  if (wallet === null) refuse("no-wallet", `${agentId} has no wallet. Set one in its registry.`);
+  const message = linkMessage({ network, agentId, wallet, publicKey, linkNonce });
+  return { chainId, wallet, linkNonce, message };
+}
+
+async function isWalletSigned(services: BaseServices, chainId: ChainId, signed: SignedMessage) {
+  if (await isSignedByKeyOf(signed)) return true;
+  await spendRate(services, "rpc");
+  const reader = services.openReader(chainId, { lane: "people", maxMs: CONTRACT_CHECK_MS });
+  return isAcceptedByContract(reader, signed);
+}

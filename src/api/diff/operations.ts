@@ -1,0 +1,49 @@
+import { describeCheck, isRecent } from "../../diff/describe-check.ts";
+import { findLastCheck } from "../../diff/store.ts";
+import { findOpenJob, type JobRow, toJobView } from "../../jobs/job-rows.ts";
+import { requestJob } from "../../jobs/request-job.ts";
+import type { JobSubject } from "../../jobs/types.ts";
+import { type AddressInput, chainConflict } from "../../protocol/address.ts";
+import { BASE } from "../../protocol/chains.ts";
+import { type Diff, type DiffJob, diffJobSchema } from "../../protocol/diff.ts";
+import { malformed, ProblemError, refuse } from "../../protocol/problem.ts";
+import type { BaseServices } from "../base-services.ts";
+import { spendRate } from "../rate-limit.ts";
+
+export type DiffReply = { status: 200; body: Diff } | { status: 202; body: DiffJob };
+
+/** Checks now, unless a check has just ended or is under way. */
+export async function checkDiff(services: BaseServices, input: AddressInput): Promise<DiffReply> {
+  const { subject, job, check } = await readState(services, input);
+  if (check && isRecent(check, services.runtime.now())) {
+    return { status: 200, body: describeCheck(check) };
+  }
+  if (job) return { status: 202, body: toDiffJob(job) };
+
+  await spendRate(services, "rpc");
+  const opened = await requestJob(services.queues, subject, services.client);
+  return { status: 202, body: toDiffJob(opened) };
+}
+
+/** Creates nothing. */
+export async function getDiff(services: BaseServices, input: AddressInput): Promise<DiffReply> {
+  const { job, check } = await readState(services, input);
+  if (check) return { status: 200, body: { ...describeCheck(check), job: job && toDiffJob(job) } };
+  if (job) return { status: 202, body: toDiffJob(job) };
+  return refuse("not-found", "Nobody has checked this address yet. POST to this path to check it.");
+}
+
+async function readState({ db }: BaseServices, input: AddressInput) {
+  const conflict = chainConflict(input, BASE);
+  if (conflict) throw new ProblemError(malformed([{ field: "address", message: conflict }]));
+
+  const subject: JobSubject = { kind: "diff", chainId: BASE, address: input.address };
+  // In this order: a job stores its check before it ends, so one of the two is always seen.
+  const job = await findOpenJob(db, subject);
+  return { subject, job, check: await findLastCheck(db, input.address) };
+}
+
+/** The schema drops the general view's times, and its error, which may name a transaction. */
+function toDiffJob(row: JobRow): DiffJob {
+  return diffJobSchema.parse({ ...toJobView(row), message: "Reading the address's transactions." });
+}

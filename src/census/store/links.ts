@@ -1,0 +1,57 @@
+import { eq, sql } from "drizzle-orm";
+import type { Hex } from "../../core/hash.ts";
+import { isoTime } from "../../core/time.ts";
+import type { Database } from "../../db/database.ts";
+import { agentLinks, agents } from "../../db/schema/census.ts";
+import type { AgentLink } from "../../protocol/agents.ts";
+import { summaryColumns } from "./find-agents.ts";
+
+type LinkRow = typeof agentLinks.$inferSelect;
+
+/** Oldest first. */
+export async function linksOf(db: Database, agentId: string): Promise<AgentLink[]> {
+  const rows = await db
+    .select()
+    .from(agentLinks)
+    .where(eq(agentLinks.agentId, agentId))
+    .orderBy(agentLinks.linkedAt);
+  return rows.map(toLink);
+}
+
+/** The agent that an arena key is linked to now. */
+export async function findLinkByKey(db: Database, publicKey: Hex) {
+  const row = await db
+    .select({ link: agentLinks, agent: summaryColumns })
+    .from(agentLinks)
+    .innerJoin(agents, eq(agents.id, agentLinks.agentId))
+    .where(eq(agentLinks.publicKey, publicKey))
+    .get();
+  return row && { link: toLink(row.link), agent: row.agent };
+}
+
+export async function findLinkTerms(db: Database, agentId: string) {
+  const { chainId, wallet, linkNonce } = agents;
+  return await db
+    .select({ chainId, wallet, linkNonce })
+    .from(agents)
+    .where(eq(agents.id, agentId))
+    .get();
+}
+
+/** Gives nothing if the key is taken, or if the nonce moved while the signatures were checked. */
+export async function insertLink(db: Database, link: LinkRow, linkNonce: number) {
+  const [row] = await db
+    .insert(agentLinks)
+    .select(sql`
+      select ${link.publicKey}, id, wallet, ${link.linkedAt},
+        ${link.message}, ${link.walletSignature}, ${link.keySignature}
+      from agents where id = ${link.agentId} and link_nonce = ${linkNonce}
+    `)
+    .onConflictDoNothing()
+    .returning();
+  return row && toLink(row);
+}
+
+function toLink(row: LinkRow): AgentLink {
+  return { ...row, linkedAt: isoTime(row.linkedAt) };
+}

@@ -1,0 +1,47 @@
+import { accountKindOf } from "../chain/history/account-kind.ts";
+import { type HistorySources, readHistory } from "../chain/history/read-history.ts";
+import type { BlockRef, RpcRequest } from "../chain/rpc/reader.ts";
+import { codeAt } from "../chain/rpc/requests.ts";
+import { defined } from "../core/errors.ts";
+import type { Address } from "../protocol/address.ts";
+import { BASE } from "../protocol/chains.ts";
+import { MAX_TRANSACTIONS, WINDOW_SECONDS } from "./method.ts";
+import { recipientsOf, type Snapshot, takeSnapshot } from "./snapshot.ts";
+
+/**
+ * A whole snapshot, or an error. What it learns of recipients goes into `hasCode` as it arrives:
+ * to resume, pass that map and the same pinned block again.
+ */
+export async function readSnapshot(
+  sources: HistorySources,
+  wallet: Address,
+  pinned: BlockRef,
+  hasCode = new Map<Address, boolean>(),
+): Promise<Snapshot> {
+  const history = await readHistory(sources, {
+    chainId: BASE,
+    wallet,
+    pinned,
+    windowSeconds: WINDOW_SECONDS,
+    maxTransactions: MAX_TRANSACTIONS,
+  });
+  const recipients = [...new Set(recipientsOf(history.transactions))];
+  const unread = recipients.filter((address) => !hasCode.has(address));
+  await sources.reader.readAll(
+    unread.map((address) => isContractAt(address, pinned.number)),
+    (isContract, index) => {
+      hasCode.set(defined(unread[index]), isContract);
+      sources.onProgress?.({
+        stage: "finding contracts",
+        done: hasCode.size,
+        total: recipients.length,
+      });
+    },
+  );
+  return takeSnapshot(history, hasCode);
+}
+
+function isContractAt(address: Address, block: number): RpcRequest<boolean> {
+  const { method, params, parse } = codeAt(address, block);
+  return { method, params, parse: (result) => accountKindOf(parse(result)) === "contract" };
+}

@@ -1,0 +1,31 @@
+import { getAddress } from "viem/utils";
+import { inertText } from "../core/text.ts";
+import type { Diff, DiffSection } from "../protocol/diff.ts";
+
+/** For terminals and for language models. The diff may have come from anyone's server. */
+export function renderDiff(diff: Diff): string {
+  const paragraphs = [
+    [`Behaviour diff of ${diff.address} on Base, checked on ${diff.checkedOn}`],
+    [diff.message, ...diff.notes],
+    ...diff.sections.map(renderSection),
+    renderSnapshots(diff),
+    [diff.disclaimer],
+  ];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(inertText).join("\n"))
+    .join("\n\n")
+    .replace(/0x[0-9a-f]{40}\b/g, (address) => getAddress(address));
+}
+
+function renderSection({ title, text, items, more }: DiffSection): string[] {
+  const rest = more > 0 ? [`  and ${more.toLocaleString("en-US")} more`] : [];
+  return [title, `  ${text}`, ...items.map((item) => `  - ${item}`), ...rest];
+}
+
+function renderSnapshots({ state, baseline, current }: Diff): string[] {
+  // The message of a new baseline is its summary.
+  if (baseline === null || state === "baseline-created") return [];
+  const now = current ? [`Now (${current.date}): ${current.summary}.`] : [];
+  return [`Baseline (${baseline.date}): ${baseline.summary}.`, ...now];
+}
