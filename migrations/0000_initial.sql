@@ -22,13 +22,14 @@ CREATE TABLE `season_results` (
 	`score_bps` integer NOT NULL,
 	`percentile` integer,
 	`control_score_bps` integer,
-	PRIMARY KEY(`public_key`, `season_id`)
+	PRIMARY KEY(`public_key`, `to_date`, `season_id`)
 );
 --> statement-breakpoint
 CREATE TABLE `seasons` (
 	`id` text PRIMARY KEY NOT NULL,
 	`first_day` text NOT NULL,
 	`due_at` integer,
+	`trouble` text,
 	`summary` text NOT NULL
 );
 --> statement-breakpoint

@@ -1,9 +1,41 @@
 import type { ArenaServices } from "../../src/api/arena/services.ts";
+import { announceSeason } from "../../src/arena/announce.ts";
+import { readLiveSeasons } from "../../src/arena/directory.ts";
+import { arenaHealth } from "../../src/arena/health.ts";
+import { arenaKeys } from "../../src/arena/keys.ts";
+import { refuse } from "../../src/protocol/problem.ts";
 import type { Context } from "../context.ts";
 import type { Feature } from "../feature.ts";
+import { createSeasonObject, isSeason, seasonAsker } from "./ask-season.ts";
+import { organiserOf } from "./organiser.ts";
 
-export const arenaFeature: Feature = {};
+export const arenaFeature: Feature = {
+  tasks: (context) => [{ name: "wake-seasons", everyMs: 0, run: () => wakeOverdue(context) }],
 
-export function arenaServices(_context: Context): ArenaServices {
-  return {};
+  async health({ db, settings: { ARENA_KEY }, runtime }) {
+    const signer = ARENA_KEY && (await arenaKeys(ARENA_KEY).arena());
+    return arenaHealth(await readLiveSeasons(db), signer?.publicKey ?? null, runtime.now());
+  },
+};
+
+export function arenaServices(context: Context): ArenaServices {
+  return {
+    askSeason: seasonAsker(context),
+    async openSeason(file) {
+      if (await isSeason(context, file.id)) {
+        refuse("conflict", `Season ${file.id} exists. Choose another id.`);
+      }
+      await createSeasonObject(context, await announceSeason(organiserOf(context), file, "refuse"));
+    },
+  };
+}
+
+/** The platform gives an alarm up after six failures, so cron is what makes a season go on. */
+async function wakeOverdue(context: Context): Promise<"done"> {
+  const ask = seasonAsker(context);
+  const overdue = await readLiveSeasons(context.db, context.runtime.now());
+  const outcomes = await Promise.allSettled(overdue.map(({ id }) => ask(id, "advance")));
+  const failure = outcomes.find((outcome) => outcome.status === "rejected");
+  if (failure) throw failure.reason;
+  return "done";
 }

@@ -1,3 +1,52 @@
-import type { App } from "../http/serve.ts";
+import {
+  createSeasonRoute,
+  hideTextRoute,
+  voidSeasonRoute,
+} from "../../protocol/arena/admin-routes.ts";
+import {
+  checkIntentRoute,
+  getBundleRoute,
+  getCareerRoute,
+  getEntryRoute,
+  getLeaderboardRoute,
+  getLogRoute,
+  getSeasonRoute,
+  listClosesRoute,
+  listIntentsRoute,
+  listSeasonsRoute,
+  submitIntentRoute,
+} from "../../protocol/arena/routes.ts";
+import { type App, ok, serve } from "../http/serve.ts";
+import { getSeasonBundle } from "./bundle.ts";
+import { getCareer } from "./career.ts";
+import { checkIntent, submitIntent } from "./intents.ts";
+import { getEntry, getSeasonLeaderboard, getSeasonLog, listCloses, listIntents } from "./record.ts";
+import { getSeason, listSeasons } from "./seasons.ts";
 
-export function serveArena(_app: App): void {}
+export function serveArena(app: App): void {
+  serve(app, listSeasonsRoute, (services, input) => listSeasons(services, input).then(ok));
+  serve(app, getSeasonRoute, (services, input) => getSeason(services, input).then(ok));
+  serve(app, listClosesRoute, (services, input) => listCloses(services, input).then(ok));
+  serve(app, getLeaderboardRoute, (services, input) =>
+    getSeasonLeaderboard(services, input).then(ok),
+  );
+  serve(app, listIntentsRoute, (services, input) => listIntents(services, input).then(ok));
+  serve(app, getLogRoute, (services, input) => getSeasonLog(services, input).then(ok));
+  serve(app, getBundleRoute, getSeasonBundle);
+  serve(app, getEntryRoute, (services, input) => getEntry(services, input).then(ok));
+  serve(app, getCareerRoute, (services, input) => getCareer(services, input).then(ok));
+  serve(app, submitIntentRoute, submitIntent);
+  serve(app, checkIntentRoute, (services, input) => checkIntent(services, input).then(ok));
+
+  serve(app, createSeasonRoute, async (services, { body }) => {
+    await services.openSeason(body);
+    return { status: 201 as const, body: await getSeason(services, { params: { id: body.id } }) };
+  });
+  serve(app, voidSeasonRoute, async (services, { params, body }) => {
+    await services.askSeason(params.id, "void", body.reason);
+    return ok(await getSeason(services, { params }));
+  });
+  serve(app, hideTextRoute, async (services, { params, body }) =>
+    ok({ hidden: await services.askSeason(params.id, "hide", body) }),
+  );
+}

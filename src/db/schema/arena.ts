@@ -20,6 +20,8 @@ export const seasons = sqliteTable(
     firstDay: text("first_day").notNull(),
     /** When the object next has work. Null once it never will. */
     dueAt: integer("due_at"),
+    /** Why its last try at that work failed. */
+    trouble: text("trouble"),
     summary: text("summary", { mode: "json" }).$type<Season>().notNull(),
   },
   (table) => [
@@ -60,5 +62,5 @@ export const seasonResults = sqliteTable(
     percentile: integer("percentile"),
     controlScoreBps: integer("control_score_bps"),
   },
-  (table) => [primaryKey({ columns: [table.publicKey, table.seasonId] })],
+  (table) => [primaryKey({ columns: [table.publicKey, table.toDate, table.seasonId] })],
 );

@@ -44,10 +44,8 @@ export function lastEntrySession({ firstDay, days }: Calendar): string {
   return addDays(firstDay, Math.min(SESSIONS_OPEN_TO_ENTRY, days - 1) - 1);
 }
 
-/** The session that takes intents at this time, or null once the last deadline has passed. */
-export function sessionAt(calendar: Calendar, nowMs: number): string | null {
+/** The first day whose deadline is still to come. */
+export function upcomingSession(nowMs: number): string {
   const today = isoDate(nowMs);
-  const upcoming = nowMs < deadlineMs(today) ? today : addDays(today, 1);
-  if (upcoming < calendar.firstDay) return calendar.firstDay;
-  return upcoming <= lastSession(calendar) ? upcoming : null;
+  return nowMs < deadlineMs(today) ? today : addDays(today, 1);
 }

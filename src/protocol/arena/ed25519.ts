@@ -19,10 +19,13 @@ export interface Signer {
 }
 
 /** `seed` is the 32-byte private key of RFC 8032. */
-export async function createSigner(seed: Uint8Array): Promise<Signer> {
+export function toPkcs8(seed: Uint8Array): Uint8Array {
   assert(seed.length === SEED_BYTES, "an Ed25519 seed has 32 bytes");
-  const pkcs8 = concatBytes(PKCS8_PREFIX, seed);
-  const key = await crypto.subtle.importKey("pkcs8", pkcs8, ALGORITHM, true, ["sign"]);
+  return concatBytes(PKCS8_PREFIX, seed);
+}
+
+export async function createSigner(seed: Uint8Array): Promise<Signer> {
+  const key = await crypto.subtle.importKey("pkcs8", toPkcs8(seed), ALGORITHM, true, ["sign"]);
   const { x } = (await crypto.subtle.exportKey("jwk", key)) as { x?: string };
   const binary = atob(defined(x, "a public key").replaceAll("-", "+").replaceAll("_", "/"));
   return {

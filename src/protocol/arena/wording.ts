@@ -4,6 +4,8 @@ import { foldText } from "./fold-text.ts";
 export const WORDING_VERSIONS = ["wd-1"] as const;
 export type WordingVersion = (typeof WORDING_VERSIONS)[number];
 
+export const CURRENT_WORDING: WordingVersion = "wd-1";
+
 export interface RefusedPhrase {
   phrase: string;
   kind: "promise" | "instruction";

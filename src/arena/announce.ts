@@ -1,0 +1,97 @@
+import { hashJson } from "../core/hash.ts";
+import type { Runtime } from "../core/runtime.ts";
+import { isoTime } from "../core/time.ts";
+import type { Address } from "../protocol/address.ts";
+import { addDays, upcomingSession } from "../protocol/arena/calendar.ts";
+import { LOG_VERSION, type Manifest } from "../protocol/arena/manifest.ts";
+import type { SeasonFile } from "../protocol/arena/season-file.ts";
+import { type AdmissionRefusal, UNIVERSE_LIMITS } from "../protocol/arena/universe.ts";
+import { CURRENT_WORDING } from "../protocol/arena/wording.ts";
+import { BASE } from "../protocol/chains.ts";
+import { refuse } from "../protocol/problem.ts";
+import { HOUSE_AGENTS } from "./house/agents.ts";
+import type { ArenaKeys } from "./keys.ts";
+import type { Market } from "./market.ts";
+import { CURRENT_RANKING } from "./ranking/versions.ts";
+import type { NewSeason } from "./season/begin.ts";
+
+/** The deployment that a season is announced by. */
+export interface Organiser {
+  runtime: Runtime;
+  market: Market;
+  keys: ArenaKeys;
+  network: Manifest["network"];
+  attester: Address | null;
+}
+
+/** A season is closed daily from its announcement. This allows for following the longest one. */
+const MAX_DAYS_AHEAD = 370;
+
+/**
+ * Measures the universe and fixes the manifest. An operator is told of every instrument that fails;
+ * a season that follows by itself goes on without them.
+ */
+export async function announceSeason(
+  organiser: Organiser,
+  file: SeasonFile,
+  failing: "refuse" | "leave-out",
+): Promise<NewSeason> {
+  const { runtime, market, keys, network, attester } = organiser;
+  const arenaKey = (await keys.arena()).publicKey;
+  // Also before admission, which can take minutes.
+  firstDayOf(file, runtime.now());
+
+  const { universe, history, rejected } = await market.admit(file);
+  const isTooSmall = universe.length < UNIVERSE_LIMITS.minInstruments;
+  const isFloorTooHigh = universe.length * file.positionCapBps < file.participationFloorBps;
+  if (isTooSmall || isFloorTooHigh || (failing === "refuse" && rejected.length > 0)) {
+    refuseAdmission(file, rejected);
+  }
+  const houseAgents = await Promise.all(
+    HOUSE_AGENTS.map(async ({ name }) => ({
+      name,
+      publicKey: (await keys.houseAgent(name)).publicKey,
+    })),
+  );
+  const nowMs = runtime.now();
+  const firstDay = firstDayOf(file, nowMs);
+  if (history.some(({ date }) => date >= firstDay)) {
+    refuse("conflict", `The chain already has the close of ${firstDay}. Check the server's clock.`);
+  }
+  const manifest: Manifest = {
+    ...file,
+    chainId: BASE,
+    network,
+    createdAt: isoTime(nowMs),
+    firstDay,
+    universe,
+    leftOut: rejected,
+    historyHash: hashJson(history),
+    houseAgents,
+    rankingVersion: CURRENT_RANKING,
+    wordingVersion: CURRENT_WORDING,
+    logVersion: LOG_VERSION,
+    arenaKey,
+    attester,
+  };
+  return { manifest, history };
+}
+
+function firstDayOf({ firstDay }: SeasonFile, nowMs: number): string {
+  const earliest = upcomingSession(nowMs);
+  if (firstDay === undefined) return earliest;
+  const latest = addDays(earliest, MAX_DAYS_AHEAD);
+  if (firstDay >= earliest && firstDay <= latest) return firstDay;
+  const message = `Choose a day from ${earliest} to ${latest}, or leave it out for the next session.`;
+  return refuse("malformed", `firstDay: ${message}`, { errors: [{ field: "firstDay", message }] });
+}
+
+function refuseAdmission(file: SeasonFile, rejected: readonly AdmissionRefusal[]): never {
+  const errors = rejected.map(({ instrumentId, detail }) => ({
+    field: `universe[${file.universe.findIndex((given) => given.instrumentId === instrumentId)}]`,
+    message: `${instrumentId}: ${detail}`,
+  }));
+  const causes = errors.map(({ message }) => message).join(" ");
+  const mend = `Mend or remove these; a season needs at least ${UNIVERSE_LIMITS.minInstruments}.`;
+  return refuse("admission-failed", `Not admitted. ${causes} ${mend}`, { errors });
+}

@@ -1,0 +1,43 @@
+import { defined } from "../../core/errors.ts";
+import { addDays, deadlineMs, lastEntrySession } from "../../protocol/arena/calendar.ts";
+import type { Manifest } from "../../protocol/arena/manifest.ts";
+import type { Close } from "../../protocol/arena/universe.ts";
+import { insertCloses } from "./store/closes.ts";
+import { appendToLog } from "./store/log.ts";
+import { createStore, type SeasonStore } from "./store/progress.ts";
+import type { Sql } from "./store/sql.ts";
+
+export interface NewSeason {
+  manifest: Manifest;
+  /** The closes that admission measured: by date, then in the universe's order. */
+  history: Close[];
+}
+
+export function beginSeason(
+  sql: Sql,
+  { manifest, history }: NewSeason,
+  nowMs: number,
+): SeasonStore {
+  const dayBefore = addDays(manifest.firstDay, -1);
+  const historyThrough = defined(history.at(-1), "a history of closes").date;
+  const store = createStore(sql, manifest, {
+    publishedThrough: dayBefore,
+    markedThrough: dayBefore,
+    markedEntryId: 0,
+    historyThrough,
+    closedThrough: historyThrough,
+    suspended: [],
+    guestCount: 0,
+    sealedCount: 0,
+    seedBlockHash: null,
+    result: null,
+    voided: null,
+    endSignature: null,
+    nextSeasonId: null,
+    trouble: null,
+    renewAtMs: manifest.autoRenew ? deadlineMs(lastEntrySession(manifest)) : null,
+  });
+  for (const closes of Map.groupBy(history, ({ date }) => date).values()) insertCloses(sql, closes);
+  appendToLog(sql, nowMs, { kind: "manifest", manifestHash: store.manifestHash });
+  return store;
+}

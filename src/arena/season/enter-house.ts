@@ -1,0 +1,58 @@
+import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
+import { type ArenaAgent, marketDataOf, runAgent } from "../../protocol/arena/agent.ts";
+import { addDays, deadlineMs } from "../../protocol/arena/calendar.ts";
+import { HOUSE_AGENTS } from "../house/agents.ts";
+import { isEntryOpen } from "../rules/door.ts";
+import { readSubmission } from "../rules/submission.ts";
+import type { SeasonHost } from "./host.ts";
+import { publishDue } from "./publish.ts";
+import { readCloses } from "./store/closes.ts";
+import { findEntry } from "./store/entries.ts";
+import { appendToLog } from "./store/log.ts";
+import { type Progress, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
+import { submit } from "./submit.ts";
+import { viewSeason } from "./views/season.ts";
+
+/** An agent that still lacks the eve's close this near the first deadline enters with what it has. */
+const LAST_CALL_MS = 30 * MINUTE_MS;
+
+/** The house agents that have yet to enter, each with the time from which it can. */
+export function absentHouseAgents(store: SeasonStore, progress: Progress) {
+  const { sql, manifest } = store;
+  if (progress.voided || !isEntryOpen({ manifest, ...progress })) return [];
+  const firstDeadlineMs = deadlineMs(manifest.firstDay);
+  const hasEveClose = progress.closedThrough >= addDays(manifest.firstDay, -1);
+  const readyAtMs = (agent: ArenaAgent) => {
+    if (agent.needs.includes("seed")) return firstDeadlineMs - HOUR_MS;
+    return hasEveClose ? Date.parse(manifest.createdAt) : firstDeadlineMs - LAST_CALL_MS;
+  };
+  return HOUSE_AGENTS.filter((agent) => {
+    const listed = manifest.houseAgents.find(({ name }) => name === agent.name);
+    return listed !== undefined && findEntry(sql, listed.publicKey) === undefined;
+  }).map((agent) => ({ agent, readyAtMs: readyAtMs(agent) }));
+}
+
+/** Signs and submits as anyone would, from the closes that anyone can see. */
+export async function enterHouseAgent(host: SeasonHost, store: SeasonStore, agent: ArenaAgent) {
+  if (agent.needs.includes("seed") && !(await fixSeed(host, store))) return;
+  const signer = await host.keys.houseAgent(agent.name);
+  const season = viewSeason(store, host.runtime.now());
+  const { seedBlockHash } = readProgress(store.sql);
+  const marketData = marketDataOf(readCloses(store.sql), seedBlockHash ?? undefined);
+  const signed = await runAgent(agent, { season, marketData }, { signer, sequence: 1 });
+  await submit(host, store, await readSubmission(signed));
+}
+
+/** Logs the control's seed once its block is final, and says whether there is one. */
+async function fixSeed({ market, runtime }: SeasonHost, store: SeasonStore): Promise<boolean> {
+  const { sql, manifest } = store;
+  if (readProgress(sql).seedBlockHash !== null) return true;
+  const block = await market.readSeedBlock(manifest.firstDay);
+  const nowMs = runtime.now();
+  if (block === null || publishDue(store, nowMs).voided) return false;
+  sql.transaction(() => {
+    appendToLog(sql, nowMs, { kind: "seed", blockNumber: block.number, blockHash: block.hash });
+    updateProgress(sql, { seedBlockHash: block.hash });
+  });
+  return true;
+}

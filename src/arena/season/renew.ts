@@ -1,0 +1,57 @@
+import { DAY_MS, HOUR_MS } from "../../core/time.ts";
+import { addDays, lastDay, upcomingSession } from "../../protocol/arena/calendar.ts";
+import type { Manifest } from "../../protocol/arena/manifest.ts";
+import type { SeasonFile } from "../../protocol/arena/season-file.ts";
+import { ProblemError } from "../../protocol/problem.ts";
+import { announceSeason } from "../announce.ts";
+import type { SeasonHost } from "./host.ts";
+import { hasEnded, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
+
+/** Admission costs hundreds of calls, so after an outage it is not tried every minute. */
+const RETRY_AFTER_OUTAGE_MS = HOUR_MS / 4;
+
+/** Announces the season that follows this one, once entry to this one has closed. */
+export async function renewIfDue(host: SeasonHost, { sql, manifest }: SeasonStore): Promise<void> {
+  const { renewAtMs } = readProgress(sql);
+  if (renewAtMs === null || host.runtime.now() < renewAtMs) return;
+  const file = followingFile(manifest, host.runtime.now());
+  try {
+    // It may exist already: made by the operator, or by a try that was cut short.
+    if (!(await host.seasonExists(file.id))) {
+      const following = await announceSeason(host, file, "leave-out");
+      if (readProgress(sql).voided) return;
+      await host.createSeason(following);
+    }
+    updateProgress(sql, { nextSeasonId: file.id, renewAtMs: null });
+  } catch (error) {
+    const progress = readProgress(sql);
+    const isRefused = error instanceof ProblemError && error.problem.code === "admission-failed";
+    const givesUp = progress.voided || (isRefused && hasEnded(progress));
+    const retryAtMs = host.runtime.now() + (isRefused ? DAY_MS : RETRY_AFTER_OUTAGE_MS);
+    updateProgress(sql, { renewAtMs: givesUp ? null : retryAtMs });
+    throw error;
+  }
+}
+
+/** `base` is followed by `base-2`, and `base-09` by `base-10`. */
+export function followingId(id: string): string {
+  const [, stem, digits] = /^(.*-|[a-z]*)(\d+)$/.exec(id) ?? [];
+  if (digits === undefined) return `${id}-2`;
+  return `${stem}${String(BigInt(digits) + 1n).padStart(digits.length, "0")}`;
+}
+
+function followingFile(manifest: Manifest, nowMs: number): SeasonFile {
+  const dayAfter = addDays(lastDay(manifest), 1);
+  return {
+    id: followingId(manifest.id),
+    firstDay: dayAfter >= upcomingSession(nowMs) ? dayAfter : undefined,
+    days: manifest.days,
+    capitalCents: manifest.capitalCents,
+    positionCapBps: manifest.positionCapBps,
+    participationFloorBps: manifest.participationFloorBps,
+    minDepthUsd: manifest.minDepthUsd,
+    admission: manifest.admission,
+    autoRenew: true,
+    universe: manifest.universe.map(({ thresholdBps: _, ...candidate }) => candidate),
+  };
+}
