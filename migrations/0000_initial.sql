@@ -35,6 +35,18 @@ CREATE TABLE `seasons` (
 --> statement-breakpoint
 CREATE INDEX `seasons_newest` ON `seasons` (`first_day`,`id`);--> statement-breakpoint
 CREATE INDEX `seasons_due` ON `seasons` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
+CREATE TABLE `attestations` (
+	`kind` text NOT NULL,
+	`subject` text NOT NULL,
+	`position` integer NOT NULL,
+	`chain_id` integer NOT NULL,
+	`uid` text NOT NULL,
+	`tx_hash` text NOT NULL,
+	`attester` text NOT NULL,
+	`schema_uid` text NOT NULL,
+	PRIMARY KEY(`kind`, `subject`, `position`)
+);
+--> statement-breakpoint
 CREATE TABLE `agent_links` (
 	`public_key` text PRIMARY KEY NOT NULL,
 	`agent_id` text NOT NULL,

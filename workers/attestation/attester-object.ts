@@ -1,3 +1,89 @@
+import { parseGwei } from "viem";
+import { advance } from "../../src/attestation/advance.ts";
+import type { Attester } from "../../src/attestation/attester.ts";
+import { ATTESTER_OFF, describeAttester } from "../../src/attestation/health.ts";
+import { connectSender } from "../../src/attestation/sender.ts";
+import { createSigner } from "../../src/attestation/signer.ts";
+import { type AttesterState, initialState } from "../../src/attestation/state.ts";
+import { recordAttestations } from "../../src/attestation/store.ts";
+import type { Hex } from "../../src/core/hash.ts";
+import { MINUTE_MS, SECOND_MS } from "../../src/core/time.ts";
+import { SEPOLIA } from "../../src/protocol/chains.ts";
+import type { HealthPart } from "../../src/protocol/health.ts";
+import { endpointsOf } from "../chain/settings.ts";
 import { WiredObject } from "../wired-object.ts";
+import { findOwed } from "./owed.ts";
 
-export class AttesterObject extends WiredObject {}
+const STATE_KEY = "state";
+
+/** About a Sepolia block. Reports can wait for the next cron tick; a head cannot. */
+const HEAD_POLL_MS = 15 * SECOND_MS;
+
+/** One for each attester address: the sole owner of that key's nonce. */
+export class AttesterObject extends WiredObject {
+  /** Calls interleave at every await, so runs queue behind one another. */
+  #lastRun: Promise<unknown> = Promise.resolve();
+
+  /** Resolves when everything that can be done now is done. */
+  advance(): Promise<void> {
+    const run = this.#lastRun.then(() => this.#run());
+    this.#lastRun = run.catch(() => {});
+    return run;
+  }
+
+  /** Returns at once, so that the caller never waits for Sepolia. */
+  nudge(): Promise<void> {
+    return this.wakeAt(this.context.runtime.now());
+  }
+
+  override alarm(): Promise<void> {
+    return this.advance();
+  }
+
+  async health(): Promise<HealthPart> {
+    const { settings, runtime } = this.context;
+    if (settings.ATTESTER_KEY === undefined) return ATTESTER_OFF;
+    return describeAttester(await this.#load(), {
+      address: createSigner(settings.ATTESTER_KEY).address,
+      reserveWei: settings.ATTESTER_RESERVE_ETH,
+      now: runtime.now(),
+    });
+  }
+
+  async #run(): Promise<void> {
+    const { settings, runtime } = this.context;
+    if (settings.ATTESTER_KEY === undefined) return;
+    const attester = this.#assemble(settings.ATTESTER_KEY);
+    // After a change of key, the old key's object can still be woken by its alarm.
+    if (!this.ctx.id.equals(this.env.ATTESTER.idFromName(attester.signer.address))) return;
+
+    const { headWaitingSince } = await advance(attester);
+    if (headWaitingSince !== null && (await this.ctx.storage.getAlarm()) === null) {
+      await this.wakeAt(runtime.now() + HEAD_POLL_MS);
+    }
+  }
+
+  async #load(): Promise<AttesterState> {
+    return (await this.ctx.storage.get<AttesterState>(STATE_KEY)) ?? initialState();
+  }
+
+  #assemble(key: Hex): Attester {
+    const { settings, runtime, db, openReader } = this.context;
+    return {
+      runtime,
+      signer: createSigner(key),
+      limits: {
+        dailyGas: BigInt(settings.ATTESTER_DAILY_GAS),
+        reserveWei: settings.ATTESTER_RESERVE_ETH,
+        maxFeePerGas: parseGwei(String(settings.ATTESTER_MAX_FEE_GWEI)),
+      },
+      reader: openReader(SEPOLIA, { lane: "closes", maxCalls: 500, maxMs: 2 * MINUTE_MS }),
+      connect: () => connectSender(endpointsOf(settings, SEPOLIA), runtime),
+      findOwed: (kind, cursor, limit) => findOwed(db, kind, cursor, limit),
+      record: (attested) => recordAttestations(db, attested),
+      load: () => this.#load(),
+      // The platform holds back every outgoing request until this write is durable.
+      save: (state) => this.ctx.storage.put(STATE_KEY, state),
+    };
+  }
+}

@@ -1,11 +1,50 @@
 import type { AttestationServices } from "../../src/api/attestation/services.ts";
+import { ATTESTER_OFF } from "../../src/attestation/health.ts";
+import { createSigner } from "../../src/attestation/signer.ts";
+import { findReportAttestation, listHeadAttestations } from "../../src/attestation/store.ts";
+import { describeError } from "../../src/core/errors.ts";
+import type { Address } from "../../src/protocol/address.ts";
 import type { Context } from "../context.ts";
 import type { Feature } from "../feature.ts";
+import type { Settings } from "../settings.ts";
 
-export const attestationFeature: Feature = {};
+export const attestationFeature: Feature = {
+  tasks(context) {
+    const attester = attesterObject(context);
+    if (attester === null) return [];
+    const run = () => attester.advance().then(() => "done" as const);
+    return [{ name: "attest", everyMs: 0, run }];
+  },
+};
 
-export function attestationServices(_context: Context): AttestationServices {
+export function attestationServices(context: Context): AttestationServices {
   return {
-    attesterHealth: async () => ({ name: "attester", state: "off", detail: "No key is set." }),
+    reportAttestation: (reportHash) => findReportAttestation(context.db, reportHash),
+    headAttestations: (seasonId) => listHeadAttestations(context.db, seasonId),
+    async attesterHealth() {
+      try {
+        return (await attesterObject(context)?.health()) ?? ATTESTER_OFF;
+      } catch (error) {
+        return { name: "attester", state: "degraded", detail: describeError(error) };
+      }
+    },
   };
+}
+
+export function attesterAddress({ ATTESTER_KEY }: Settings): Address | null {
+  return ATTESTER_KEY === undefined ? null : createSigner(ATTESTER_KEY).address;
+}
+
+/** Tells the attester of a new head. It never fails the caller: cron finds the head in any case. */
+export async function nudgeAttester(context: Context): Promise<void> {
+  try {
+    await attesterObject(context)?.nudge();
+  } catch (error) {
+    context.runtime.log("warn", "attester-not-nudged", { error: describeError(error) });
+  }
+}
+
+function attesterObject({ env, settings }: Context) {
+  const address = attesterAddress(settings);
+  return address === null ? null : env.ATTESTER.getByName(address);
 }

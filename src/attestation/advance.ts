@@ -1,0 +1,123 @@
+import type { ChainReader } from "../chain/rpc/reader.ts";
+import { balanceAt, blockHeader, nonceAt } from "../chain/rpc/requests.ts";
+import { describeError } from "../core/errors.ts";
+import { MINUTE_MS } from "../core/time.ts";
+import type { Attester } from "./attester.ts";
+import { BATCH_SIZE } from "./offer.ts";
+import type { SchemaKind } from "./schemas.ts";
+import { sendNext } from "./send-next.ts";
+import { AttesterSetupError, type Sender } from "./sender.ts";
+import { findMined, settle } from "./settle.ts";
+import type { AttesterState, Slot } from "./state.ts";
+import { subjectKey } from "./statements.ts";
+
+const MAX_TURNS = 12;
+
+/** With nothing to send, the balance is still read this often, for health. */
+const IDLE_CHECK_MS = 10 * MINUTE_MS;
+
+/** Does whatever is due. It may be killed anywhere and run again; a failure ends up in `trouble`. */
+export async function advance(attester: Attester): Promise<AttesterState> {
+  const state = await attester.load();
+  try {
+    if (await hasWork(attester, state)) {
+      const sender = await attester.connect();
+      let turns = 1;
+      while ((await takeTurn(attester, sender, state)) && turns < MAX_TURNS) turns++;
+    }
+    state.trouble = null;
+  } catch (error) {
+    const detail = describeError(error);
+    if (detail !== state.trouble?.detail) attester.runtime.log("warn", "attester-held", { detail });
+    state.trouble = { needsOperator: error instanceof AttesterSetupError, detail };
+  }
+  await attester.save(state);
+  return state;
+}
+
+/** Asks only D1, so that an idle attester costs no calls and an outage still shows a late head. */
+async function hasWork(attester: Attester, state: AttesterState): Promise<boolean> {
+  const now = attester.runtime.now();
+  const signed = new Set(state.slots.flatMap((slot) => [...slot.statements.keys()]));
+  if ((await findUnclaimed(attester, state, "head", signed)).length > 0) {
+    state.headWaitingSince ??= now;
+    return true;
+  }
+  const isCheckDue = state.lastCheck === null || now - state.lastCheck.at >= IDLE_CHECK_MS;
+  if (state.slots.length > 0 || state.trouble !== null || isCheckDue) return true;
+  return (await findUnclaimed(attester, state, "report", signed)).length > 0;
+}
+
+/** Says whether it sent a new transaction, after which there may be more to do. */
+async function takeTurn(attester: Attester, sender: Sender, state: AttesterState) {
+  const { reader, signer, runtime } = attester;
+  const finalBlock = (await reader.read(blockHeader("finalized"))).number;
+  const [finalNonce, latestNonce, balanceWei] = await Promise.all([
+    reader.read(nonceAt(signer.address, finalBlock)),
+    reader.read(nonceAt(signer.address, "latest")),
+    reader.read(balanceAt(signer.address, "latest")),
+  ]);
+  const nonce = Math.max(finalNonce, latestNonce);
+  state.lastCheck = { at: runtime.now(), balanceWei };
+
+  const unsettled = await settleFinal(attester, state, finalNonce, finalBlock);
+  const claimed = await claimedKeys(reader, state.slots, nonce);
+  const heads = await findUnclaimed(attester, state, "head", claimed);
+  const reports = await findUnclaimed(attester, state, "report", claimed);
+  const isHeadUnmined = state.slots.some(
+    (slot) => slot.nonce >= nonce && slot.attempts.at(-1)?.kind === "head",
+  );
+  const isHeadWaiting = heads.length > 0 || isHeadUnmined;
+  state.headWaitingSince = isHeadWaiting ? (state.headWaitingSince ?? runtime.now()) : null;
+
+  const turn = { attester, sender, state, finalBlock, nonce, balanceWei, heads, reports };
+  if (await sendNext(turn)) return true;
+  if (unsettled) throw unsettled.error;
+  return false;
+}
+
+/** A slot that cannot be settled yet must not hold up a head, so its error is kept for later. */
+async function settleFinal(
+  attester: Attester,
+  state: AttesterState,
+  finalNonce: number,
+  finalBlock: number,
+): Promise<{ error: unknown } | null> {
+  try {
+    for (const slot of state.slots.filter(({ nonce }) => nonce < finalNonce)) {
+      await settle(attester, slot, finalBlock);
+      state.slots = state.slots.filter((other) => other !== slot);
+    }
+    return null;
+  } catch (error) {
+    return { error };
+  }
+}
+
+/**
+ * What may not be signed again. A report stays claimed until its nonce is final, in case of a
+ * reorg. A head that lost its nonce cannot wait that long, and attesting it twice does no harm.
+ */
+async function claimedKeys(reader: ChainReader, slots: readonly Slot[], nonce: number) {
+  const claimed = new Set<string>();
+  for (const slot of slots) {
+    const hasHead = slot.attempts.at(-1)?.kind === "head";
+    const mined = hasHead && slot.nonce < nonce ? await findMined(reader, slot) : undefined;
+    const attested = mined?.receipt.succeeded ? mined.attempt.keys : [];
+    for (const [key, { kind }] of slot.statements) {
+      if (kind === "report" || mined === undefined || attested.includes(key)) claimed.add(key);
+    }
+  }
+  return claimed;
+}
+
+async function findUnclaimed(
+  attester: Attester,
+  state: AttesterState,
+  kind: SchemaKind,
+  claimed: ReadonlySet<string>,
+) {
+  const page = await attester.findOwed(kind, state.cursors[kind], claimed.size + BATCH_SIZE);
+  state.cursors[kind] = page.cursor;
+  return page.statements.filter((statement) => !claimed.has(subjectKey(statement)));
+}

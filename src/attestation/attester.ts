@@ -1,0 +1,37 @@
+import type { ChainReader } from "../chain/rpc/reader.ts";
+import type { Runtime } from "../core/runtime.ts";
+import type { ReportAttestation } from "../protocol/report.ts";
+import type { SchemaKind } from "./schemas.ts";
+import type { Sender } from "./sender.ts";
+import type { Signer } from "./signer.ts";
+import type { AttesterState } from "./state.ts";
+import type { Statement, Subject } from "./statements.ts";
+
+/** Heads are bound by none of these. */
+export interface ReportLimits {
+  dailyGas: bigint;
+  /** The balance that reports leave for heads. */
+  reserveWei: bigint;
+  maxFeePerGas: bigint;
+}
+
+export interface OwedPage {
+  /** Oldest first. They stay owed until they are recorded. */
+  statements: Statement[];
+  /** Nothing at or below this id is owed. */
+  cursor: number;
+}
+
+/** Everything that the attester works with. Only one run may use it at a time. */
+export interface Attester {
+  runtime: Runtime;
+  signer: Signer;
+  limits: ReportLimits;
+  reader: ChainReader;
+  connect(): Promise<Sender>;
+  findOwed(kind: SchemaKind, cursor: number, limit: number): Promise<OwedPage>;
+  record(attested: readonly (Subject & ReportAttestation)[]): Promise<void>;
+  load(): Promise<AttesterState>;
+  /** Resolves once the state would survive a crash. */
+  save(state: AttesterState): Promise<void>;
+}
