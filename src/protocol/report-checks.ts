@@ -87,6 +87,7 @@ const swaps = check(
     unquotedCount: countSchema.meta({ description: "Sampled, but no fee tier gave a quote" }),
     medianLossBps: bps.nullable(),
     sandwichSearchCount: countSchema.meta({ description: "Transactions searched for a sandwich" }),
+    sandwichSearchableCount: countSchema.meta({ description: "Those with V2- or V3-style swaps" }),
   },
   z.discriminatedUnion("kind", [
     finding("swap-replay", {

@@ -1,0 +1,53 @@
+import { accountKindOf } from "../../chain/history/account-kind.ts";
+import type { History } from "../../chain/history/types.ts";
+import { codeAt } from "../../chain/rpc/requests.ts";
+import type { Address } from "../../protocol/address.ts";
+import type { SpenderKind } from "../../protocol/report-checks.ts";
+import type { Facts } from "../checks/facts.ts";
+import { type ContractSources, readVerification } from "../sources/contracts.ts";
+import type { FactBook } from "./fact-book.ts";
+
+const CODE_BYTES = 48 * 1024;
+
+/** A listed spender costs the most whatever it is, so nothing more is asked about it. */
+export async function readSpenderKinds(
+  sources: ContractSources,
+  book: FactBook,
+  history: History,
+  spenders: readonly Address[],
+  listMatches: Facts["listMatches"],
+): Promise<Facts["spenderKinds"]> {
+  const unlisted = spenders.filter((spender) => !listMatches.has(spender));
+  const contracts = await findContracts(sources, book, history, unlisted);
+  const verified = await readVerification(sources, history.chainId, contracts, history.to.number);
+  const kindOf = (spender: Address): SpenderKind => {
+    if (listMatches.has(spender)) return "listed";
+    if (!verified.has(spender)) return "eoa";
+    return verified.get(spender) ? "verified-contract" : "unverified-contract";
+  };
+  return new Map(spenders.map((spender) => [spender, kindOf(spender)]));
+}
+
+/** A contract stays one, but an address without code can gain some, so it is read at each pin. */
+async function findContracts(
+  sources: ContractSources,
+  book: FactBook,
+  { chainId, to: pinned }: History,
+  addresses: readonly Address[],
+): Promise<Address[]> {
+  const cached = await sources.contracts.get(chainId, addresses);
+  const known = new Set(
+    cached.filter(({ seenAtBlock }) => seenAtBlock <= pinned.number).map(({ address }) => address),
+  );
+  const unknown = addresses.filter((address) => !known.has(address));
+  const isContract = await book.answer(
+    "looking up spenders",
+    unknown.map((address) => {
+      const { method, params, parse } = codeAt(address, pinned.number);
+      const hasOwnCode = (result: unknown) => accountKindOf(parse(result)) === "contract";
+      const request = { method, params, parse: hasOwnCode, expectedBytes: CODE_BYTES };
+      return { key: `contract:${pinned.hash}:${address}`, request };
+    }),
+  );
+  return [...known, ...unknown.filter((_, index) => isContract[index])];
+}

@@ -1,0 +1,57 @@
+import { ascending } from "../../core/integer-math.ts";
+import { decodeSavedText, inertText, shorten } from "../../core/text.ts";
+import type { Address } from "../../protocol/address.ts";
+import { jsonRows, looksLikeJson } from "./json-rows.ts";
+import { addressIn, type Row, UnreadableListError } from "./rows.ts";
+import { textRows } from "./text-rows.ts";
+
+const BAD_ROWS_SHOWN = 5;
+const BAD_ROW_CHARACTERS = 60;
+
+export interface ParsedList {
+  /** Distinct and sorted. */
+  addresses: Address[];
+  badRowCount: number;
+  /** The first few, for the person who can mend them. */
+  badRows: Row[];
+}
+
+/** Reads a list as people save them. An error is a clause that can follow "because". */
+export function parseList(bytes: Uint8Array): ParsedList | { error: string } {
+  try {
+    return collect(rowsOf(decodeSavedText(bytes)));
+  } catch (error) {
+    if (error instanceof UnreadableListError) return { error: inertText(error.message) };
+    throw error;
+  }
+}
+
+function rowsOf(saved: string): Row[] {
+  // Comment lines are emptied, not removed, so that line numbers stay true.
+  const text = saved.replace(/^[ \t]*(#|\/\/).*/gm, "");
+  if (/^\s*<(!doctype|html|\?xml)/i.test(text)) {
+    throw new UnreadableListError("it is a web page; use the address of the raw file");
+  }
+  return looksLikeJson(text) ? jsonRows(text) : textRows(text);
+}
+
+function collect(rows: readonly Row[]): ParsedList {
+  const addresses = new Set<Address>();
+  const bad: Row[] = [];
+  for (const row of rows) {
+    const address = addressIn(row.text);
+    if (address === undefined) bad.push(row);
+    else addresses.add(address);
+  }
+  if (addresses.size === 0) {
+    throw new UnreadableListError("it holds no address (0x and 40 hex digits)");
+  }
+  return {
+    addresses: [...addresses].sort(ascending),
+    badRowCount: bad.length,
+    badRows: bad.slice(0, BAD_ROWS_SHOWN).map(({ row, text }) => ({
+      row,
+      text: inertText(shorten(text.trim(), BAD_ROW_CHARACTERS)),
+    })),
+  };
+}

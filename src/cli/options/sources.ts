@@ -1,0 +1,69 @@
+import { type Command, Option } from "commander";
+import * as z from "zod";
+import { type ListSource, parseListSource } from "../../backtest/lists/list-source.ts";
+import { type AddressInput, chainConflict } from "../../protocol/address.ts";
+import { BASE, type ChainId, chainInput } from "../../protocol/chains.ts";
+import { UsageError } from "../io.ts";
+import { parsedBy, parseUrl } from "./parsers.ts";
+
+export interface ChainFlags {
+  rpc?: string[];
+  explorer?: string;
+  /** False for `--no-cache`. */
+  cache?: string | false;
+}
+
+export interface FactFlags {
+  sourcify?: string;
+  /** False for `--no-list`. */
+  list?: ListSource[] | false;
+}
+
+export function chainOption(): Option {
+  return new Option("--chain <chain>", "base (the default), ethereum, or a chain id").argParser(
+    parsedBy(chainInput),
+  );
+}
+
+/** The chain that the flag or the address's own prefix names. */
+export function chooseChain(address: AddressInput, flag: ChainId | undefined): ChainId {
+  const chainId = flag ?? address.chainId ?? BASE;
+  const conflict = chainConflict(address, chainId);
+  if (conflict !== undefined) throw new UsageError(conflict);
+  return chainId;
+}
+
+/** Checked when it is opened: commander would repeat a bad URL, key and all, in its error. */
+export function endpointsOption(flag: string, description: string): Option {
+  return new Option(`${flag} <url>`, `${description} (repeatable)`).argParser(
+    (url, earlier: string[] | undefined) => [...(earlier ?? []), url],
+  );
+}
+
+export function addChainFlags(command: Command): Command {
+  return command
+    .addOption(endpointsOption("--rpc", "an archive endpoint, in place of the public ones"))
+    .option("--explorer <url>", "an Etherscan-style API that says where to look", parseUrl)
+    .option("--cache <dir>", "where to keep what was read (default: ~/.cache/trackrecord)")
+    .option("--no-cache", "read everything again, and keep nothing");
+}
+
+const parseList = parsedBy(
+  z.string().transform((text, context) => {
+    const source = parseListSource(text);
+    if (!("error" in source)) return source;
+    context.addIssue(source.error);
+    return z.NEVER;
+  }),
+);
+
+export function addFactFlags(command: Command): Command {
+  return command
+    .option("--sourcify <url>", "a Sourcify server, in place of the public one", parseUrl)
+    .option(
+      "--list <[name=]file|url>",
+      "an address list, in place of the default ones (repeatable)",
+      (text, earlier: FactFlags["list"]) => [...(earlier || []), parseList(text)],
+    )
+    .option("--no-list", "use no address list, which leaves counterparties unscored");
+}
