@@ -1,7 +1,8 @@
 import type { ChainReader } from "../chain/rpc/reader.ts";
 import { balanceAt, blockHeader, nonceAt } from "../chain/rpc/requests.ts";
 import { describeError } from "../core/errors.ts";
-import { MINUTE_MS } from "../core/time.ts";
+import { clamp } from "../core/integer-math.ts";
+import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { Attester } from "./attester.ts";
 import { BATCH_SIZE } from "./offer.ts";
 import type { SchemaKind } from "./schemas.ts";
@@ -15,6 +16,9 @@ const MAX_TURNS = 12;
 
 /** With nothing to send, the balance is still read this often, for health. */
 const IDLE_CHECK_MS = 10 * MINUTE_MS;
+
+/** About a Sepolia block. */
+const LONGEST_POLL_MS = 15 * SECOND_MS;
 
 /** Does whatever is due. It may be killed anywhere and run again; a failure ends up in `trouble`. */
 export async function advance(attester: Attester): Promise<AttesterState> {
@@ -33,6 +37,13 @@ export async function advance(attester: Attester): Promise<AttesterState> {
   }
   await attester.save(state);
   return state;
+}
+
+/** When to look again for a fresh transaction or a waiting head. Null when cron is soon enough. */
+export function nextRunAt({ slots, headWaitingSince }: AttesterState, now: number): number | null {
+  const ageMs = now - (slots.at(-1)?.attempts.at(-1)?.signedAt ?? 0);
+  if (headWaitingSince === null && ageMs > LONGEST_POLL_MS) return null;
+  return now + clamp(ageMs, SECOND_MS, LONGEST_POLL_MS);
 }
 
 /** Asks only D1, so that an idle attester costs no calls and an outage still shows a late head. */

@@ -1,5 +1,5 @@
 import { parseGwei } from "viem";
-import { advance } from "../../src/attestation/advance.ts";
+import { advance, nextRunAt } from "../../src/attestation/advance.ts";
 import type { Attester } from "../../src/attestation/attester.ts";
 import { ATTESTER_OFF, describeAttester } from "../../src/attestation/health.ts";
 import { connectSender } from "../../src/attestation/sender.ts";
@@ -7,7 +7,7 @@ import { createSigner } from "../../src/attestation/signer.ts";
 import { type AttesterState, initialState } from "../../src/attestation/state.ts";
 import { recordAttestations } from "../../src/attestation/store.ts";
 import type { Hex } from "../../src/core/hash.ts";
-import { MINUTE_MS, SECOND_MS } from "../../src/core/time.ts";
+import { MINUTE_MS } from "../../src/core/time.ts";
 import { SEPOLIA } from "../../src/protocol/chains.ts";
 import type { HealthPart } from "../../src/protocol/health.ts";
 import { endpointsOf } from "../chain/settings.ts";
@@ -15,9 +15,6 @@ import { WiredObject } from "../wired-object.ts";
 import { findOwed } from "./owed.ts";
 
 const STATE_KEY = "state";
-
-/** About a Sepolia block. Reports can wait for the next cron tick; a head cannot. */
-const HEAD_POLL_MS = 15 * SECOND_MS;
 
 /** One for each attester address: the sole owner of that key's nonce. */
 export class AttesterObject extends WiredObject {
@@ -57,10 +54,9 @@ export class AttesterObject extends WiredObject {
     // After a change of key, the old key's object can still be woken by its alarm.
     if (!this.ctx.id.equals(this.env.ATTESTER.idFromName(attester.signer.address))) return;
 
-    const { headWaitingSince } = await advance(attester);
-    if (headWaitingSince !== null && (await this.ctx.storage.getAlarm()) === null) {
-      await this.wakeAt(runtime.now() + HEAD_POLL_MS);
-    }
+    const dueAt = nextRunAt(await advance(attester), runtime.now());
+    // An alarm that is already set is a nudge that came during this run, and must not be put off.
+    if (dueAt !== null && (await this.ctx.storage.getAlarm()) === null) await this.wakeAt(dueAt);
   }
 
   async #load(): Promise<AttesterState> {
