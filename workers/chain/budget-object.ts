@@ -1,3 +1,59 @@
+import { budgetHealth } from "../../src/chain/rpc/budget/budget-health.ts";
+import { EndpointBudget, type SavedBudget } from "../../src/chain/rpc/budget/endpoint-budget.ts";
+import type {
+  EndpointView,
+  LeaseReply,
+  LeaseRequest,
+  Report,
+} from "../../src/chain/rpc/budget/types.ts";
+import type { HealthPart } from "../../src/protocol/health.ts";
 import { WiredObject } from "../wired-object.ts";
+import { endpointsOf } from "./settings.ts";
 
-export class EndpointBudgetObject extends WiredObject {}
+const STORAGE_KEY = "budget";
+
+/** One for each chain. Every method is synchronous, so requests never interleave. */
+export class EndpointBudgetObject extends WiredObject {
+  #budget: EndpointBudget | undefined;
+  #storedJson = "";
+
+  report(chainId: number, report: Report): EndpointView[] {
+    return this.#update(chainId, (budget) => budget.report(report));
+  }
+
+  lease(chainId: number, request: LeaseRequest, report: Report): LeaseReply {
+    return this.#update(chainId, (budget) => budget.lease(request, report));
+  }
+
+  health(chainId: number): HealthPart {
+    const { settings, runtime } = this.context;
+    return budgetHealth({
+      chainId,
+      endpoints: endpointsOf(settings, chainId),
+      dailyCalls: settings.DAILY_CALL_BUDGET,
+      saved: this.#open(chainId).save(),
+      pacingMs: runtime.pacingMs(),
+    });
+  }
+
+  #update<T>(chainId: number, change: (budget: EndpointBudget) => T): T {
+    const budget = this.#open(chainId);
+    const result = change(budget);
+    const saved = budget.save();
+    const json = JSON.stringify(saved);
+    if (json !== this.#storedJson) this.ctx.storage.kv.put(STORAGE_KEY, saved);
+    this.#storedJson = json;
+    return result;
+  }
+
+  #open(chainId: number): EndpointBudget {
+    const { settings, runtime } = this.context;
+    this.#budget ??= new EndpointBudget({
+      endpoints: endpointsOf(settings, chainId),
+      runtime,
+      dailyCalls: settings.DAILY_CALL_BUDGET,
+      saved: this.ctx.storage.kv.get<SavedBudget>(STORAGE_KEY),
+    });
+    return this.#budget;
+  }
+}

@@ -1,13 +1,47 @@
-import { openReader } from "../../src/chain/rpc/local-reader.ts";
+import type { BudgetPort } from "../../src/chain/rpc/budget/types.ts";
+import { openPoolReader } from "../../src/chain/rpc/pool/open-reader.ts";
 import type { OpenReader } from "../../src/chain/rpc/reader.ts";
+import { rpcSource } from "../../src/chain/rpc/source-name.ts";
+import { describeError, UnavailableError } from "../../src/core/errors.ts";
 import type { Runtime } from "../../src/core/runtime.ts";
+import { CHAIN_IDS } from "../../src/protocol/chains.ts";
 import type { Env } from "../env.ts";
 import type { Feature } from "../feature.ts";
 import type { Settings } from "../settings.ts";
 import { endpointsOf } from "./settings.ts";
 
-export const chainFeature: Feature = {};
+/** Of an invocation's 10,000. The rest is for D1, queues and other services. */
+const MAX_SUBREQUESTS = 7000;
 
-export function createReaderOpener(_env: Env, runtime: Runtime, settings: Settings): OpenReader {
-  return (chainId) => openReader(chainId, endpointsOf(settings, chainId), runtime);
+export const chainFeature: Feature = {
+  // Sepolia's state is the attester's to report.
+  health: ({ env }) => Promise.all(CHAIN_IDS.map((id) => budgetObject(env, id).health(id))),
+};
+
+export function createReaderOpener(env: Env, runtime: Runtime, settings: Settings): OpenReader {
+  return (chainId, allowance) =>
+    openPoolReader({
+      chainId,
+      endpoints: endpointsOf(settings, chainId),
+      budget: remoteBudget(env, chainId),
+      allowance: { maxSubrequests: MAX_SUBREQUESTS, ...allowance },
+      runtime,
+    });
+}
+
+function remoteBudget(env: Env, chainId: number): BudgetPort {
+  function unavailable(error: unknown): never {
+    const message = `The endpoint budget could not be reached: ${describeError(error)}`;
+    throw new UnavailableError(rpcSource(chainId), message, { cause: error });
+  }
+  return {
+    report: (report) => budgetObject(env, chainId).report(chainId, report).catch(unavailable),
+    lease: (request, report) =>
+      budgetObject(env, chainId).lease(chainId, request, report).catch(unavailable),
+  };
+}
+
+/** A new stub each time, since one that has thrown stays broken. */
+function budgetObject(env: Env, chainId: number) {
+  return env.ENDPOINT_BUDGET.getByName(String(chainId));
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withoutUrls } from "../../core/errors.ts";
 import { sha256Hex } from "../../core/hash.ts";
 
 /** Limits that the operator states after a `#`. Without them, limits are learned from refusals. */
@@ -19,6 +20,9 @@ export interface Endpoint {
   headers: Record<string, string>;
   limits: StatedLimits;
 }
+
+/** Shorter parts of a URL, such as `v2`, are ordinary words. */
+const SHORTEST_SECRET = 4;
 
 const limitsSchema = z.strictObject({
   rate: z.coerce.number().positive().optional(),
@@ -55,4 +59,15 @@ function percentDecode(text: string): string {
   return text.replace(/%([0-9a-f]{2})/gi, (_, hex) =>
     String.fromCharCode(Number.parseInt(hex, 16)),
   );
+}
+
+/** Providers' error messages sometimes repeat the key or the host. */
+export function withoutSecrets(text: string, endpoint: Endpoint): string {
+  const { hostname, pathname, searchParams } = new URL(endpoint.url);
+  const basic = endpoint.headers.authorization?.replace("Basic ", "") ?? "";
+  const path = pathname.split("/");
+  const parts = [hostname, ...path, ...searchParams.values(), basic, ...atob(basic).split(":")];
+  return parts
+    .filter((part) => part.length >= SHORTEST_SECRET)
+    .reduce((rest, part) => rest.replaceAll(part, "…"), withoutUrls(text));
 }

@@ -67,7 +67,7 @@ function logsIn(query: LogQuery): RpcRequest<{ logs: ChainLog[] } | { maxBlocks:
   };
 }
 
-function parseLog(value: unknown): ChainLog {
+export function parseLog(value: unknown): ChainLog {
   const log = parseRecord(value);
   if (log.removed === true) throw new Error("a log is from a block that was replaced");
   return {

@@ -72,6 +72,8 @@ export interface ReadAllowance {
   lane: Lane;
   maxCalls?: number;
   maxMs?: number;
+  /** HTTP requests and exchanges with the budget, which a Worker's invocation has only so many of. */
+  maxSubrequests?: number;
 }
 
 export type OpenReader = (chainId: number, allowance: ReadAllowance) => ChainReader;

@@ -1,0 +1,52 @@
+import { counted } from "../../../core/text.ts";
+import { MINUTE_MS } from "../../../core/time.ts";
+import type { HealthPart } from "../../../protocol/health.ts";
+import type { Endpoint } from "../endpoint.ts";
+import { rpcSource } from "../source-name.ts";
+import { DAILY_SHARE, type SavedBudget } from "./endpoint-budget.ts";
+import { type EndpointState, rateOf } from "./endpoint-state.ts";
+
+/** Shorter outages are common, and jobs outlast them. */
+const FAILING_AFTER_MS = 15 * MINUTE_MS;
+
+export interface BudgetHealthInput {
+  chainId: number;
+  endpoints: readonly Endpoint[];
+  dailyCalls: number;
+  saved: SavedBudget;
+  pacingMs: number;
+}
+
+export function budgetHealth(input: BudgetHealthInput): HealthPart {
+  const { endpoints, dailyCalls, saved, pacingMs } = input;
+  const name = rpcSource(input.chainId);
+  if (endpoints.length === 0) return { name, state: "off", detail: "No endpoint is set." };
+
+  const states = endpoints.map(({ id }) => saved.endpoints[id] ?? {});
+  const notes = endpoints.flatMap((endpoint, index) => {
+    const note = describeEndpoint(states[index] ?? {}, endpoint);
+    return note ? [`Endpoint ${index + 1} ${note}.`] : [];
+  });
+  const isBacklogStopped = saved.callsToday >= Math.floor(DAILY_SHARE.backlog * dailyCalls);
+  const spending = `${counted(saved.callsToday, "call")} today, of ${dailyCalls.toLocaleString("en-US")}`;
+  const stop = isBacklogStopped ? "; the backlog waits for 00:00 UTC" : "";
+  const detail = [`${spending}${stop}.`, ...notes].join(" ");
+
+  const troubledForMs = states.map((state) => pacingMs - troubleStart(state));
+  if (troubledForMs.every((ms) => ms > FAILING_AFTER_MS)) return { name, state: "failing", detail };
+  const isDegraded = isBacklogStopped || states.some((state) => state.outage);
+  return { name, state: isDegraded ? "degraded" : "ok", detail };
+}
+
+function troubleStart({ outage, throttling }: EndpointState): number {
+  // One refusal with no later call shows nothing lasting.
+  const throttledSinceMs = throttling && throttling.count > 1 ? throttling.sinceMs : Infinity;
+  return Math.min(outage?.sinceMs ?? Infinity, throttledSinceMs);
+}
+
+function describeEndpoint(state: EndpointState, endpoint: Endpoint): string | undefined {
+  if (state.outage) return state.outage.cause;
+  if (state.throttling) return "is rate limiting";
+  const rate = rateOf(state, endpoint.limits);
+  return rate === undefined ? undefined : `is paced at ${Number(rate.toFixed(1))} calls a second`;
+}
