@@ -28,12 +28,14 @@ CREATE TABLE `season_results` (
 CREATE TABLE `seasons` (
 	`id` text PRIMARY KEY NOT NULL,
 	`first_day` text NOT NULL,
+	`status` text NOT NULL,
 	`due_at` integer,
 	`trouble` text,
 	`summary` text NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `seasons_newest` ON `seasons` (`first_day`,`id`);--> statement-breakpoint
+CREATE INDEX `seasons_by_status` ON `seasons` (`status`,`first_day`,`id`);--> statement-breakpoint
 CREATE INDEX `seasons_due` ON `seasons` (`due_at`) WHERE due_at is not null;--> statement-breakpoint
 CREATE TABLE `attestations` (
 	`kind` text NOT NULL,

@@ -1,4 +1,4 @@
-import { desc, eq, isNotNull, lte, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, lte, sql } from "drizzle-orm";
 import type { Hex } from "../core/hash.ts";
 import { bulkInsert } from "../db/bulk-insert.ts";
 import { commit, type Database } from "../db/database.ts";
@@ -51,13 +51,14 @@ export async function seasonExists(db: Database, id: string): Promise<boolean> {
 
 export function readNewestSeasons(
   db: Database,
-  page: { after?: [firstDay: string, id: string]; limit: number },
+  page: { status?: SeasonRow["status"]; after?: [firstDay: string, id: string]; limit: number },
 ): Promise<SeasonRow[]> {
-  const { after, limit } = page;
+  const { status, after, limit } = page;
+  const isOlder = after && sql`(${seasons.firstDay}, ${seasons.id}) < (${after[0]}, ${after[1]})`;
   return db
     .select()
     .from(seasons)
-    .where(after && sql`(${seasons.firstDay}, ${seasons.id}) < (${after[0]}, ${after[1]})`)
+    .where(and(status && eq(seasons.status, status), isOlder))
     .orderBy(desc(seasons.firstDay), desc(seasons.id))
     .limit(limit);
 }

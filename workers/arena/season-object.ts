@@ -3,6 +3,7 @@ import { toProblem } from "../../src/api/http/problem-response.ts";
 import { directoryIn } from "../../src/arena/directory.ts";
 import { createSeasonEngine } from "../../src/arena/season/engine.ts";
 import type { Sql, SqlValue } from "../../src/arena/season/store/sql.ts";
+import { nudgeAttester } from "../attestation/wiring.ts";
 import { WiredObject } from "../wired-object.ts";
 import { createSeasonObject, isSeason, type SeasonReply } from "./ask-season.ts";
 import { organiserOf } from "./organiser.ts";
@@ -13,7 +14,7 @@ export class SeasonObject extends WiredObject {
     ...organiserOf(this.context),
     directory: directoryIn(this.context.db),
     wakeAt: (epochMs) => this.wakeAt(epochMs),
-    onHeadsSaved: async () => {},
+    onHeadsSaved: async () => nudgeAttester(this.context),
     seasonExists: (id) => isSeason(this.context, id),
     createSeason: (season) => createSeasonObject(this.context, season),
   });

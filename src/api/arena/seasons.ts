@@ -8,15 +8,18 @@ import type { Services } from "../services.ts";
 
 export async function listSeasons(
   services: Services,
-  { query }: { query: PageRequest },
+  { query }: { query: PageRequest & { status?: Season["status"] } },
 ): Promise<Page<Season>> {
   const after = decodeCursor(z.tuple([dateSchema, z.string()]), query.cursor);
-  const rows = await readNewestSeasons(services.db, { after, limit: query.limit + 1 });
-  const page = toPage(rows, query.limit, {
+  const { status, limit } = query;
+  const rows = await readNewestSeasons(services.db, { status, after, limit: limit + 1 });
+  const page = toPage(rows, limit, {
     item: (row) => row,
     position: ({ firstDay, id }) => [firstDay, id],
   });
-  return { ...page, items: await Promise.all(page.items.map((row) => current(services, row))) };
+  const items = await Promise.all(page.items.map((row) => current(services, row)));
+  // A season may have moved on in the moment since D1 last heard from it.
+  return { ...page, items: items.filter((season) => !status || season.status === status) };
 }
 
 export async function getSeason(
@@ -24,7 +27,12 @@ export async function getSeason(
   { params }: { params: { id: string } },
 ): Promise<SeasonDetail> {
   const { season, manifest, checkpoints } = await services.askSeason(params.id, "detail");
-  const heads = checkpoints.map((checkpoint) => ({ ...checkpoint, attestation: null }));
+  const attested = await services.headAttestations(params.id);
+  const heads = checkpoints.map((checkpoint) => ({
+    ...checkpoint,
+    attestation:
+      attested.find(({ position }) => position === checkpoint.position)?.attestation ?? null,
+  }));
   return { ...season, manifest, heads };
 }
 

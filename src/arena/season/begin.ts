@@ -37,7 +37,7 @@ export function beginSeason(
     trouble: null,
     renewAtMs: manifest.autoRenew ? deadlineMs(lastEntrySession(manifest)) : null,
   });
-  for (const closes of Map.groupBy(history, ({ date }) => date).values()) insertCloses(sql, closes);
+  insertCloses(store, history);
   appendToLog(sql, nowMs, { kind: "manifest", manifestHash: store.manifestHash });
   return store;
 }

@@ -39,7 +39,7 @@ export function recordCloses(store: SeasonStore, reading: DayReading, nowMs: num
   if (nextCloseDate(progress) !== date) return;
   sql.transaction(() => {
     const closes = decideCloses(manifest, reading, readClosesOn(sql, progress.closedThrough));
-    insertCloses(sql, closes);
+    insertCloses(store, closes);
     appendToLog(sql, nowMs, { kind: "close", date, closesHash: hashJson(closes) });
     updateProgress(sql, { closedThrough: date, suspended: suspendedIn(closes) });
   });

@@ -24,9 +24,16 @@ export async function deliverOutbox(host: SeasonHost, store: SeasonStore): Promi
 /** Tells D1 how the season stands, and when cron should look at it again. */
 export async function deliverSummary(host: SeasonHost, store: SeasonStore): Promise<void> {
   const summary = viewSeason(store, host.runtime.now());
-  const { id, firstDay } = summary;
+  const { id, firstDay, status } = summary;
   const { trouble } = readProgress(store.sql);
-  await host.directory.saveSeason({ id, firstDay, summary, trouble, dueAt: dueAtMs(store) });
+  await host.directory.saveSeason({
+    id,
+    firstDay,
+    status,
+    summary,
+    trouble,
+    dueAt: dueAtMs(store),
+  });
 }
 
 async function deliverLetter(host: SeasonHost, store: SeasonStore, letter: Letter): Promise<void> {

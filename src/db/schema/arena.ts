@@ -18,6 +18,7 @@ export const seasons = sqliteTable(
   {
     id: text("id").primaryKey(),
     firstDay: text("first_day").notNull(),
+    status: text("status").$type<Season["status"]>().notNull(),
     /** When the object next has work. Null once it never will. */
     dueAt: integer("due_at"),
     /** Why its last try at that work failed. */
@@ -26,6 +27,7 @@ export const seasons = sqliteTable(
   },
   (table) => [
     index("seasons_newest").on(table.firstDay, table.id),
+    index("seasons_by_status").on(table.status, table.firstDay, table.id),
     index("seasons_due").on(table.dueAt).where(sql`due_at is not null`),
   ],
 );

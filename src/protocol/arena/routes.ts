@@ -34,7 +34,7 @@ export const listSeasonsRoute = defineRoute({
   path: "/v1/arena/seasons",
   tag: "Arena",
   summary: "Seasons, newest first",
-  query: z.object(pageQuery),
+  query: z.object({ ...pageQuery, status: seasonSchema.shape.status.optional() }),
   replies: { 200: { description: "A page of seasons", schema: pageOf(seasonSchema) } },
 });
 

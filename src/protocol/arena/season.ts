@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { reportAttestationSchema } from "../report.ts";
 import { countSchema, dateSchema, hashSchema, timeSchema } from "../scalars.ts";
 import { checkpointSchema } from "./log.ts";
 import { manifestSchema } from "./manifest.ts";
@@ -42,14 +43,8 @@ export const seasonSchema = z
   .meta({ id: "Season" });
 export type Season = z.infer<typeof seasonSchema>;
 
-const headAttestationSchema = z.object({
-  chainId: countSchema,
-  uid: hashSchema,
-  txHash: hashSchema,
-});
-
 export const seasonHeadSchema = z
-  .object({ ...checkpointSchema.shape, attestation: headAttestationSchema.nullable() })
+  .object({ ...checkpointSchema.shape, attestation: reportAttestationSchema.nullable() })
   .meta({ id: "SeasonHead" });
 export type SeasonHead = z.infer<typeof seasonHeadSchema>;
 

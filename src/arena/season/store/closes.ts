@@ -1,4 +1,5 @@
 import type { Close } from "../../../protocol/arena/universe.ts";
+import type { SeasonStore } from "./progress.ts";
 import { queryJson, type Sql, whereGiven } from "./sql.ts";
 
 export interface CloseFilter {
@@ -11,13 +12,13 @@ export interface CloseFilter {
   limit?: number;
 }
 
-/** `closes` are one day's, in the universe's order. */
-export function insertCloses(sql: Sql, closes: readonly Close[]): void {
-  for (const [place, close] of closes.entries()) {
+export function insertCloses({ sql, manifest }: SeasonStore, closes: readonly Close[]): void {
+  const ids = manifest.universe.map(({ instrumentId }) => instrumentId);
+  for (const close of closes) {
     sql.query(
       "insert into closes values (?, ?, ?, ?, ?)",
       close.date,
-      place,
+      ids.indexOf(close.instrumentId),
       close.instrumentId,
       Number(close.carried),
       JSON.stringify(close),
