@@ -7,7 +7,7 @@ export interface RpcCall {
 }
 
 export type RpcAnswer = { result: unknown } | { error: { code: number; message: string } };
-export type RpcReply = RpcAnswer & { id: unknown };
+export type RpcReply = RpcAnswer & { jsonrpc: "2.0"; id: unknown };
 
 /** `hang` never answers, and `reset` drops the connection. */
 export type HttpReply =
@@ -31,7 +31,7 @@ function rewrite(change: (call: RpcCall, index: number) => RpcAnswer | undefined
   return (calls, replies) =>
     replies.map((reply, index) => {
       const answer = calls[index] && change(calls[index], index);
-      return answer ? { id: reply.id, ...answer } : reply;
+      return answer ? { jsonrpc: "2.0", id: reply.id, ...answer } : reply;
     });
 }
 
