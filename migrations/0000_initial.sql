@@ -112,6 +112,49 @@ CREATE TABLE `diff_code_reads` (
 	`has_code` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `address_lists` (
+	`name` text PRIMARY KEY NOT NULL,
+	`version` text,
+	`settled_version` text,
+	`address_count` integer DEFAULT 0 NOT NULL,
+	`bad_row_count` integer DEFAULT 0 NOT NULL,
+	`refreshed_at` integer,
+	`location_hash` text,
+	`error` text
+);
+--> statement-breakpoint
+CREATE TABLE `contracts` (
+	`chain_id` integer NOT NULL,
+	`address` text NOT NULL,
+	`seen_at_block` integer NOT NULL,
+	`verified` integer NOT NULL,
+	`checked_at` integer NOT NULL,
+	PRIMARY KEY(`chain_id`, `address`)
+);
+--> statement-breakpoint
+CREATE INDEX `contracts_unverified` ON `contracts` (`checked_at`) WHERE verified = 0;--> statement-breakpoint
+CREATE TABLE `list_shards` (
+	`list` text NOT NULL,
+	`version` text NOT NULL,
+	`suffix` text NOT NULL,
+	`addresses` text NOT NULL,
+	PRIMARY KEY(`list`, `version`, `suffix`)
+);
+--> statement-breakpoint
+CREATE TABLE `sampled_facts` (
+	`chain_id` integer NOT NULL,
+	`wallet` text NOT NULL,
+	`json` text NOT NULL,
+	PRIMARY KEY(`chain_id`, `wallet`)
+);
+--> statement-breakpoint
+CREATE TABLE `touches` (
+	`address` text NOT NULL,
+	`wallet_id` integer NOT NULL,
+	PRIMARY KEY(`address`, `wallet_id`)
+);
+--> statement-breakpoint
+CREATE INDEX `touches_wallet` ON `touches` (`wallet_id`);--> statement-breakpoint
 CREATE TABLE `history_cache` (
 	`chain_id` integer NOT NULL,
 	`address` text NOT NULL,
@@ -167,24 +210,59 @@ CREATE TABLE `tasks` (
 	`error` text
 );
 --> statement-breakpoint
+CREATE TABLE `rankings` (
+	`list` text NOT NULL,
+	`score` integer NOT NULL,
+	`coverage` integer NOT NULL,
+	`tx_count` integer NOT NULL,
+	`subject` text NOT NULL,
+	`summary` text NOT NULL,
+	`wallet_id` integer NOT NULL,
+	PRIMARY KEY(`list`, `score`, `coverage`, `tx_count`, `subject`)
+);
+--> statement-breakpoint
 CREATE TABLE `reports` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`wallet_id` integer NOT NULL,
+	`sequence` integer NOT NULL,
 	`hash` text NOT NULL,
 	`generated_at` integer NOT NULL,
 	`score` integer,
+	`summary` text NOT NULL,
+	`details` text NOT NULL,
 	`body` text NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `reports_hash` ON `reports` (`hash`);--> statement-breakpoint
-CREATE INDEX `reports_wallet` ON `reports` (`wallet_id`);--> statement-breakpoint
+CREATE UNIQUE INDEX `reports_wallet` ON `reports` (`wallet_id`,`sequence`);--> statement-breakpoint
+CREATE TABLE `swept_pages` (
+	`chain_id` integer NOT NULL,
+	`page` integer NOT NULL,
+	`checked_at` integer NOT NULL,
+	`checked_block` integer NOT NULL,
+	PRIMARY KEY(`chain_id`, `page`)
+);
+--> statement-breakpoint
 CREATE TABLE `wallets` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`chain_id` integer NOT NULL,
 	`address` text NOT NULL,
 	`agent_count` integer DEFAULT 0 NOT NULL,
 	`state` text DEFAULT 'pending' NOT NULL,
-	`report_id` integer
+	`report_id` integer,
+	`grade` text,
+	`requested_at` integer,
+	`due_at` integer DEFAULT 0,
+	`error` text,
+	`graded_at` integer,
+	`graded_block` integer,
+	`nonce` integer,
+	`expires_at` integer,
+	`basis` text,
+	`is_swept` integer DEFAULT false NOT NULL,
+	`checked_at` integer,
+	`checked_block` integer
 );
 --> statement-breakpoint
-CREATE UNIQUE INDEX `wallets_address` ON `wallets` (`address`,`chain_id`);
+CREATE UNIQUE INDEX `wallets_address` ON `wallets` (`address`,`chain_id`);--> statement-breakpoint
+CREATE INDEX `wallets_due` ON `wallets` (`due_at`) WHERE due_at is not null;

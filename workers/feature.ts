@@ -5,5 +5,7 @@ import type { Context } from "./context.ts";
 /** What a feature adds to cron and to `/v1/health`. */
 export interface Feature {
   tasks?(context: Context): CronTask[];
+  /** Run once the others have ended, to act in the same tick on what they found. */
+  lastTasks?(context: Context): CronTask[];
   health?(context: Context): Promise<HealthPart[]>;
 }

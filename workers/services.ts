@@ -2,6 +2,7 @@ import { clientOf } from "../src/api/http/client.ts";
 import type { Services } from "../src/api/services.ts";
 import { arenaServices } from "./arena/wiring.ts";
 import { attestationServices } from "./attestation/wiring.ts";
+import { backtestServices } from "./backtest/wiring.ts";
 import { censusServices } from "./census/wiring.ts";
 import type { Context } from "./context.ts";
 import { FEATURES } from "./features.ts";
@@ -24,6 +25,7 @@ export function createServices(context: Context, request: Request): Services {
     async sourceHealth() {
       return (await Promise.all(FEATURES.map((feature) => feature.health?.(context) ?? []))).flat();
     },
+    ...backtestServices(context),
     ...censusServices(context),
     ...arenaServices(context),
     ...attestationServices(context),

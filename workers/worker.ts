@@ -27,6 +27,8 @@ export function createWorker(runtime: Runtime) {
       const context = createContext(env, runtime);
       const tasks = FEATURES.flatMap((feature) => feature.tasks?.(context) ?? []);
       await runDueTasks(context.db, runtime, [jobUpkeepTask(context.queues), ...tasks]);
+      const lastTasks = FEATURES.flatMap((feature) => feature.lastTasks?.(context) ?? []);
+      await runDueTasks(context.db, runtime, lastTasks);
     },
 
     async queue(batch: { messages: readonly { body: Nudge }[] }, env: Env): Promise<void> {

@@ -1,9 +1,15 @@
 import type { HealthPart } from "../protocol/health.ts";
 import type { ArenaServices } from "./arena/services.ts";
 import type { AttestationServices } from "./attestation/services.ts";
+import type { BacktestServices } from "./backtest/services.ts";
 import type { BaseServices } from "./base-services.ts";
 import type { CensusServices } from "./census/services.ts";
 
-export interface Services extends BaseServices, ArenaServices, AttestationServices, CensusServices {
+export interface Services
+  extends BaseServices,
+    ArenaServices,
+    AttestationServices,
+    BacktestServices,
+    CensusServices {
   sourceHealth(): Promise<HealthPart[]>;
 }

@@ -1,4 +1,4 @@
-import { inArray } from "drizzle-orm";
+import { inArray, sql } from "drizzle-orm";
 import { type Database, jsonList } from "./database.ts";
 import { counters } from "./schema/service.ts";
 
@@ -14,4 +14,11 @@ export async function readCounters<Name extends string>(
   const values = new Map(rows.map((row) => [row.name, row.value]));
   const entries = names.map((name) => [name, values.get(name) ?? 0]);
   return Object.fromEntries(entries) as Record<Name, number>;
+}
+
+export function incrementCounter(db: Database, name: string) {
+  return db
+    .insert(counters)
+    .values({ name, value: 1 })
+    .onConflictDoUpdate({ target: counters.name, set: { value: sql`value + 1` } });
 }

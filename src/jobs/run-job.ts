@@ -1,10 +1,11 @@
 import type { OpenReader } from "../chain/rpc/reader.ts";
-import { BudgetSpentError, describeError, UnavailableError } from "../core/errors.ts";
+import { BudgetSpentError, describeError } from "../core/errors.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { JobKind, Progress } from "../protocol/jobs.ts";
 import { NUDGE_PATIENCE_MS } from "./job-rows.ts";
 import { claimJob, type Lease } from "./lease.ts";
 import { nudge } from "./nudge.ts";
+import { publicCause } from "./public-cause.ts";
 import type { JobHandler, JobQueues, JobTurn } from "./types.ts";
 
 /**
@@ -90,11 +91,7 @@ function startTurn(
 
 async function retryOrGiveUp(queues: JobQueues, lease: Lease, handler: JobHandler, error: unknown) {
   const attempts = lease.job.attempts + 1;
-  const isNamed = error instanceof UnavailableError;
-  const changes = {
-    attempts,
-    error: isNamed ? error.message : "An internal error. The log names it.",
-  };
+  const changes = { attempts, error: publicCause(error) };
   if (attempts < handler.maxAttempts) {
     const jitter = 1 + queues.runtime.random() / 4;
     return queueAgain(

@@ -4,6 +4,7 @@ import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { Database } from "../db/database.ts";
 import { tasks } from "../db/schema/service.ts";
+import { publicCause } from "./public-cause.ts";
 import type { CronTask } from "./types.ts";
 
 /** As long as a cron invocation may live. */
@@ -21,7 +22,8 @@ export async function runDueTasks(db: Database, runtime: Runtime, all: readonly 
   await Promise.all(runs);
 }
 
-async function runIfDue(db: Database, runtime: Runtime, task: CronTask): Promise<void> {
+/** Says whether it ran. */
+export async function runIfDue(db: Database, runtime: Runtime, task: CronTask): Promise<boolean> {
   const startedAt = runtime.now();
   const lease = { startedAt, notBefore: startedAt + LEASE_MS };
   const claimed = await db
@@ -33,10 +35,11 @@ async function runIfDue(db: Database, runtime: Runtime, task: CronTask): Promise
       setWhere: lte(tasks.notBefore, startedAt),
     })
     .returning({ name: tasks.name });
-  if (claimed.length === 0) return;
+  if (claimed.length === 0) return false;
 
   const outcome = await attempt(runtime, task, startedAt);
   await db.update(tasks).set(outcome).where(eq(tasks.name, task.name));
+  return true;
 }
 
 async function attempt(runtime: Runtime, task: CronTask, startedAt: number) {
@@ -46,6 +49,6 @@ async function attempt(runtime: Runtime, task: CronTask, startedAt: number) {
   } catch (error) {
     if (error instanceof BudgetSpentError) return { notBefore: startedAt + error.retryAfterMs };
     runtime.log("warn", "task-failed", { task: task.name, error: describeError(error) });
-    return { notBefore: startedAt, error: describeError(error) };
+    return { notBefore: startedAt, error: publicCause(error) };
   }
 }

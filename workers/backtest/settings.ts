@@ -1,1 +1,42 @@
-export const backtestSettings = {};
+import * as z from "zod";
+import { parseListSource } from "../../src/backtest/lists/list-source.ts";
+import {
+  DEFAULT_EXPLORER_URLS,
+  DEFAULT_LISTS,
+  DEFAULT_SOURCIFY_URL,
+} from "../../src/backtest/sources/defaults.ts";
+import { ETHEREUM } from "../../src/protocol/chains.ts";
+import { integerSetting, listSetting, urlSetting } from "../setting-types.ts";
+
+const listSourceSetting = z.string().transform((text, context) => {
+  const source = parseListSource(text);
+  if ("location" in source && urlSetting.safeParse(source.location).success) return source;
+  context.addIssue("must be an http or https URL, or name=URL");
+  return z.NEVER;
+});
+
+const explorerSetting = (fallback = "none") =>
+  z
+    .union([z.literal("none"), urlSetting], { error: "must be an http or https URL, or none" })
+    .default(fallback)
+    .transform((url) => (url === "none" ? undefined : url));
+
+export const backtestSettings = {
+  SOURCIFY_URL: urlSetting
+    .default(DEFAULT_SOURCIFY_URL)
+    .meta({ description: "The Sourcify server" }),
+  ADDRESS_LISTS: listSetting(listSourceSetting, DEFAULT_LISTS)
+    .refine((lists) => new Set(lists.map((list) => list.name)).size === lists.length, {
+      error: "must give each list a name of its own, as name=URL",
+    })
+    .meta({ description: "Lists of flagged addresses, each as `name=URL`, or `none`" }),
+  BASE_EXPLORER_URL: explorerSetting().meta({
+    description: "An Etherscan-style API that says where to look on Base",
+  }),
+  ETHEREUM_EXPLORER_URL: explorerSetting(DEFAULT_EXPLORER_URLS[ETHEREUM]).meta({
+    description: "The same for Ethereum, or `none`",
+  }),
+  HISTORY_CACHE_BYTES: integerSetting(4_000_000_000).meta({
+    description: "How much of the database cached transactions may take",
+  }),
+};

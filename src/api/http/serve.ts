@@ -16,15 +16,16 @@ export type App = OpenAPIHono<AppEnv>;
 type Handler<R extends Route> = (
   services: Services,
   input: RouteInput<R>,
-) => Promise<RouteReply<R> | Response>;
+) => Promise<(RouteReply<R> & { location?: string }) | Response>;
 
 /** Serves a route and adds it to the OpenAPI document. Routes tagged Admin need the token. */
 export function serve<R extends Route>(app: App, route: R, handler: Handler<R>): void {
   app.openAPIRegistry.registerPath(describeRoute(route));
 
   const path = route.path.replace(/\{(\w+)\}/g, ":$1");
-  // Only JSON gets an ETag here: hashing a stream would mean holding all of it.
-  if (route.method === "get" && route.replies[200]?.schema) app.get(path, etag());
+  // Hashing a stream for an ETag would mean holding all of it.
+  const { schema, mediaType } = route.replies[200] ?? {};
+  if (route.method === "get" && (schema || mediaType?.startsWith("image/"))) app.get(path, etag());
 
   app.on(route.method, path, async (context) => {
     if (route.tag === "Admin") {
@@ -32,6 +33,7 @@ export function serve<R extends Route>(app: App, route: R, handler: Handler<R>):
     }
     const reply = await handler(context.env, await readInput(route, context.req));
     if (reply instanceof Response) return reply;
+    if (reply.location) context.header("location", reply.location);
     return context.json(reply.body as unknown as object, reply.status as ContentfulStatusCode);
   });
 }

@@ -1,9 +1,17 @@
-import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { sql } from "drizzle-orm";
+import {
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
 import type { Hex } from "../../core/hash.ts";
 import type { Address } from "../../protocol/address.ts";
+import { type ReportSummary, WALLET_STATES } from "../../protocol/backtest.ts";
 import type { ChainId } from "../../protocol/chains.ts";
-
-export const WALLET_STATES = ["pending", "graded", "not-rated", "contract", "unreadable"] as const;
+import type { Envelope, Flag, Grade } from "../../protocol/report.ts";
 
 /** Every (chain, wallet) that the Census found or a person asked for. Rows are never deleted. */
 export const wallets = sqliteTable(
@@ -17,9 +25,52 @@ export const wallets = sqliteTable(
     state: text("state", { enum: WALLET_STATES }).notNull().default("pending"),
     /** The current report. */
     reportId: integer("report_id"),
+    grade: text("grade").$type<Grade>(),
+    /** When a person last asked for it. */
+    requestedAt: integer("requested_at"),
+    /** When the backlog should grade it: 0 until its first grade, null while nothing has changed. */
+    dueAt: integer("due_at").default(0),
+    /** Why the last job gave up. */
+    error: text("error"),
+
+    // The last grading, against which the sweep looks for change.
+    gradedAt: integer("graded_at"),
+    gradedBlock: integer("graded_block"),
+    nonce: integer("nonce"),
+    /** The chain time, in seconds, at which its oldest transaction leaves the window. */
+    expiresAt: integer("expires_at"),
+    /** The method and set-up that it was graded under. */
+    basis: text("basis"),
+
+    /** While true, a later sweep of its page is a later check of this wallet. */
+    isSwept: integer("is_swept", { mode: "boolean" }).notNull().default(false),
+    checkedAt: integer("checked_at"),
+    checkedBlock: integer("checked_block"),
   },
-  (table) => [uniqueIndex("wallets_address").on(table.address, table.chainId)],
+  (table) => [
+    uniqueIndex("wallets_address").on(table.address, table.chainId),
+    index("wallets_due").on(table.dueAt).where(sql`due_at is not null`),
+  ],
 );
+
+/** The last sweep of a run of wallet ids. One row stands for hundreds of unchanged wallets. */
+export const sweptPages = sqliteTable(
+  "swept_pages",
+  {
+    chainId: integer("chain_id").$type<ChainId>().notNull(),
+    page: integer("page").notNull(),
+    checkedAt: integer("checked_at").notNull(),
+    checkedBlock: integer("checked_block").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.chainId, table.page] })],
+);
+
+export type ReportDetails = Pick<
+  Envelope,
+  "window" | "network" | "lists" | "l1Fees" | "rpcCost"
+> & {
+  earlierFlags: Flag[];
+};
 
 /** Append-only. A wallet's newest row is its current report. */
 export const reports = sqliteTable(
@@ -27,11 +78,39 @@ export const reports = sqliteTable(
   {
     id: integer("id").primaryKey(),
     walletId: integer("wallet_id").notNull(),
+    /** Counts a wallet's reports. Two writers that saw the same current report collide on it. */
+    sequence: integer("sequence").notNull(),
     hash: text("hash").$type<Hex>().notNull(),
     generatedAt: integer("generated_at").notNull(),
     score: integer("score"),
+    summary: text("summary", { mode: "json" }).$type<ReportSummary>().notNull(),
+    details: text("details", { mode: "json" }).$type<ReportDetails>().notNull(),
     /** The canonical JSON that `hash` covers. */
     body: text("body").notNull(),
   },
-  (table) => [index("reports_hash").on(table.hash), index("reports_wallet").on(table.walletId)],
+  (table) => [
+    index("reports_hash").on(table.hash),
+    uniqueIndex("reports_wallet").on(table.walletId, table.sequence),
+  ],
+);
+
+/** Each current report, once for every filter that lists it, so that no filter scans. */
+export const rankings = sqliteTable(
+  "rankings",
+  {
+    list: text("list").notNull(),
+    /** −1 for a report without a score. */
+    score: integer("score").notNull(),
+    coverage: integer("coverage").notNull(),
+    txCount: integer("tx_count").notNull(),
+    /** Address and chain: the last tie-break, the same on every deployment. */
+    subject: text("subject").notNull(),
+    summary: text("summary", { mode: "json" }).$type<ReportSummary>().notNull(),
+    walletId: integer("wallet_id").notNull(),
+  },
+  (table) => [
+    primaryKey({
+      columns: [table.list, table.score, table.coverage, table.txCount, table.subject],
+    }),
+  ],
 );

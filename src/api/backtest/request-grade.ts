@@ -1,0 +1,23 @@
+import { noteRequest, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
+import { isSwitchedOn } from "../../db/switches.ts";
+import { findOpenJob, toJobView } from "../../jobs/job-rows.ts";
+import { requestJob } from "../../jobs/request-job.ts";
+import type { Job } from "../../protocol/jobs.ts";
+import { refuse } from "../../protocol/problem.ts";
+import type { BaseServices } from "../base-services.ts";
+import { spendRate } from "../rate-limit.ts";
+
+export async function requestGrade(services: BaseServices, key: WalletKey): Promise<Job> {
+  const { db, runtime, queues, client } = services;
+  await spendRate(services, "rpc");
+  if (await isSwitchedOn(db, "grading-paused")) {
+    refuse("unavailable", "The operator has paused grading. Existing reports are still served.");
+  }
+  await noteRequest(db, key, runtime.now());
+  return toJobView(await requestJob(queues, { kind: "grade", ...key }, client));
+}
+
+export async function findGradeJob({ db }: BaseServices, key: WalletKey): Promise<Job | undefined> {
+  const job = await findOpenJob(db, { kind: "grade", ...key });
+  return job && toJobView(job);
+}

@@ -1,0 +1,5 @@
+import type { ListSource } from "../../backtest/lists/list-source.ts";
+
+export interface BacktestServices {
+  listSources: readonly ListSource[];
+}

@@ -1,0 +1,91 @@
+import { and, asc, between, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { DAY_MS, HOUR_MS } from "../../../core/time.ts";
+import { type Database, jsonList } from "../../../db/database.ts";
+import { touches } from "../../../db/schema/facts.ts";
+import { wallets } from "../../../db/schema/wallets.ts";
+import type { Address } from "../../../protocol/address.ts";
+import { isWallet, STOP_SWEEPING, type WalletKey, type WalletRow } from "./wallets.ts";
+
+const REGRADE_EVERY_MS = DAY_MS;
+const RETRY_AFTER_GIVING_UP_MS = 6 * HOUR_MS;
+
+/** Counts changes to lists and Sourcify facts, so that a grading can tell that it raced one. */
+export const FACT_CHANGES = "fact-changes";
+
+const hasNoOpenJob = sql`not exists (
+  select 1 from jobs
+  where kind = 'grade' and jobs.chain_id = wallets.chain_id and jobs.address = wallets.address
+    and nudge_at is not null)`;
+
+/** Owes these wallets a grade: now, or a day after their last one. */
+function markDue(db: Database, which: SQL | undefined, nowMs: number) {
+  const dueAt = sql`max(${nowMs}, coalesce(graded_at + ${REGRADE_EVERY_MS}, 0))`;
+  return db
+    .update(wallets)
+    .set({ ...STOP_SWEEPING, dueAt })
+    .where(and(which, sql`due_at is null`));
+}
+
+export function markWalletsDue(db: Database, ids: readonly number[], nowMs: number) {
+  return markDue(db, inArray(wallets.id, jsonList(ids)), nowMs);
+}
+
+export function markTouchingWalletsDue(db: Database, addresses: readonly Address[], nowMs: number) {
+  const touching = db
+    .select({ id: touches.walletId })
+    .from(touches)
+    .where(inArray(touches.address, jsonList(addresses)));
+  return markDue(db, inArray(wallets.id, touching), nowMs);
+}
+
+/** For wallets that the sweep no longer follows. Their reports stay, and go stale. */
+export function stopFollowing(db: Database, ids: readonly number[]) {
+  return db
+    .update(wallets)
+    .set({ ...STOP_SWEEPING, dueAt: null })
+    .where(inArray(wallets.id, jsonList(ids)));
+}
+
+export async function recordGivingUp(db: Database, key: WalletKey, error: string, nowMs: number) {
+  await db
+    .update(wallets)
+    .set({
+      ...STOP_SWEEPING,
+      error,
+      dueAt: nowMs + RETRY_AFTER_GIVING_UP_MS,
+      state: sql`iif(state = 'pending', 'unreadable', state)`,
+    })
+    .where(isWallet(key));
+}
+
+/** Gives how many wallets were waiting after a failed job. */
+export async function retryFailedWallets(db: Database, nowMs: number): Promise<number> {
+  const { meta } = await db
+    .update(wallets)
+    .set({ dueAt: nowMs })
+    .where(and(sql`due_at > ${nowMs}`, isNotNull(wallets.error)));
+  return meta.changes;
+}
+
+/**
+ * Due wallets without a job. Regrades come first: they are cheap, and a first pass over the Census
+ * takes weeks.
+ */
+export async function findDueWallets(
+  db: Database,
+  census: "all" | readonly Address[],
+  limit: number,
+  nowMs: number,
+): Promise<WalletRow[]> {
+  const select = (which: SQL | undefined) =>
+    db.select().from(wallets).where(and(which, hasNoOpenJob));
+  const regrades = await select(between(wallets.dueAt, 1, nowMs))
+    .orderBy(asc(wallets.dueAt))
+    .limit(limit);
+  // The unary plus keeps SQLite on the watchlist's few rows, and off the index of all that are due.
+  const isNew =
+    census === "all"
+      ? eq(wallets.dueAt, 0)
+      : and(inArray(wallets.address, jsonList(census)), sql`+due_at = 0`);
+  return [...regrades, ...(await select(isNew).limit(limit - regrades.length))];
+}

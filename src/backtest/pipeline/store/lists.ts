@@ -1,0 +1,76 @@
+import { and, eq, sql } from "drizzle-orm";
+import { BudgetSpentError, UnavailableError } from "../../../core/errors.ts";
+import { ascending } from "../../../core/integer-math.ts";
+import type { Database } from "../../../db/database.ts";
+import { addressLists, listShards } from "../../../db/schema/facts.ts";
+import type { Address } from "../../../protocol/address.ts";
+import type { ListVersion } from "../../../protocol/report.ts";
+import type { AddressLists } from "../../ports.ts";
+
+export type ListRow = typeof addressLists.$inferSelect;
+
+export function readLists(db: Database) {
+  return db.select().from(addressLists);
+}
+
+/** The configured lists as stored, held at the versions first seen: one grading uses one of each. */
+export function openStoredLists(db: Database, names: readonly string[]): AddressLists {
+  let held: ListVersion[] | undefined;
+  const hold = (rows: readonly ListRow[]) => {
+    const versions = names.toSorted(ascending).map((name) => versionOf(name, rows));
+    held ??= versions;
+    if (held.some((list, index) => list.version !== versions[index]?.version)) {
+      throw new BudgetSpentError("An address list changed during the turn");
+    }
+    return held;
+  };
+
+  return {
+    versions: async () => held ?? hold(await readLists(db)),
+    async match(addresses) {
+      const [rows, hits] = await db.batch([readLists(db), selectHits(db, addresses)]);
+      hold(rows);
+      const listed = Map.groupBy(
+        hits.filter((hit) => names.includes(hit.list)),
+        (hit) => hit.address,
+      );
+      return new Map(
+        [...listed].map(([address, each]) => [address, each.map((hit) => hit.list).sort()]),
+      );
+    },
+  };
+}
+
+function versionOf(name: string, rows: readonly ListRow[]): ListVersion {
+  const row = rows.find((each) => each.name === name);
+  if (!row?.version) {
+    const cause = row?.error ?? "Cron downloads it within a minute.";
+    throw new UnavailableError(
+      `list:${name}`,
+      `The address list "${name}" has never loaded, so nothing can be graded. ${cause}`,
+    );
+  }
+  return {
+    name,
+    version: row.version,
+    addressCount: row.addressCount,
+    badRowCount: row.badRowCount,
+  };
+}
+
+function selectHits(db: Database, addresses: readonly Address[]) {
+  const address = sql<Address>`wanted.value`;
+  return db
+    .select({ address, list: addressLists.name })
+    .from(addressLists)
+    .crossJoin(sql`json_each(${JSON.stringify(addresses)}) wanted`)
+    .crossJoin(listShards)
+    .where(
+      and(
+        eq(listShards.list, addressLists.name),
+        eq(listShards.version, addressLists.version),
+        eq(listShards.suffix, sql`substr(${address}, -2)`),
+        sql`instr(${listShards.addresses}, ${address}) > 0`,
+      ),
+    );
+}

@@ -1,0 +1,97 @@
+import { and, desc, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
+import * as z from "zod";
+import type { Database, Statement } from "../../../db/database.ts";
+import { rankings, wallets } from "../../../db/schema/wallets.ts";
+import type { LeaderboardQuery, ReportSummary } from "../../../protocol/backtest.ts";
+import { decodeCursor, toPage } from "../../../protocol/paging.ts";
+import { type Grade, LETTER_GRADES } from "../../../protocol/report.ts";
+import { GRADE_FLOORS, METHOD_VERSION } from "../../method.ts";
+
+const NO_SCORE = -1;
+const TOP_SCORE = 100;
+
+/** The version is part of the name, so that two methods are never ranked together. */
+function listName(methodVersion: string, chainId?: number, flag?: string): string {
+  return [methodVersion, chainId ?? "*", flag ?? "*"].join(" ");
+}
+
+function listsOf({ methodVersion, chainId, flags }: ReportSummary): string[] {
+  return [undefined, chainId].flatMap((chain) =>
+    [undefined, ...flags].map((flag) => listName(methodVersion, chain, flag)),
+  );
+}
+
+function rankOf(summary: ReportSummary) {
+  return {
+    score: summary.score ?? NO_SCORE,
+    coverage: summary.weightMeasured,
+    txCount: summary.txCount,
+    subject: `${summary.wallet}:${summary.chainId}`,
+  };
+}
+
+export function rank(db: Database, walletId: number, summary: ReportSummary): Statement {
+  const rows = listsOf(summary).map((list) => ({ list, ...rankOf(summary), summary, walletId }));
+  return db.insert(rankings).values(rows);
+}
+
+export function unrank(db: Database, summary: ReportSummary): Statement {
+  const { score, coverage, txCount, subject } = rankOf(summary);
+  const isAtRank = sql`(score, coverage, tx_count, subject) = (${score}, ${coverage}, ${txCount}, ${subject})`;
+  return db.delete(rankings).where(and(inArray(rankings.list, listsOf(summary)), isAtRank));
+}
+
+function scoresOf(grade: Grade | undefined): number[] {
+  if (grade === "NR") return [NO_SCORE];
+  const gradeOf = (score: number) => LETTER_GRADES.find((letter) => score >= GRADE_FLOORS[letter]);
+  const all = Array.from({ length: TOP_SCORE + 1 }, (_, score) => score);
+  return all.filter((score) => grade === undefined || gradeOf(score) === grade);
+}
+
+const positionSchema = z.tuple([z.int(), z.int(), z.int(), z.string()]);
+
+/**
+ * Scores are named one by one rather than as a range. SQLite then seeks within each score straight
+ * to the rows with enough coverage, and reads no row that it does not return.
+ */
+export async function pageRankings(db: Database, query: LeaderboardQuery) {
+  const select = (where: SQL, limit: number) =>
+    db
+      .select({ summary: rankings.summary, agentsOnWallet: wallets.agentCount })
+      .from(rankings)
+      .crossJoin(wallets)
+      .where(
+        and(
+          eq(wallets.id, rankings.walletId),
+          eq(rankings.list, listName(METHOD_VERSION, query.chain, query.flag)),
+          gte(rankings.coverage, query.minCoverage ?? 0),
+          where,
+        ),
+      )
+      .orderBy(
+        desc(rankings.score),
+        desc(rankings.coverage),
+        desc(rankings.txCount),
+        desc(rankings.subject),
+      )
+      .limit(limit);
+
+  let scores = scoresOf(query.grade);
+  const rows = [];
+  const after = decodeCursor(positionSchema, query.cursor);
+  if (after) {
+    const [score, coverage, txCount, subject] = after;
+    const isRestOfScore = sql`score = ${score} and (coverage, tx_count, subject) < (${coverage}, ${txCount}, ${subject})`;
+    if (scores.includes(score)) rows.push(...(await select(isRestOfScore, query.limit + 1)));
+    scores = scores.filter((each) => each < score);
+  }
+  if (rows.length <= query.limit && scores.length > 0) {
+    rows.push(
+      ...(await select(sql.raw(`score in (${scores.join()})`), query.limit + 1 - rows.length)),
+    );
+  }
+  return toPage(rows, query.limit, {
+    item: ({ summary, agentsOnWallet }) => ({ ...summary, agentsOnWallet }),
+    position: ({ summary }) => Object.values(rankOf(summary)),
+  });
+}

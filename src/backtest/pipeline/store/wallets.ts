@@ -1,0 +1,53 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import type { Database } from "../../../db/database.ts";
+import { wallets } from "../../../db/schema/wallets.ts";
+import type { Address } from "../../../protocol/address.ts";
+import type { ChainId } from "../../../protocol/chains.ts";
+
+export type WalletRow = typeof wallets.$inferSelect;
+
+export interface WalletKey {
+  chainId: ChainId;
+  address: Address;
+}
+
+/** The sweep takes wallets in runs of this many ids. Stored page numbers depend on it. */
+export const IDS_PER_PAGE = 500;
+
+export function isWallet({ chainId, address }: WalletKey): SQL | undefined {
+  return and(eq(wallets.address, address), eq(wallets.chainId, chainId));
+}
+
+export function findWallet(db: Database, key: WalletKey): Promise<WalletRow | undefined> {
+  return db.select().from(wallets).where(isWallet(key)).get();
+}
+
+/** Adds the wallet if it is new, and has the sweep follow it for a while. */
+export async function noteRequest(db: Database, { chainId, address }: WalletKey, nowMs: number) {
+  await db
+    .insert(wallets)
+    .values({ chainId, address, requestedAt: nowMs, dueAt: null })
+    .onConflictDoUpdate({
+      target: [wallets.address, wallets.chainId],
+      set: { requestedAt: nowMs },
+    });
+}
+
+function latestCheck(column: "checked_at" | "checked_block") {
+  return sql.raw(`coalesce(
+    (select max(swept.${column}, wallets.${column}) from swept_pages swept
+      where wallets.is_swept
+        and swept.chain_id = wallets.chain_id
+        and swept.page = wallets.id / ${IDS_PER_PAGE}
+        and swept.checked_at > wallets.graded_at),
+    wallets.${column})`);
+}
+
+/** A wallet's last successful check: its own, or its page's if that is later and still counts. */
+export const LATEST_CHECK = {
+  checkedAt: latestCheck("checked_at").mapWith(Number),
+  checkedBlock: latestCheck("checked_block").mapWith(Number),
+};
+
+/** Keeps the checks so far, and lets no later sweep of the page count as one. */
+export const STOP_SWEEPING = { ...LATEST_CHECK, isSwept: false };

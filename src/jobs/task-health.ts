@@ -1,0 +1,19 @@
+import { isoTime, MINUTE_MS } from "../core/time.ts";
+import type { Database } from "../db/database.ts";
+import { tasks } from "../db/schema/service.ts";
+import type { HealthPart } from "../protocol/health.ts";
+
+const STALLED_AFTER_MS = 10 * MINUTE_MS;
+
+/** Whether cron fires at all, and each task whose last run failed. */
+export async function cronHealth(db: Database, nowMs: number): Promise<HealthPart[]> {
+  const rows = await db.select().from(tasks);
+  if (rows.length === 0) return [{ name: "cron", state: "failing", detail: "Cron has never run." }];
+
+  const lastRunAt = Math.max(...rows.map((row) => row.startedAt));
+  const state = nowMs - lastRunAt >= STALLED_AFTER_MS ? "failing" : "ok";
+  const failed = rows.flatMap(({ name, error }): HealthPart[] =>
+    error === null ? [] : [{ name: `task:${name}`, state: "degraded", detail: error }],
+  );
+  return [{ name: "cron", state, detail: `It last ran at ${isoTime(lastRunAt)}.` }, ...failed];
+}
