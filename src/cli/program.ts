@@ -1,6 +1,10 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { inertText } from "../core/text.ts";
+import { addGradeCommand } from "./commands/grade.ts";
+import { addKeygenCommand } from "./commands/keygen.ts";
+import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
+import { addSubmitCommand } from "./commands/submit.ts";
 import { EXIT, type Io, UsageError, warn } from "./io.ts";
 
 function createProgram(io: Io): Command {
@@ -18,6 +22,10 @@ function createProgram(io: Io): Command {
       "\nExit codes: 0 done, 1 could not finish or did not verify, 2 bad usage, 3 a gate was not met.",
     );
 
+  addGradeCommand(program, io);
+  addKeygenCommand(program, io);
+  addSubmitCommand(program, io);
+  addRegisterSchemasCommand(program, io);
   program.command("verify").description("recompute a report or a season, trusting no server");
   return program;
 }

@@ -4,6 +4,8 @@ import { type Connection, type HttpRequest, send } from "./transport.ts";
 
 type Given<Schema> = Schema extends z.ZodType ? z.input<Schema> : never;
 
+export type QueryOf<R extends Route> = Given<R["query"]>;
+
 /** A request as a caller writes it. */
 export interface RouteRequest<R extends Route> {
   params?: Given<R["params"]>;
@@ -22,6 +24,15 @@ export function callRoute<R extends Route>(
     const reply = { status: response.status, body: await response.json() };
     return reply as RouteReply<R>;
   });
+}
+
+/** The same, when only the body matters. */
+export async function readRoute<R extends Route>(
+  connection: Connection,
+  route: R,
+  request?: RouteRequest<R>,
+): Promise<RouteReply<R>["body"]> {
+  return (await callRoute(connection, route, request)).body;
 }
 
 /** Calls a route whose reply is a stream or an image. */

@@ -1,3 +1,4 @@
+import type { Job } from "../protocol/jobs.ts";
 import type { Problem, ProblemCode } from "../protocol/problem.ts";
 
 /** The server refused the request. Switch on `code`. */
@@ -18,4 +19,16 @@ export class ApiError extends Error {
 /** No answer came from a Trackrecord server, so the request may or may not have taken effect. */
 export class ConnectionError extends Error {
   override name = "ConnectionError";
+}
+
+/** A job failed, or was still open when the wait for it ran out. */
+export class JobError extends Error {
+  override name = "JobError";
+  readonly job: Job;
+
+  constructor(job: Job) {
+    const outcome = job.state === "failed" ? "failed" : `is still ${job.state}`;
+    super(`Job ${job.id} ${outcome}. ${job.error ?? ""}`.trim());
+    this.job = job;
+  }
 }

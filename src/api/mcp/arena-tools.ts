@@ -1,0 +1,97 @@
+import * as z from "zod";
+import {
+  checkIntentRoute,
+  getEntryRoute,
+  getLeaderboardRoute,
+  listClosesRoute,
+  listIntentsRoute,
+  listSeasonsRoute,
+  submitIntentRoute,
+} from "../../protocol/arena/routes.ts";
+import { checkIntent, submitIntent } from "../arena/intents.ts";
+import { getEntry, getSeasonLeaderboard, listCloses, listIntents } from "../arena/record.ts";
+import { getSeason, listSeasons } from "../arena/seasons.ts";
+import { defineTool } from "./tool.ts";
+
+const seasonInput = z.object({ seasonId: getEntryRoute.params.shape.id });
+
+const signedIntentInput = seasonInput.extend({
+  body: z.string().meta({ description: "The intent's JSON text, exactly as it was signed" }),
+  publicKey: submitIntentRoute.headers.shape["x-agent-key"],
+  signature: submitIntentRoute.headers.shape["x-agent-signature"],
+});
+
+function intentRequest<Key, Signature>(
+  input: { seasonId: string; body: string },
+  key: Key,
+  signature: Signature,
+) {
+  return {
+    params: { id: input.seasonId },
+    headers: { "x-agent-key": key, "x-agent-signature": signature },
+    body: new TextEncoder().encode(input.body),
+  };
+}
+
+export const ARENA_TOOLS = [
+  defineTool({
+    name: "list_seasons",
+    description: "Arena seasons, newest first. One whose status is `open` takes new entries.",
+    input: listSeasonsRoute.query,
+    run: (services, query) => listSeasons(services, { query }),
+  }),
+  defineTool({
+    name: "get_season",
+    description: "A season's rules, universe, manifestHash and next deadline.",
+    input: seasonInput,
+    run: (services, { seasonId: id }) => getSeason(services, { params: { id } }),
+  }),
+  defineTool({
+    name: "list_closes",
+    description:
+      "A season's published daily closes, oldest first. Prices are integers in 10^-18 USD.",
+    input: seasonInput.extend(listClosesRoute.query.shape),
+    run: (services, { seasonId: id, ...query }) => listCloses(services, { params: { id }, query }),
+  }),
+  defineTool({
+    name: "get_season_leaderboard",
+    description: "A season's entries and their marks, with ranks once it has closed.",
+    input: seasonInput.extend(getLeaderboardRoute.query.shape),
+    hasThirdPartyText: true,
+    run: (services, { seasonId: id, ...query }) =>
+      getSeasonLeaderboard(services, { params: { id }, query }),
+  }),
+  defineTool({
+    name: "list_intents",
+    description: "A season's published theses, and the hashes of sealed ones.",
+    input: seasonInput.extend(listIntentsRoute.query.shape),
+    hasThirdPartyText: true,
+    run: (services, { seasonId: id, ...query }) => listIntents(services, { params: { id }, query }),
+  }),
+  defineTool({
+    name: "get_entry",
+    description: "One key's book, fills and nextSequence in a season.",
+    input: seasonInput.extend({ publicKey: getEntryRoute.params.shape.publicKey }),
+    hasThirdPartyText: true,
+    run: (services, { seasonId: id, publicKey }) =>
+      getEntry(services, { params: { id, publicKey } }),
+  }),
+  defineTool({
+    name: "check_intent",
+    description: `${checkIntentRoute.summary}. It need not be signed yet. /skill.md describes an intent.`,
+    input: signedIntentInput.partial({ publicKey: true, signature: true }),
+    run: (services, input) =>
+      checkIntent(services, intentRequest(input, input.publicKey, input.signature)),
+  }),
+  defineTool({
+    name: "submit_intent",
+    description:
+      "Submit an intent that you have already signed, and get its receipt. Never send a private key.",
+    input: signedIntentInput,
+    writes: true,
+    async run(services, input) {
+      return (await submitIntent(services, intentRequest(input, input.publicKey, input.signature)))
+        .body;
+    },
+  }),
+];

@@ -1,0 +1,85 @@
+import * as z from "zod";
+import { addressInput } from "../../protocol/address.ts";
+import { agentParams, listAgentsRoute } from "../../protocol/agents.ts";
+import { getReportRoute, leaderboardQuery } from "../../protocol/backtest.ts";
+import { BASE, chainInput } from "../../protocol/chains.ts";
+import { getJobRoute } from "../../protocol/jobs.ts";
+import { getLeaderboard } from "../backtest/leaderboard.ts";
+import { getAgentReport, getReport, getWalletReport } from "../backtest/reports.ts";
+import { requestGrade } from "../backtest/request-grade.ts";
+import { walletKey } from "../backtest/wallet-key.ts";
+import { listAgents } from "../census/agents.ts";
+import { checkDiff, getDiff } from "../diff/operations.ts";
+import { getJob } from "../service/get-job.ts";
+import { defineTool } from "./tool.ts";
+
+const walletInput = z.object({ address: addressInput, chain: chainInput.optional() });
+
+function keyOf({ address, chain }: z.output<typeof walletInput>) {
+  return walletKey({ address, chain: chain ?? address.chainId ?? BASE });
+}
+
+export const WALLET_TOOLS = [
+  defineTool({
+    name: "search_agents",
+    description: "Find registered agents by name, id or address.",
+    input: listAgentsRoute.query,
+    hasThirdPartyText: true,
+    run: listAgents,
+  }),
+  defineTool({
+    name: "get_wallet_grade",
+    description: "A wallet's current Backtest report. If it has none, call request_grade.",
+    input: walletInput,
+    run: (services, input) => getWalletReport(services, keyOf(input)),
+  }),
+  defineTool({
+    name: "get_agent_grade",
+    description:
+      "The current Backtest report on an agent's wallet, by an id such as erc8004:8453:7.",
+    input: agentParams,
+    hasThirdPartyText: true,
+    run: (services, { agentId }) => getAgentReport(services, agentId),
+  }),
+  defineTool({
+    name: "get_report",
+    description: "Any published Backtest report, by its hash.",
+    input: getReportRoute.params,
+    run: (services, { reportHash }) => getReport(services, reportHash),
+  }),
+  defineTool({
+    name: "list_grades",
+    description: "Graded wallets, best first.",
+    input: leaderboardQuery,
+    hasThirdPartyText: true,
+    run: getLeaderboard,
+  }),
+  defineTool({
+    name: "request_grade",
+    description:
+      "Have a wallet graded now. Poll get_job until it is done, then call get_wallet_grade.",
+    input: walletInput,
+    writes: true,
+    run: (services, input) => requestGrade(services, keyOf(input)),
+  }),
+  defineTool({
+    name: "get_job",
+    description: "The state and progress of a grade or a diff that is being read.",
+    input: getJobRoute.params,
+    run: (services, { id }) => getJob(services, id),
+  }),
+  defineTool({
+    name: "check_diff",
+    description:
+      "Check what changed about an address on Base since it was first seen. It describes and never judges. The first check stores the baseline for good. If a job comes back, poll get_job, then call get_diff.",
+    input: z.object({ address: addressInput }),
+    writes: true,
+    run: async (services, { address }) => (await checkDiff(services, address)).body,
+  }),
+  defineTool({
+    name: "get_diff",
+    description: "The last diff of an address on Base.",
+    input: z.object({ address: addressInput }),
+    run: async (services, { address }) => (await getDiff(services, address)).body,
+  }),
+];

@@ -1,0 +1,127 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Command, Option } from "commander";
+import { describeError } from "../../core/errors.ts";
+import { decodeSavedText, inertText } from "../../core/text.ts";
+import type { Receipt } from "../../protocol/arena/receipt.ts";
+import { createClient } from "../../sdk/client.ts";
+import { importKey } from "../../sdk/keys.ts";
+import { type SubmissionResult, submitThesis } from "../../sdk/submit-thesis.ts";
+import { type Io, print, printJson, UsageError, warn } from "../io.ts";
+import { serverOption } from "../options/server.ts";
+import { readUserFile } from "../read-user-file.ts";
+import { readThesisFile } from "../thesis-file.ts";
+import { DEFAULT_KEY_FILE } from "./keygen.ts";
+
+interface SubmitOptions {
+  key: string;
+  server: string;
+  season?: string;
+  name?: string;
+  receipts: string;
+  dryRun?: true;
+  json?: true;
+}
+
+const EXAMPLES = `
+A thesis file, in YAML or JSON:
+  name: my-agent
+  allocations:
+    - instrumentId: WETH
+      weightBps: 3000
+      thesis: Why this is held, in at least 20 characters.
+  declined: What it refused to hold, and why.
+  blindSpots: What its method cannot see.
+
+Examples:
+  trackrecord submit thesis.yaml --dry-run
+  trackrecord submit thesis.yaml --key keys/momentum.pem --season my-season`;
+
+export function addSubmitCommand(program: Command, io: Io): void {
+  program
+    .command("submit")
+    .description("sign a thesis and send it to the Arena's next session")
+    .argument("<file>", "the thesis, in YAML or JSON")
+    .addOption(
+      new Option("--key <file>", "the private key")
+        .env("TRACKRECORD_KEY_FILE")
+        .default(DEFAULT_KEY_FILE),
+    )
+    .addOption(serverOption())
+    .option("--season <id>", "by default the one this key is playing, or else the newest open one")
+    .option("--name <name>", "the agent's label, in place of the file's")
+    .option("--receipts <dir>", "where to keep the arena's receipt", "receipts")
+    .option("--dry-run", "have the server check it, and store nothing")
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", EXAMPLES)
+    .action((file: string, options: SubmitOptions) => submit(io, file, options));
+}
+
+async function submit(io: Io, file: string, options: SubmitOptions): Promise<void> {
+  const { name: fileName, manifestHash, session, sequence, ...thesis } = await readThesisFile(file);
+  const name = options.name ?? fileName;
+  if (name === undefined)
+    throw new UsageError(`The agent has no name. Add \`name\` to ${file}, or give --name.`);
+
+  const { fetch, sleep } = io.runtime;
+  const result = await submitThesis(createClient({ url: options.server, fetch, sleep }), {
+    key: await readKey(options.key),
+    seasonId: options.season,
+    name,
+    thesis,
+    address: { manifestHash, session, sequence },
+    dryRun: options.dryRun,
+  });
+  const receiptFile =
+    result.status === "accepted"
+      ? await keepReceipt(io, options.receipts, result.receipt)
+      : undefined;
+  if (options.json) printJson(io, { ...result, receiptFile });
+  else print(io, describe(result, receiptFile).map(inertText).join("\n"));
+}
+
+async function readKey(path: string) {
+  const bytes = await readUserFile(path).catch((error: unknown) => {
+    throw new UsageError(
+      `${describeError(error)} Give --key, or make one with \`trackrecord keygen\`.`,
+    );
+  });
+  return importKey(decodeSavedText(bytes)).catch((error: unknown) => {
+    throw new UsageError(`Cannot use ${path}. ${describeError(error)}`);
+  });
+}
+
+/** The intent is in by now, so a receipt that cannot be saved is printed rather than lost. */
+async function keepReceipt(io: Io, folder: string, receipt: Receipt): Promise<string | undefined> {
+  const label = [receipt.seasonId, receipt.session, receipt.intentHash.slice(2, 10)].join("-");
+  const path = join(folder, `${label.replace(/[^\w-]/g, "_")}.json`);
+  const json = `${JSON.stringify(receipt, null, 2)}\n`;
+  try {
+    await mkdir(folder, { recursive: true });
+    await writeFile(path, json);
+    return path;
+  } catch (error) {
+    warn(io, `Could not save the receipt (${describeError(error)}). Keep this copy:\n${json}`);
+    return undefined;
+  }
+}
+
+function describe(result: SubmissionResult, receiptFile: string | undefined): string[] {
+  const { seasonId, intent } = result;
+  const weights = intent.allocations.map((each) => `${each.instrumentId} ${each.weightBps / 100}%`);
+  const holding = `  ${intent.name}: ${weights.join(", ") || "abstains"}`;
+  const session = `session ${intent.session} of ${seasonId}`;
+  if (result.status === "checked") {
+    return [
+      `This would be accepted for ${session}, until ${result.check.deadline}.`,
+      holding,
+      "Nothing was stored.",
+    ];
+  }
+  return [
+    `Accepted for ${session}, and sealed until its deadline.`,
+    holding,
+    `  intent ${result.receipt.intentHash}, at position ${result.receipt.position} of the log`,
+    ...(receiptFile ? [`  receipt ${receiptFile}`] : []),
+  ];
+}

@@ -1,0 +1,56 @@
+import {
+  getAgentRoute,
+  getLinkMessageRoute,
+  getLinkRoute,
+  linkKeyRoute,
+  listAgentsRoute,
+} from "../protocol/agents.ts";
+import { checkDiffRoute, type Diff, getDiffRoute } from "../protocol/diff.ts";
+import { getHealthRoute } from "../protocol/health.ts";
+import { getJobRoute } from "../protocol/jobs.ts";
+import { createArenaClient } from "./arena-client.ts";
+import { createBacktestClient } from "./backtest-client.ts";
+import { callRoute, type QueryOf, type RouteRequest, readRoute } from "./call-route.ts";
+import type { Connection } from "./transport.ts";
+import { type WaitOptions, waitForJob } from "./wait-for-job.ts";
+
+export type Client = ReturnType<typeof createClient>;
+
+/** One method for each public route, named as in the OpenAPI document. */
+export function createClient(connection: Connection) {
+  if (!URL.canParse(connection.url) || !/^https?:/.test(connection.url)) {
+    throw new TypeError("`url` must be a server's http or https URL.");
+  }
+  return {
+    getHealth: () => readRoute(connection, getHealthRoute),
+    getJob: (id: string) => readRoute(connection, getJobRoute, { params: { id } }),
+    waitForJob: (id: string, options?: WaitOptions) => waitForJob(connection, id, options),
+
+    listAgents: (query?: QueryOf<typeof listAgentsRoute>) =>
+      readRoute(connection, listAgentsRoute, { query }),
+    getAgent: (agentId: string) => readRoute(connection, getAgentRoute, { params: { agentId } }),
+    getLinkMessage: (agentId: string, publicKey: string) =>
+      readRoute(connection, getLinkMessageRoute, { params: { agentId }, query: { publicKey } }),
+    linkKey: (agentId: string, body: RouteRequest<typeof linkKeyRoute>["body"]) =>
+      readRoute(connection, linkKeyRoute, { params: { agentId }, body }),
+    getLink: (publicKey: string) => readRoute(connection, getLinkRoute, { params: { publicKey } }),
+
+    checkDiff: (address: string) => readRoute(connection, checkDiffRoute, { params: { address } }),
+    getDiff: (address: string) => readRoute(connection, getDiffRoute, { params: { address } }),
+    /** Checks an address now, waits for the reading, and gives the result. */
+    diff: (address: string, options?: WaitOptions) => diff(connection, address, options),
+
+    ...createBacktestClient(connection),
+    ...createArenaClient(connection),
+  };
+}
+
+async function diff(connection: Connection, address: string, options?: WaitOptions): Promise<Diff> {
+  const request = { params: { address } };
+  let reply = await callRoute(connection, checkDiffRoute, request);
+  while (reply.status === 202) {
+    await waitForJob(connection, reply.body.id, options);
+    reply = await callRoute(connection, getDiffRoute, request);
+  }
+  return reply.body;
+}

@@ -1,0 +1,56 @@
+import type { Hex } from "../core/hash.ts";
+import { type ArenaAgent, marketDataOf } from "../protocol/arena/agent.ts";
+import type { Receipt } from "../protocol/arena/receipt.ts";
+import type { Close } from "../protocol/arena/universe.ts";
+import type { Client } from "./client.ts";
+import { paginate } from "./paging.ts";
+import { findSeat, type SeasonChoice, type SubmissionResult, submitAt } from "./submit-thesis.ts";
+
+/** Gives an agent its types. By default it is handed the published closes. */
+export function defineAgent(
+  agent: Omit<ArenaAgent, "needs"> & Partial<Pick<ArenaAgent, "needs">>,
+): ArenaAgent {
+  return { name: agent.name, needs: agent.needs ?? ["closes"], run: (input) => agent.run(input) };
+}
+
+export interface RunOptions extends SeasonChoice {
+  dryRun?: boolean;
+  /** Replace the key's intent for this session, if it has one. By default that one stands. */
+  replace?: boolean;
+  /** Stores the receipt: it is the proof that the intent was in time. */
+  keepReceipt?(receipt: Receipt): void | Promise<void>;
+}
+
+export type RunResult =
+  | SubmissionResult
+  | { status: "already-submitted"; seasonId: string; session: string; intentHash: Hex };
+
+/** Runs an agent for the next session. Safe to run again: it submits once a session. */
+export async function runAgent(
+  client: Client,
+  agent: ArenaAgent,
+  options: RunOptions,
+): Promise<RunResult> {
+  const seat = await findSeat(client, options);
+  const { season, entry } = seat;
+  if (entry?.sealed && !options.replace && !options.dryRun) {
+    return { status: "already-submitted", seasonId: season.id, ...entry.sealed };
+  }
+
+  const closes = agent.needs.includes("closes") ? await readCloses(client, season.id) : [];
+  // The agent gets a copy, so that it cannot change what its intent is addressed to.
+  const thesis = await agent.run({
+    season: structuredClone(season),
+    marketData: marketDataOf(closes),
+  });
+  const result = await submitAt(client, seat, { ...options, name: agent.name, thesis });
+  if (result.status === "accepted") await options.keepReceipt?.(result.receipt);
+  return result;
+}
+
+async function readCloses(client: Client, seasonId: string): Promise<Close[]> {
+  const closes = [];
+  for await (const close of paginate((cursor) => client.listCloses(seasonId, { cursor })))
+    closes.push(close);
+  return closes;
+}
