@@ -3,7 +3,7 @@ import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import type { Database } from "../db/database.ts";
 import type { CronTask } from "../jobs/types.ts";
-import { BASE, CHAIN_IDS, CHAINS, type ChainId } from "../protocol/chains.ts";
+import { BASE, CHAIN_IDS, CHAINS } from "../protocol/chains.ts";
 import { syncProviders } from "./acp/sync-providers.ts";
 import { fetchDueFiles } from "./registration/fetch-due-files.ts";
 import { syncRegistry } from "./registry/sync-registry.ts";
@@ -14,13 +14,6 @@ export interface CensusSetup {
   openReader: OpenReader;
   ipfsGateway: string | undefined;
   acpStartBlock: number;
-}
-
-export const ACP_TASK = "census:acp";
-const FILES_TASK = "census:files";
-
-export function registryTaskName(chainId: ChainId): string {
-  return `census:${CHAINS[chainId].name}`;
 }
 
 /** Room for the dearest batch on the slowest endpoint: a batch that cannot end would stall. */
@@ -35,11 +28,11 @@ export function censusTasks(setup: CensusSetup): CronTask[] {
   const task = (name: string, run: CronTask["run"]) => ({ name, everyMs: 0, run });
   return [
     ...CHAIN_IDS.map((chainId) =>
-      task(registryTaskName(chainId), () =>
+      task(`census:${CHAINS[chainId].name}`, () =>
         syncRegistry({ db, runtime, chainId, reader: openReader(chainId, REGISTRY_ALLOWANCE) }),
       ),
     ),
-    task(ACP_TASK, () => syncProviders(db, openReader(BASE, ACP_ALLOWANCE), acpStartBlock)),
-    task(FILES_TASK, () => fetchDueFiles(db, runtime, ipfsGateway)),
+    task("census:acp", () => syncProviders(db, openReader(BASE, ACP_ALLOWANCE), acpStartBlock)),
+    task("census:files", () => fetchDueFiles(db, runtime, ipfsGateway)),
   ];
 }

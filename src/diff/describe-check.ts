@@ -1,3 +1,4 @@
+import { BudgetSpentError, UnavailableError } from "../core/errors.ts";
 import { isoDate, SECOND_MS } from "../core/time.ts";
 import type { Address } from "../protocol/address.ts";
 import { BASE } from "../protocol/chains.ts";
@@ -32,6 +33,11 @@ const DISCLAIMER =
   "This shows change, not risk. No change only means that the behaviour matches the stored snapshot.";
 
 const CONTRACT_NOTE = "This address is a contract, and sends no transactions itself.";
+
+export function failureOf(error: unknown): "unavailable" | "failed" {
+  const isChainUnread = error instanceof UnavailableError || error instanceof BudgetSpentError;
+  return isChainUnread ? "unavailable" : "failed";
+}
 
 export function isRecent(check: Check, nowMs: number): boolean {
   return nowMs - check.checkedAt < CHECK_REUSED_FOR_MS;

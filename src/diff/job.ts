@@ -5,7 +5,7 @@ import { MINUTE_MS } from "../core/time.ts";
 import type { Database } from "../db/database.ts";
 import { createD1HistoryCache } from "../jobs/history-cache.ts";
 import type { JobHandler, JobTurn } from "../jobs/types.ts";
-import { isRecent } from "./describe-check.ts";
+import { failureOf, isRecent } from "./describe-check.ts";
 import { readSnapshot } from "./read-snapshot.ts";
 import { findLastCheck, loadCodeReads, saveCodeReads, saveFailure, saveReading } from "./store.ts";
 
@@ -26,8 +26,7 @@ export function createDiffJob(db: Database, runtime: Runtime): JobHandler {
       }
     },
     onGiveUp({ address }, error) {
-      const outcome = error instanceof UnavailableError ? "unavailable" : "failed";
-      return saveFailure(db, { address, outcome, checkedAt: runtime.now() });
+      return saveFailure(db, { address, outcome: failureOf(error), checkedAt: runtime.now() });
     },
   };
 }

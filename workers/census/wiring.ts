@@ -1,4 +1,5 @@
 import type { CensusServices } from "../../src/api/census/services.ts";
+import { censusHealth } from "../../src/census/health.ts";
 import { watchedWallets } from "../../src/census/store/watchlist.ts";
 import { censusTasks } from "../../src/census/tasks.ts";
 import type { Address } from "../../src/protocol/address.ts";
@@ -11,6 +12,11 @@ export const censusFeature: Feature = {
     const ipfsGateway = settings.IPFS_GATEWAY === "none" ? undefined : settings.IPFS_GATEWAY;
     const acpStartBlock = settings.ACP_START_BLOCK;
     return censusTasks({ db, runtime, openReader, ipfsGateway, acpStartBlock });
+  },
+
+  async health({ db, settings }) {
+    if (settings.CENSUS_SCOPE !== "off") return await censusHealth(db, settings.ACP_START_BLOCK);
+    return [{ name: "census", state: "off", detail: "CENSUS_SCOPE is off." }];
   },
 };
 

@@ -1,6 +1,7 @@
 import type { ChainReader } from "../../chain/rpc/reader.ts";
 import { blockHeader } from "../../chain/rpc/requests.ts";
-import { UnavailableError } from "../../core/errors.ts";
+import { chunk } from "../../core/chunk.ts";
+import { defined, UnavailableError } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { commit, type Database } from "../../db/database.ts";
 import { CHAINS, type ChainId } from "../../protocol/chains.ts";
@@ -16,7 +17,7 @@ export interface RegistrySync {
 }
 
 const TOKENS_PER_BATCH = 100;
-const ROTA_BATCHES_PER_RUN = 2;
+const ROTA_TOKENS_PER_RUN = 200;
 
 /** No batch of new ids starts past this many calls. One takes three, or 201 if every URI is huge. */
 const DISCOVERY_CALLS_PER_RUN = 100;
@@ -44,7 +45,7 @@ async function discover(sync: RegistrySync, start: Cursor): Promise<"done" | "mo
   let { position } = start;
   while (await isMinted(reader, position, start.blockNumber)) {
     if (reader.cost().calls > DISCOVERY_CALLS_PER_RUN) return "more";
-    const tokens = await readTokens(reader, idsFrom(position), start.blockNumber);
+    const tokens = await readTokens(reader, idsFrom(position, TOKENS_PER_BATCH), start.blockNumber);
     // The cursor may never pass an id that was not read.
     const unbroken = tokens.filter((token, index) => token.tokenId === position + index);
     if (unbroken.length === 0) {
@@ -59,12 +60,11 @@ async function discover(sync: RegistrySync, start: Cursor): Promise<"done" | "mo
 }
 
 async function reread(sync: RegistrySync, start: Cursor, knownTokens: number): Promise<void> {
-  let position = start.position < knownTokens ? start.position : 0;
-  for (let batch = 0; batch < ROTA_BATCHES_PER_RUN && position < knownTokens; batch++) {
-    const tokenIds = idsFrom(position).filter((tokenId) => tokenId < knownTokens);
+  const turn = idsFrom(start.position, Math.min(knownTokens, ROTA_TOKENS_PER_RUN));
+  for (const batch of chunk(turn, TOKENS_PER_BATCH)) {
+    const tokenIds = batch.map((tokenId) => tokenId % knownTokens);
     const tokens = await readTokens(sync.reader, tokenIds, start.blockNumber);
-    position += tokenIds.length;
-    await save(sync, tokens, { ...start, position });
+    await save(sync, tokens, { ...start, position: defined(tokenIds.at(-1)) + 1 });
   }
 }
 
@@ -77,6 +77,6 @@ async function openCursor({ db }: RegistrySync, name: string): Promise<Cursor> {
   return (await readCursor(db, name)) ?? { name, position: 0, blockNumber: 0 };
 }
 
-function idsFrom(firstId: number): number[] {
-  return Array.from({ length: TOKENS_PER_BATCH }, (_, offset) => firstId + offset);
+function idsFrom(firstId: number, count: number): number[] {
+  return Array.from({ length: count }, (_, offset) => firstId + offset);
 }

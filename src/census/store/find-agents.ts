@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import type { Database } from "../../db/database.ts";
 import { agents } from "../../db/schema/census.ts";
@@ -32,15 +32,16 @@ export async function findRepresentatives(
   db: Database,
   wallets: readonly Address[],
 ): Promise<Map<Address, AgentSummary>> {
-  const lowestOrdinals = sql`(
-    select (select min(ordinal) from agents where wallet = value)
+  // Packed into one value, since joining back to the table would read a third row for each wallet.
+  const fields = Object.entries(summaryColumns).map(([key, column]) => sql`${key}, ${column}`);
+  const rows = await db.all<{ wallet: Address; agent: string | null }>(sql`
+    select value as wallet, (
+      select json_object(${sql.join(fields, sql`, `)})
+      from agents where wallet = value order by ordinal limit 1
+    ) as agent
     from json_each(${JSON.stringify(wallets)})
-  )`;
-  const rows = await db
-    .select(summaryColumns)
-    .from(agents)
-    .where(inArray(agents.ordinal, lowestOrdinals));
-  return new Map(rows.flatMap((agent) => (agent.wallet ? [[agent.wallet, agent] as const] : [])));
+  `);
+  return new Map(rows.flatMap(({ wallet, agent }) => (agent ? [[wallet, JSON.parse(agent)]] : [])));
 }
 
 /** `where` picks agents past an ordinal, and must need no more than `count` rows of an index. */
