@@ -14,6 +14,10 @@ import type { ChainFlags } from "./options/sources.ts";
 
 const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
+export function isLocalChain(urls: readonly string[]): boolean {
+  return urls.every((url) => LOOPBACK_HOST.test(new URL(url).hostname));
+}
+
 /** A reader for the endpoints that a flag gave. */
 export function openEndpoints(io: Io, chainId: number, urls: readonly string[], flag: string) {
   for (const url of urls) {
@@ -27,8 +31,7 @@ export function openEndpoints(io: Io, chainId: number, urls: readonly string[], 
 export function openChain(io: Io, chainId: ChainId, flags: ChainFlags) {
   const urls = flags.rpc ?? DEFAULT_RPC_URLS[chainId];
   const reader = openEndpoints(io, chainId, urls, "--rpc");
-  const isLocal = urls.every((url) => LOOPBACK_HOST.test(new URL(url).hostname));
-  const network: Envelope["network"] = isLocal ? "local" : "mainnet";
+  const network: Envelope["network"] = isLocalChain(urls) ? "local" : "mainnet";
   const explorerUrl = flags.explorer ?? (flags.rpc ? undefined : DEFAULT_EXPLORER_URLS[chainId]);
   const cacheFolder = findCacheFolder(io, flags, network);
   return {

@@ -1,0 +1,42 @@
+import * as z from "zod";
+import { isUrl } from "../../backtest/lists/list-source.ts";
+import { download } from "../../backtest/sources/download.ts";
+import { type Claim, readClaim } from "../../backtest/verify/read-claim.ts";
+import { decodeSavedText, shorten } from "../../core/text.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import type { Io } from "../io.ts";
+import { readUserFile } from "../read-user-file.ts";
+
+const LIMITS = { maxBytes: 8 * 2 ** 20, timeoutMs: 30 * SECOND_MS };
+
+const problemSchema = z.object({ detail: z.string() });
+
+export async function loadClaim(io: Io, location: string): Promise<Claim> {
+  const bytes = isUrl(location) ? await fetchReport(io, location) : await readUserFile(location);
+  const claim = readClaim(bytes);
+  if ("error" in claim) throw new Error(claim.error);
+
+  // A server could answer a request for one report with another that is valid in itself.
+  const asked = /\/reports\/(0x[0-9a-f]{64})\b/i.exec(location)?.[1]?.toLowerCase();
+  if (isUrl(location) && asked !== undefined && asked !== claim.envelope.reportHash) {
+    throw new Error(`The server sent report ${claim.envelope.reportHash}, not the one in the URL.`);
+  }
+  return claim;
+}
+
+async function fetchReport(io: Io, url: string): Promise<Uint8Array> {
+  const reply = await download(io.runtime, url, LIMITS);
+  if ("failure" in reply)
+    throw new Error(`The report cannot be fetched, because ${reply.failure}.`);
+  if (reply.status === 200) return reply.bytes;
+  const refusal = `The report cannot be fetched: its server answered HTTP ${reply.status}.`;
+  throw new Error(`${refusal} ${detailOf(reply.bytes)}`.trim());
+}
+
+function detailOf(bytes: Uint8Array): string {
+  try {
+    return shorten(problemSchema.parse(JSON.parse(decodeSavedText(bytes))).detail, 300);
+  } catch {
+    return "";
+  }
+}
