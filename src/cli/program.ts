@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { inertText } from "../core/text.ts";
+import { addDiffCommand } from "./commands/diff.ts";
 import { addGradeCommand } from "./commands/grade.ts";
 import { addKeygenCommand } from "./commands/keygen.ts";
 import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
@@ -23,6 +24,7 @@ function createProgram(io: Io): Command {
     );
 
   addGradeCommand(program, io);
+  addDiffCommand(program, io);
   addKeygenCommand(program, io);
   addSubmitCommand(program, io);
   addRegisterSchemasCommand(program, io);
