@@ -1,5 +1,5 @@
 import { MINUTE_MS } from "../core/time.ts";
-import { type Envelope, type Flag, LETTER_GRADES, type LetterGrade } from "./report.ts";
+import { type Envelope, FLAGS, type Flag, LETTER_GRADES, type LetterGrade } from "./report.ts";
 
 export interface GateRules {
   /** The worst grade that passes. */
@@ -23,7 +23,7 @@ export interface GateResult {
 
 /**
  * Holds a report against every rule. An unrated wallet never passes. Each comparison asks whether
- * a rule is met, so that a misspelt grade or a NaN closes the gate rather than opening it.
+ * a rule is met, so that a misspelling or a NaN closes the gate rather than opening it.
  */
 export function evaluateGate(
   { report, checkedAt }: Pick<Envelope, "report" | "checkedAt">,
@@ -47,6 +47,7 @@ export function evaluateGate(
     demand(coverage.weightMeasured >= minCoverage, "coverage-too-low", message);
   }
   for (const flag of new Set(denyFlags)) {
+    demand(FLAGS.includes(flag), "flag-denied", `There is no flag named ${flag}.`);
     demand(!flags.includes(flag), "flag-denied", `The report has the flag ${flag}.`);
   }
   if (maxAgeMs !== undefined) {

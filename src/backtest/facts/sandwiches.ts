@@ -1,13 +1,8 @@
 import { decodeSwap, SWAP_TOPICS } from "../../chain/events/swaps.ts";
 import type { SentTransaction } from "../../chain/history/types.ts";
+import { parseLog } from "../../chain/rpc/logs.ts";
 import type { RpcRequest } from "../../chain/rpc/reader.ts";
-import {
-  parseBytes,
-  parseInteger,
-  parseList,
-  parseRecord,
-  toQuantity,
-} from "../../chain/rpc/values.ts";
+import { parseBytes, parseList, parseRecord, toQuantity } from "../../chain/rpc/values.ts";
 import { defined } from "../../core/errors.ts";
 import type { Hex } from "../../core/hash.ts";
 import type { Address } from "../../protocol/address.ts";
@@ -75,17 +70,6 @@ function parseSwaps(result: unknown): BlockSwap[] {
       const swap = decodeSwap(log);
       return swap ? [{ ...swap, txHash: log.transactionHash }] : [];
     });
-}
-
-function parseLog(value: unknown) {
-  const log = parseRecord(value);
-  return {
-    address: parseBytes(log.address, 20),
-    topics: parseList(log.topics).map((topic) => parseBytes(topic, 32)),
-    data: parseBytes(log.data),
-    transactionHash: parseBytes(log.transactionHash, 32),
-    logIndex: parseInteger(log.logIndex),
-  };
 }
 
 function senderRequest(txHash: Hex): RpcRequest<Address> {

@@ -21,16 +21,23 @@ interface Line {
 export function textRows(text: string): Row[] {
   const separator = findSeparator(text.slice(0, SNIFFED_CHARACTERS));
   const lines = separator === undefined ? splitIntoWords(text) : splitIntoCells(text, separator);
-  // A broken address on the first row is a bad row, not a title.
-  const start = lines.findIndex(({ cells }) => cells.some((cell) => /0x[0-9a-f]{20}/i.test(cell)));
-  if (start === -1) return [];
-
+  const start = findFirstRow(lines);
   const body = lines.slice(start);
   const column = separator && findColumn(lines[start - 1]?.cells ?? [], body);
   return body.flatMap(({ row, cells }) => {
     const entries = typeof column === "number" ? [cells[column] ?? ""] : entriesIn(cells);
-    return entries.map((entry) => ({ row, text: entry || cells.join(" ") }));
+    return entries.map((entry) => ({ row, text: entry || "an empty cell" }));
   });
+}
+
+/** A broken address is a bad row, not a title, and so is anything under an "address" header. */
+function findFirstRow(lines: readonly Line[]): number {
+  const hasCell = (pattern: RegExp) => (line: Line) =>
+    line.cells.some((cell) => pattern.test(cell));
+  const firstAttempt = lines.findIndex(hasCell(/0x[0-9a-f]{20}/i));
+  if (firstAttempt === -1) return lines.length;
+  const header = lines.slice(0, firstAttempt).findLastIndex(hasCell(/^\s*address\s*$/i));
+  return header === -1 ? firstAttempt : header + 1;
 }
 
 /** The one that most often stands beside an address. Counting them all would count names' commas. */
@@ -55,7 +62,8 @@ function splitIntoCells(text: string, delimiter: string): Line[] {
     if (cells.some((cell) => cell.split("\n").slice(1).some(isAddressCell))) {
       throw new Error(`a quote that is left open hides rows before line ${row}`);
     }
-    if (cells.some((cell) => cell.trim() !== "")) lines.push({ row, cells });
+    // Rows of separators alone, and the rule under a Markdown table's header, hold nothing.
+    if (cells.some((cell) => /[^\s:-]/.test(cell))) lines.push({ row, cells });
     return null;
   };
   try {

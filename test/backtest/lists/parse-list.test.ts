@@ -1,0 +1,134 @@
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseListSource } from "../../../src/backtest/lists/list-source.ts";
+import { parseList } from "../../../src/backtest/lists/parse-list.ts";
+import { hasRecordedData, readRecorded } from "../../support/recorded-data.ts";
+
+const [A, B, C] = ["a1", "b2", "c3"].map((byte) => `0x${byte.repeat(20)}`);
+const parse = (text, encoding = "utf8") => parseList(Buffer.from(text, encoding));
+const json = JSON.stringify;
+
+test.each([
+  ["a JSON array", json([B, A, ` ${A} `])],
+  [
+    "JSON objects",
+    json([
+      { address: A, comment: `like ${C}` },
+      { reporter: C, Address: B },
+    ]),
+  ],
+  ["JSON objects with another key", json([{ id: A, n: 1 }, { id: B }])],
+  [
+    "a JSON object of arrays",
+    json({ address: [A, B], domains: ["x.io"], combined: { "x.io": [C] } }),
+  ],
+  ["nested JSON", json({ keeper: C, data: { scams: [A], thefts: [{ wallet: B }] } })],
+  ["JSON with an allow list", json({ whitelist: [C], blacklist: [A, B] })],
+  ["JSON keyed by address", json({ [A]: "scam", [B]: { by: C }, [C]: false })],
+  ["JSON keyed by label", json({ scam: A, theft: B })],
+  [
+    "JSON pairs",
+    json([
+      [A, "scam"],
+      ["theft", B],
+    ]),
+  ],
+  ["JSON with comments", `// scams\n["${A}", /* old */ "${B}",]`],
+  ["JSON lines", `${json({ address: A })}\n${json({ address: B })}\n`],
+  ["lines", `${A}\n\n  ${B.toUpperCase()}\t\n`],
+  ["lines with comments", `# scams\n#${C}\n${A} # like ${C}\n// ${C}\n${B} theft, like ${C}`],
+  ["lines with labels first", `[blocked]\nLazarus Group: ${A}\nthief=${B}`],
+  ["a YAML list", `addresses:\n  - "${A}"\n  - ${B}`],
+  ["chain prefixes", `eip155:1:${A}\nbase:${B}`],
+  ["one line of several", `${A}, ${B}`],
+  ["CSV", `address,name\n${A},"Doe, J; ""x"""\n${B},"two\nlines"`],
+  ["semicolons under a title", `sep=;\nScams, 2026\n\nname;Adresse\nDoe, J;${A}\n;\nx;${B}`],
+  ["tabs", `1\t${A}\n2\t${B}`],
+  ["a Markdown table", `| name | address |\n|---|---|\n| x | \`${A}\` |\n| y | ${B} |`],
+  ["two address columns", `reporter,Wallet Address\n${C},${A}\n${C},${B}`],
+  ["a spreadsheet's guards", `="${A}",x\n'${B},y`],
+  ["invisible characters", `\u200b${A}\u00a0\n${B}\u200e`],
+])("%s", (_name, text) => {
+  expect(parse(text)).toEqual({ addresses: [A, B], badRowCount: 0, badRows: [] });
+});
+
+test("a BOM, UTF-16, CRLF and Windows-1252 change nothing", () => {
+  const text = `${A};Café\r\n${B};Zoë\r\n`;
+  const saved = [parse(`\ufeff${text}`), parse(`\ufeff${text}`, "utf16le"), parse(text, "latin1")];
+  for (const list of saved) expect(list.addresses).toEqual([A, B]);
+});
+
+test("bad rows are counted and shown, inert, with their place", () => {
+  expect(parse(`${C.slice(0, -1)}\n${A}\n# note\n${C}00\nn/a\u001b[2J`)).toEqual({
+    addresses: [A],
+    badRowCount: 3,
+    badRows: [
+      { row: 1, text: C.slice(0, -1) },
+      { row: 4, text: `${C}00` },
+      { row: 5, text: "n/a [2J" },
+    ],
+  });
+  expect(parse(`address,by\nn/a,x\n${A},${C}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
+  expect(parse(json([A, null, 7, {}, { address: "0x12", by: C }])).badRowCount).toBe(4);
+  expect(parse(`address,by\n${A},${C}\n,${C}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
+});
+
+test.each([
+  ["", /no address/],
+  ["[]", /no address/],
+  ["address,name\n", /no address/],
+  [`["${A}",\n"${B}"`, /cut short at line 2/],
+  [`<!DOCTYPE html>\n${A}`, /web page/],
+  [`${A},"open\n${B},x`, /CSV is broken/],
+  [`${A},"open\n${B},x\n${C},"closed"`, /quote/],
+  [`victim,thief\n${A},${B}`, /"victim" and "thief"/],
+  [json([{ victim: A, thief: B }]), /"victim" and "thief"/],
+  ["[".repeat(100_000), /no address|broken/],
+])("refuses file %#", (text, cause) => {
+  expect(parse(text).error).toMatch(cause);
+});
+
+test("any labels and separator give exactly the addresses, and any text gives an answer", () => {
+  const address = fc.stringMatching(/^0x[0-9a-fA-F]{40}$/);
+  const rows = fc.array(fc.tuple(fc.string(), address), { minLength: 1 });
+  const roundTrip = fc.property(rows, fc.constantFrom(",", ";", "\t", "|"), (list, separator) => {
+    const lines = list.map(([label, one]) => `"${label.replaceAll('"', '""')}"${separator}${one}`);
+    const expected = [...new Set(list.map(([, one]) => one.toLowerCase()))].sort();
+    expect(parse(lines.join("\n"))).toMatchObject({ addresses: expected, badRowCount: 0 });
+  });
+  fc.assert(roundTrip, { seed: 1 });
+
+  const pieces = fc.array(fc.constantFrom(A, ...'[]{}",;:#\n\t x0'), { size: "medium" });
+  const total = fc.property(pieces, (parts) => {
+    const result = parse(parts.join(""));
+    if (!result.error) expect(result.addresses).toEqual([A]);
+  });
+  fc.assert(total, { seed: 1, numRuns: 500 });
+});
+
+describe.skipIf(!hasRecordedData)("published lists", () => {
+  test.each([
+    ["mew-addresses-darklist.json", (text) => JSON.parse(text).map(({ address }) => address)],
+    ["ofac-sanctioned_addresses_ETH.json", JSON.parse],
+    ["ofac-sanctioned_addresses_ETH.txt", (text) => text.trim().split("\n")],
+    ["ofac-ultrasoundmoney-data.csv", (text) => text.match(/^0x[^,]*/gm)],
+  ])("%s", (file, entriesOf) => {
+    const bytes = readRecorded(`lists/${file}`);
+    const entries = entriesOf(bytes.toString()).map((entry) => entry.trim().toLowerCase());
+    const valid = entries.filter((entry) => /^0x[0-9a-f]{40}$/.test(entry));
+    expect(parseList(bytes)).toMatchObject({
+      addresses: [...new Set(valid)].sort(),
+      badRowCount: entries.length - valid.length,
+    });
+  });
+});
+
+test.each([
+  ["ofac=https://127.0.0.1/a.txt?x=1", "ofac"],
+  ["https://127.0.0.1/lists/Z%C3%A9%20Scams.csv?key=secret", "ze-scams"],
+  ["../Ze\u0301 Scams.CSV", "ze-scams"],
+  ["C:\\lists\\Zé Scams.txt", "ze-scams"],
+  ["https://127.0.0.1/", "list"],
+])("the list %s is named %s", (text, name) => {
+  expect(parseListSource(text).name).toBe(name);
+});

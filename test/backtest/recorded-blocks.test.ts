@@ -1,0 +1,110 @@
+import { describe, expect, test } from "vitest";
+import { findSandwich, neighboursOf } from "../../src/backtest/checks/sandwich.ts";
+import { paidPricesWei } from "../../src/backtest/facts/block-prices.ts";
+import { decodeApproval } from "../../src/chain/events/approvals.ts";
+import { decodeWalletEvents } from "../../src/chain/events/decode-wallet-events.ts";
+import { hasRecordedData, readRecordedJson } from "../support/recorded-data.ts";
+
+const expectations = hasRecordedData
+  ? Object.entries(readRecordedJson("expected-values.json"))
+  : [];
+
+function load(file) {
+  const { block, receipts } = readRecordedJson(file);
+  const transactions = receipts.map((receipt) => {
+    const [from, to] = [receipt.from, receipt.to].map((one) => one?.toLowerCase() ?? null);
+    const logs = receipt.logs.map(({ address, topics, data, logIndex }) => ({
+      address: address.toLowerCase(),
+      topics: topics ?? [],
+      data,
+      logIndex: Number(logIndex),
+    }));
+    return {
+      hash: receipt.transactionHash,
+      from,
+      logs,
+      events: decodeWalletEvents(logs, from, to),
+    };
+  });
+  const swaps = transactions.flatMap(({ hash, from, events }) =>
+    events.filter(({ kind }) => kind === "swap").map((swap) => ({ ...swap, txHash: hash, from })),
+  );
+  return { block, receipts, transactions, swaps };
+}
+
+const count = (items, matches) => items.filter(matches).length;
+
+function expectSwaps({ swaps, transactions }, expected) {
+  const of = (wanted) => count(swaps, ({ style }) => style === wanted);
+  expect({
+    v2: of("v2"),
+    aerodromeV2: of("aerodrome"),
+    v3: of("v3"),
+    pancakeV3: of("pancake-v3"),
+    v4: of("v4"),
+  }).toEqual(expected.swaps);
+  const hops = transactions.map(({ events }) => count(events, ({ kind }) => kind === "swap"));
+  expect(count(hops, (hopCount) => hopCount > 1)).toBe(expected.txsWithSeveralSwaps);
+}
+
+function expectApprovals({ transactions }, expected) {
+  const approvals = transactions.flatMap(({ from, logs }) =>
+    logs
+      .flatMap((log) => decodeApproval(log) ?? [])
+      .map(({ owner, event }) => ({ ...event, isOwn: owner === from })),
+  );
+  const of = (terms) =>
+    count(approvals, (approval) =>
+      Object.entries(terms).every(([key, value]) => approval[key] === value),
+    );
+  expect(expected).toMatchObject({
+    erc20Approval: of({ via: "erc20" }),
+    erc20ApprovalZero: of({ via: "erc20", scope: "revoked" }),
+    erc20ApprovalUnlimited: of({ via: "erc20", scope: "unlimited" }),
+    erc20ApprovalOwnerIsNotSender: of({ via: "erc20", isOwn: false }),
+    erc20ApprovalUnlimitedOwnerIsSender: of({ via: "erc20", scope: "unlimited", isOwn: true }),
+    approvalForAll: of({ via: "operator" }),
+    approvalForAllTrue: of({ via: "operator", scope: "unlimited" }),
+    permit2Unlimited: of({ via: "permit2", scope: "unlimited" }),
+  });
+  const { permit2Approval, permit2Permit, permit2Lockdown } = expected;
+  expect(of({ via: "permit2" })).toBe(permit2Approval + permit2Permit + permit2Lockdown);
+}
+
+function expectSandwiches({ swaps, transactions }, expected) {
+  const senderOf = (txHash) => transactions.find(({ hash }) => hash === txHash).from;
+  const found = swaps
+    .filter(({ style }) => style !== "v4")
+    .flatMap((own) => {
+      const neighbours = neighboursOf(own, swaps);
+      const sandwich = neighbours && findSandwich(neighbours, own.from, senderOf);
+      return sandwich
+        ? [[sandwich.pool, sandwich.sender, sandwich.before, own.txHash, sandwich.after]]
+        : [];
+    });
+  const labelled = expected.sandwichesSameSender.flatMap(({ pool, actor, front, victims, back }) =>
+    victims.map((victim) => [pool, actor, front, victim, back]),
+  );
+  expect(found.sort()).toEqual(labelled.sort());
+}
+
+function expectPrices({ block, receipts }) {
+  // Receipts from before London may have no price.
+  if (block === null || !receipts.some(({ effectiveGasPrice }) => effectiveGasPrice)) return;
+  const paid = receipts
+    .filter(({ type }) => type !== "0x7e")
+    .map(({ effectiveGasPrice }) => BigInt(effectiveGasPrice));
+  expect(paidPricesWei(block)).toEqual(paid.filter((price) => price > 0n));
+}
+
+describe.skipIf(!hasRecordedData)("recorded mainnet blocks", () => {
+  test("are there", () => expect(expectations.length).toBeGreaterThan(0));
+
+  test.each(expectations)("%s: swaps, approvals, sandwiches and gas prices", (file, expected) => {
+    const recorded = load(file);
+    expectSwaps(recorded, expected);
+    expectApprovals(recorded, expected);
+    expectSandwiches(recorded, expected);
+    expectPrices(recorded);
+  });
+});
