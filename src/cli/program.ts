@@ -6,6 +6,7 @@ import { addGradeCommand } from "./commands/grade.ts";
 import { addKeygenCommand } from "./commands/keygen.ts";
 import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
 import { addSubmitCommand } from "./commands/submit.ts";
+import { addVerifyReportCommand } from "./commands/verify-report.ts";
 import { EXIT, type Io, UsageError, warn } from "./io.ts";
 
 function createProgram(io: Io): Command {
@@ -28,7 +29,10 @@ function createProgram(io: Io): Command {
   addKeygenCommand(program, io);
   addSubmitCommand(program, io);
   addRegisterSchemasCommand(program, io);
-  program.command("verify").description("recompute a report or a season, trusting no server");
+  const verify = program
+    .command("verify")
+    .description("recompute a report or a season, trusting no server");
+  addVerifyReportCommand(verify, io);
   return program;
 }
 
