@@ -54,7 +54,7 @@ export async function openWorld(
   ]);
 
   const basePlan: Plan = (afterSeconds, untilSeconds) => {
-    const days = daysBetween(calendar.dayAt(afterSeconds), calendar.dayAt(untilSeconds));
+    const days = calendar.daysOver(afterSeconds, untilSeconds);
     return [...baseActs, ...days.flatMap((day) => marketBlocks(pools, calendar, day))];
   };
   const onBase = new Timeline(base, basePlan, startSeconds);
@@ -114,10 +114,6 @@ async function scriptedBlocks(
 
 function sendersOf(blocks: PlannedBlock[]): Address[] {
   return [...new Set(blocks.flatMap(({ transactions }) => transactions.map(({ from }) => from)))];
-}
-
-function daysBetween(first: number, last: number): number[] {
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
 }
 
 function addressOfChain({ url, chainId }: ChainAddress): ChainAddress {

@@ -1,6 +1,8 @@
+import { registerSchemas } from "../../src/attestation/register-schemas.ts";
+import { systemRuntime } from "../../src/core/runtime.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../src/protocol/chains.ts";
-import { addressOf, ETHER, fund } from "../chain/accounts.ts";
+import { addressOf, ETHER, fund, keyOf } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
 import { deployEas, deployMulticall3 } from "../contracts/infrastructure.ts";
 import { setUp } from "../contracts/place.ts";
@@ -67,6 +69,7 @@ export async function setUpEthereum(chain: ChainClient, senders: Address[]): Pro
 export async function setUpSepolia(chain: ChainClient): Promise<void> {
   await fund(chain, [addressOf(ATTESTER_LABEL)]);
   await deployEas(chain);
+  await registerSchemas({ urls: [chain.url], key: keyOf(ATTESTER_LABEL), runtime: systemRuntime });
 }
 
 async function setUpEitherChain(chain: ChainClient, chainId: ChainId, senders: Address[]) {

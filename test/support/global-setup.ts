@@ -6,6 +6,10 @@ const BUILDERS = {
     const { buildWorld } = await import("../../devnet/world/open-world.ts");
     return buildWorld();
   },
+  async "/demo"() {
+    const { spawnDemo } = await import("./spawn-demo.ts");
+    return spawnDemo();
+  },
 };
 
 /** Serves the fixtures that test files share. Each is built when the first of them asks for it. */

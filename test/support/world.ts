@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { inject } from "vitest";
 import { forkAnvil } from "../../devnet/chain/anvil.ts";
+import type { RunningDemo } from "../../devnet/demo/remote-control.ts";
 import { startStandIns } from "../../devnet/stand-ins/server.ts";
 import { settingsFor, type WorldDescription } from "../../devnet/world/description.ts";
 import { standInFacts } from "../../devnet/world/open-world.ts";
@@ -8,6 +9,19 @@ import { standInFacts } from "../../devnet/world/open-world.ts";
 /** The demo's chains and stand-ins, standing still at their present. Shared, so only read it. */
 export function sharedWorld(): Promise<WorldDescription> {
   return readFixture("/world", process.env.TRACKRECORD_TEST_WORLD);
+}
+
+/**
+ * A running `npm start`, with a world of its own: that world's description, `url`, `closedSeasonId`
+ * and `openSeasonId`. Tests may use its public routes, but leave its clock and admin routes alone.
+ */
+export function sharedDemo(): Promise<RunningDemo> {
+  return readFixture("/demo", process.env.TRACKRECORD_TEST_DEMO);
+}
+
+/** The demo that this run started, for a `*.last.test.ts` file to advance and stop. */
+export function lastUseOfDemo(): Promise<RunningDemo> {
+  return readFixture("/demo", undefined);
 }
 
 /**

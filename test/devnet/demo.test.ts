@@ -1,0 +1,94 @@
+import { beforeAll, expect, test } from "vitest";
+import { GUESTS } from "../../devnet/demo/guests.ts";
+import { AGENTS } from "../../devnet/world/agents.ts";
+import { calendarAt } from "../../devnet/world/calendar.ts";
+import { CAST } from "../../devnet/world/cast.ts";
+import { INSTRUMENTS } from "../../devnet/world/instruments.ts";
+import { PUSH } from "../../devnet/world/market.ts";
+import { priceUsd } from "../../devnet/world/prices.ts";
+import { sharedDemo } from "../support/world.ts";
+
+let demo;
+let calendar;
+beforeAll(async () => {
+  demo = await sharedDemo();
+  calendar = calendarAt(demo.presentSeconds);
+});
+
+const get = async (path) => (await fetch(demo.url + path)).json();
+const closedSeason = (rest = "") => get(`/v1/arena/seasons/${demo.closedSeasonId}${rest}`);
+
+test("it says that it is a local chain, and passes strict health", async () => {
+  expect(await get("/v1/health?strict")).toMatchObject({ status: "ok", network: "local" });
+});
+
+test("every character that sent enough on Base is on the leaderboard", async () => {
+  const unrated = [CAST.quiet, CAST.contractWallet, CAST.mainnetKeeper];
+  const rated = Object.values(CAST).filter((character) => !unrated.includes(character));
+  const { items } = await get("/v1/backtest?chain=base&limit=100");
+  expect(items.map(({ wallet }) => wallet)).toEqual(
+    expect.arrayContaining(rated.map(({ wallet }) => wallet)),
+  );
+});
+
+test("every agent has the name in its registration file", async () => {
+  for (const { agentId, name } of Object.values(AGENTS).flat()) {
+    expect(await get(`/v1/agents/${agentId}`)).toMatchObject({ agentId, name });
+  }
+});
+
+test("the wallet that changed hands has an earlier report from before it did", async () => {
+  const { items } = await get(`/v1/wallets/base/${CAST.changesHands.wallet}/history`);
+  expect(items.map(({ flags }) => flags)).toEqual([["sudden-pattern-shift"], []]);
+});
+
+test("the drifter's diff shows what its script changed since the baseline", async () => {
+  const { wallet, plan } = CAST.drifter;
+  const { state, changes } = await get(`/v1/diff/${wallet}`);
+  const addresses = (contracts) => contracts.map(({ address }) => address).sort();
+  expect(state).toBe("changes");
+  expect(addresses(changes.newContracts)).toEqual([...plan.added].sort());
+  expect(addresses(changes.droppedContracts)).toEqual([...plan.dropped].sort());
+  expect(changes.approvals.map(({ change }) => change).sort()).toEqual(["revoked", "widened"]);
+  expect(changes.volume.percent).toBe(100);
+});
+
+test("the closed season ranks the four house agents and the guests", async () => {
+  expect(await closedSeason()).toMatchObject({
+    status: "closed",
+    result: { from: calendar.dateOf(-29), to: calendar.dateOf(0), onCarriedCloses: false },
+  });
+  const { items } = await closedSeason("/leaderboard");
+  const names = ["trend", "reversion", "risk-parity", "control", ...GUESTS.map(({ name }) => name)];
+  expect(items.map(({ name }) => name).sort()).toEqual(names.sort());
+});
+
+test("its closes follow the seeded path, and only the pushed pool's is refused", async () => {
+  const { items: refused } = await closedSeason("/closes?carried=true");
+  expect(refused).toMatchObject([
+    {
+      date: calendar.dateOf(PUSH.day),
+      instrumentId: PUSH.token.symbol,
+      refusal: { reason: "disagreement" },
+    },
+  ]);
+
+  const { items: last } = await closedSeason(`/closes?from=${calendar.dateOf(0)}`);
+  for (const instrument of INSTRUMENTS) {
+    const { price } = last.find(({ instrumentId }) => instrumentId === instrument.symbol);
+    expect(Math.abs(Number(price) / 1e18 / priceUsd(instrument, 0) - 1)).toBeLessThan(0.001);
+  }
+});
+
+test("every head of its log is attested", async () => {
+  const { heads } = await closedSeason();
+  expect(heads.length).toBeGreaterThanOrEqual(30);
+  expect(heads.filter(({ attestation }) => attestation === null)).toEqual([]);
+});
+
+test("the season after it is open", async () => {
+  expect(await get(`/v1/arena/seasons/${demo.openSeasonId}`)).toMatchObject({
+    status: "open",
+    firstDay: calendar.dateOf(1),
+  });
+});
