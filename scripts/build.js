@@ -1,0 +1,85 @@
+// Builds dist/. It is `prepare`, which a git install runs on the user's own Node, so it is plain
+// JavaScript for Node 20. Usage: node scripts/build.js [assets | worker]
+import { execFileSync } from "node:child_process";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+import { bundledLicences } from "./build/licences.js";
+import { buildWorker, ROOT, stageAssets } from "./build/worker.js";
+
+const DIST = join(ROOT, "dist");
+
+const FOR_NODE_20 = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  metafile: true,
+  format: "esm",
+  target: "node20",
+  inject: ["scripts/build/node-20.js"],
+};
+
+/** Bundled CommonJS packages load Node's own modules with `require`. */
+const REQUIRE =
+  'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);';
+
+/** The Worker, and its settings alone, which `serve` checks before it starts. */
+async function writeWorker() {
+  const [worker, settings] = await Promise.all(
+    ["workers/index.ts", "workers/settings.ts"].map(buildWorker),
+  );
+  stageAssets();
+  mkdirSync(join(DIST, "worker"), { recursive: true });
+  writeFileSync(join(DIST, "worker", "index.js"), worker.script);
+  writeFileSync(join(DIST, "worker", "settings.js"), settings.script);
+  return worker;
+}
+
+function writeCli() {
+  return build({
+    ...FOR_NODE_20,
+    entryPoints: ["src/cli/main.ts"],
+    outdir: "dist/cli",
+    platform: "node",
+    mainFields: ["module", "main"],
+    // So that only `serve` loads Miniflare.
+    splitting: true,
+    external: ["miniflare"],
+    banner: { js: REQUIRE },
+  });
+}
+
+/** For Node and Workers alike. zod stays a dependency, since the SDK's types are made of it. */
+function writeSdk() {
+  return build({
+    ...FOR_NODE_20,
+    entryPoints: ["src/sdk/index.ts"],
+    outdir: "dist/sdk",
+    platform: "neutral",
+    mainFields: ["module", "main"],
+    external: ["zod"],
+  });
+}
+
+function writeSdkTypes() {
+  const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+  const project = join(ROOT, "scripts", "build", "tsconfig.sdk.json");
+  execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "--project", project], {
+    // `npm pack` and `npm run -s cli` keep standard output for their own results.
+    stdio: ["ignore", process.stderr, process.stderr],
+  });
+}
+
+async function writeAll() {
+  for (const part of ["cli", "sdk", "types"])
+    rmSync(join(DIST, part), { recursive: true, force: true });
+  const bundles = await Promise.all([writeWorker(), writeCli(), writeSdk()]);
+  writeSdkTypes();
+  writeFileSync(
+    join(DIST, "LICENSES.md"),
+    bundledLicences(bundles.map(({ metafile }) => metafile)),
+  );
+}
+
+const TARGETS = { all: writeAll, worker: writeWorker, assets: stageAssets };
+await TARGETS[process.argv[2] ?? "all"]();

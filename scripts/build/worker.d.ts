@@ -1,0 +1,2 @@
+export function buildWorker(entry: string): Promise<{ script: string }>;
+export function stageAssets(): string;

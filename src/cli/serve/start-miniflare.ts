@@ -1,0 +1,66 @@
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { applyMigrations } from "../../db/apply-migrations.ts";
+import { WORKER_BINDINGS } from "./bindings.ts";
+import { readMigrations } from "./package-files.ts";
+
+export interface MiniflareOptions {
+  script: string;
+  /** The folder of static files. */
+  assets: string;
+  /** Variables and secrets, as in docs/settings.md. */
+  settings: Record<string, string>;
+  /** A folder that keeps D1 and the Durable Objects across restarts. Without it nothing is kept. */
+  storage?: string;
+  host?: string;
+  port?: number;
+  /** Hears each line that the Worker logs. Without it they are dropped. */
+  onLog?(line: string): void;
+}
+
+export interface RunningWorker {
+  url: string;
+  miniflare: Miniflare;
+  d1: D1Database;
+  /** Fires the cron trigger once, and waits for its tasks but not for the jobs that they queue. */
+  cron(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** A Worker on workerd, with the bindings of wrangler.toml and a migrated database. */
+export async function startMiniflare(options: MiniflareOptions): Promise<RunningWorker> {
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      ...WORKER_BINDINGS,
+      // Durable Objects are stored under this name.
+      name: "trackrecord",
+      modules: true,
+      script: options.script,
+      assets: { directory: options.assets, routerConfig: { has_user_worker: true } },
+      bindings: options.settings,
+      host: options.host ?? "127.0.0.1",
+      port: options.port ?? 0,
+      cf: false,
+      resourcePersistencePath: options.storage,
+      handleStructuredLogs: ({ message }) => options.onLog?.(message),
+    }),
+  );
+
+  try {
+    const url = (await miniflare.ready).origin;
+    const d1 = (await miniflare.getD1Database("DB")) as unknown as D1Database;
+    await applyMigrations(d1, readMigrations());
+    return {
+      url,
+      miniflare,
+      d1,
+      async cron() {
+        const { outcome } = await (await miniflare.getWorker()).scheduled();
+        if (outcome !== "ok") throw new Error(`The cron trigger ended with "${outcome}"`);
+      },
+      stop: () => miniflare.dispose(),
+    };
+  } catch (error) {
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  }
+}
