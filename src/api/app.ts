@@ -14,16 +14,19 @@ import { serveService } from "./service/routes.ts";
 export function createApi(): App {
   const app = new OpenAPIHono<AppEnv>();
 
-  // No route reads a cookie, so any origin may call any of them.
-  app.use(
-    "/v1/*",
-    cors({ exposeHeaders: ["etag", "retry-after", "trackrecord-network"], maxAge: 86_400 }),
-  );
   app.use(async (context, next) => {
     await next();
-    context.header("trackrecord-network", context.env.network);
-    context.header("x-content-type-options", "nosniff");
+    const { headers } = context.res;
+    headers.set("trackrecord-network", context.env.network);
+    headers.set("x-content-type-options", "nosniff");
+    // No route reads a cookie, so any origin may call any of them.
+    headers.set("access-control-allow-origin", "*");
+    headers.set(
+      "access-control-expose-headers",
+      "etag, location, retry-after, trackrecord-network",
+    );
   });
+  app.options("*", cors({ maxAge: 86_400 }));
 
   serveService(app);
   serveBacktest(app);

@@ -6,6 +6,7 @@ import type { Services } from "../services.ts";
 import { describeRoute } from "./describe-route.ts";
 import { readInput } from "./read-input.ts";
 import { requireAdmin } from "./require-admin.ts";
+import { taggedJson } from "./tagged-json.ts";
 
 /** Hono's `env` is the request's services, so no handler sees a binding. */
 export interface AppEnv {
@@ -23,9 +24,7 @@ export function serve<R extends Route>(app: App, route: R, handler: Handler<R>):
   app.openAPIRegistry.registerPath(describeRoute(route));
 
   const path = route.path.replace(/\{(\w+)\}/g, ":$1");
-  // Hashing a stream for an ETag would mean holding all of it.
-  const { schema, mediaType } = route.replies[200] ?? {};
-  if (route.method === "get" && (schema || mediaType?.startsWith("image/"))) app.get(path, etag());
+  if (route.replies[200]?.mediaType?.startsWith("image/")) app.get(path, etag());
 
   app.on(route.method, path, async (context) => {
     if (route.tag === "Admin") {
@@ -33,6 +32,9 @@ export function serve<R extends Route>(app: App, route: R, handler: Handler<R>):
     }
     const reply = await handler(context.env, await readInput(route, context.req));
     if (reply instanceof Response) return reply;
+    if (route.method === "get" && reply.status === 200) {
+      return taggedJson(reply.body, context.req.header("if-none-match"));
+    }
     if (reply.location) context.header("location", reply.location);
     return context.json(reply.body as unknown as object, reply.status as ContentfulStatusCode);
   });
