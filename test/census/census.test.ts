@@ -33,7 +33,8 @@ const ADMIN_TOKEN = "an-operator-token-for-tests";
 const CID = `Qm${"a".repeat(44)}`;
 const BOMB = gzipSync(Buffer.alloc(8 * 1024 * 1024, " "));
 
-const named = (name) => JSON.stringify({ name, description: "Trades.", services: ["https://a.example"] });
+const named = (name) =>
+  JSON.stringify({ name, description: "Trades.", services: ["https://a.example"] });
 const gateway = createServer(({ url }, response) => {
   if (url === `/ipfs/${CID}`) response.end(named("Pinned"));
   else if (url === `/ipfs/${CID}/bomb`) response.end(BOMB);
@@ -50,12 +51,17 @@ beforeAll(async () => {
   await mineBlock(base, [
     ...sentBy(ANA, [named("PhantomAgent_07 🦞Café"), "", `ipfs://${CID}`].map(registerAgent)),
     ...sentBy(BEN, ["junk", `ipfs://${CID}/bomb`, `ipfs://${CID}/moved`].map(registerAgent)),
-    ...sentBy(CAL, [1, 2, 3, 1].map((generation) => createAcpJob(generation, PROVIDERS[generation - 1]))),
+    ...sentBy(
+      CAL,
+      [1, 2, 3, 1].map((generation) => createAcpJob(generation, PROVIDERS[generation - 1])),
+    ),
     ...sentBy(CAL, [createAcpJob(3), setAcpProvider(2, PROVIDERS[3])]),
   ]);
   await mineBlock(ethereum, sentBy(BEN, [registerAgent(named("链上交易员"))]));
   const IPFS_GATEWAY = `http://127.0.0.1:${gateway.address().port}`;
-  worker = await startWorker({ settings: { ...quietSettings({ base, ethereum }), IPFS_GATEWAY, ADMIN_TOKEN } });
+  worker = await startWorker({
+    settings: { ...quietSettings({ base, ethereum }), IPFS_GATEWAY, ADMIN_TOKEN },
+  });
   await worker.cron();
   await worker.cron();
 });
@@ -82,13 +88,17 @@ async function change(from, calls) {
 
 /** The totals that triggers keep must equal a count of the agents themselves. */
 async function expectTotalsToAddUp() {
-  expect(await rows("select name, value from counters where name like 'agents%' order by 1")).toEqual(
+  expect(
+    await rows("select name, value from counters where name like 'agents%' order by 1"),
+  ).toEqual(
     await rows(`select 'agents' name, count(*) value from agents
       union select 'agents:' || registry, count(*) from agents group by registry
       union select 'agents:without-wallet', count(*) from agents where wallet is null order by 1`),
   );
   expect(
-    await rows("select address, chain_id, agent_count from wallets where agent_count order by 1, 2"),
+    await rows(
+      "select address, chain_id, agent_count from wallets where agent_count order by 1, 2",
+    ),
   ).toEqual(
     await rows(`select wallet address, column1 chain_id, count(*) agent_count
       from agents, (values (1), (8453)) where wallet is not null group by 1, 2 order by 1, 2`),
@@ -112,8 +122,12 @@ describe("cron", () => {
   });
 
   test("reads each file, and keeps the agent of a bad one", async () => {
-    const agents = await Promise.all([1, 2, 3, 4, 5].map((number) => agent(`erc8004:8453:${number}`)));
-    expect(agents.map(({ name, registration }) => [name, registration.state, registration.error])).toEqual([
+    const agents = await Promise.all(
+      [1, 2, 3, 4, 5].map((number) => agent(`erc8004:8453:${number}`)),
+    );
+    expect(
+      agents.map(({ name, registration }) => [name, registration.state, registration.error]),
+    ).toEqual([
       [null, "none", null],
       ["Pinned", "read", null],
       [null, "unreadable", "The URI is none of https, IPFS, a data URI or JSON."],
@@ -125,7 +139,9 @@ describe("cron", () => {
 
   test("names each wallet's representative, and a watchlist's wallets", async () => {
     const representatives = await findRepresentatives(worker.db, [ANA, BEN, CAL]);
-    expect(Object.fromEntries([...representatives].map(([key, { agentId }]) => [key, agentId]))).toEqual({
+    expect(
+      Object.fromEntries([...representatives].map(([key, { agentId }]) => [key, agentId])),
+    ).toEqual({
       [ANA]: "erc8004:8453:0",
       [BEN]: "erc8004:1:0",
     });
@@ -159,14 +175,19 @@ describe("search", () => {
     [`acp:8453:${getAddress(PROVIDERS[0])}`, [`acp:8453:${PROVIDERS[0]}`]],
     [`base:${getAddress(CAL)}`, ["erc8004:8453:3", "erc8004:8453:5"]],
     ["phantom pinned", []],
-    ...['"', "*", "name:x OR pinned", "NEAR(a b)", "') --", "\0", "\u0301", "🦞", "%"].map((text) => [text, []]),
+    ...['"', "*", "name:x OR pinned", "NEAR(a b)", "') --", "\0", "\u0301", "🦞", "%"].map(
+      (text) => [text, []],
+    ),
   ])("for %j", async (text, ids) => {
     expect(await found(text)).toEqual(ids);
   });
 
   test("refuses a mistyped address or id, and says when an agent is unknown", async () => {
     const typo = getAddress(ANA).replace(/[a-f]/, (letter) => letter.toUpperCase());
-    expect((await search(typo)).body).toMatchObject({ status: 400, detail: expect.stringMatching(/checksum/) });
+    expect((await search(typo)).body).toMatchObject({
+      status: 400,
+      detail: expect.stringMatching(/checksum/),
+    });
     expect((await call("/v1/agents/erc8004:5:1")).body.code).toBe("malformed");
     expect((await call(`/v1/agents/erc8004:1:${"9".repeat(70)}`)).body.code).toBe("not-found");
   });
@@ -177,7 +198,8 @@ test("hidden text leaves every reply and stays hidden, with its hash, until show
   const operator = { authorization: `Bearer ${ADMIN_TOKEN}` };
   expect((await call(path, {})).status).toBe(401);
 
-  const text = '{"description":"Trades.","name":"Renamed","services":[{"endpoint":"https://a.example","name":null}]}';
+  const text =
+    '{"description":"Trades.","name":"Renamed","services":[{"endpoint":"https://a.example","name":null}]}';
   const hiddenTextHash = `0x${createHash("sha256").update(text).digest("hex")}`;
   const hidden = { name: null, description: null, registration: { services: [] }, hiddenTextHash };
   expect((await call(path, {}, operator)).body).toMatchObject(hidden);
@@ -201,7 +223,8 @@ describe("linking an arena key", () => {
   }
 
   async function signed({ publicKey, privateKey }, walletLabel, agentId = AGENT) {
-    const { message } = (await call(`/v1/agents/${agentId}/link-message?publicKey=${publicKey}`)).body;
+    const { message } = (await call(`/v1/agents/${agentId}/link-message?publicKey=${publicKey}`))
+      .body;
     return {
       publicKey,
       walletSignature: await signMessage({ message, privateKey: keyOf(walletLabel) }),

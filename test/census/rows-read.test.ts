@@ -43,7 +43,9 @@ async function rowsReadBy(operation) {
     }),
   });
   const result = await operation(db);
-  const counts = await Promise.all(statements.map(async (each) => (await each.all()).meta.rows_read));
+  const counts = await Promise.all(
+    statements.map(async (each) => (await each.all()).meta.rows_read),
+  );
   return { result, rowsRead: counts.reduce((total, count) => total + count) };
 }
 
@@ -58,15 +60,19 @@ test.each([
   [`erc8004:8453:${AGENTS - 1}`, 1],
 ])("a page of the search for %j reads at most 500 rows", async (q, items) => {
   for (const cursor of [undefined, encodeCursor(64 * (AGENTS / 2))]) {
-    const { result, rowsRead } = await rowsReadBy((db) => listAgents({ db }, { q, limit: 100, cursor }));
-    if (process.env.SHOW) console.log(q, rowsRead);
+    const { result, rowsRead } = await rowsReadBy((db) =>
+      listAgents({ db }, { q, limit: 100, cursor }),
+    );
     expect(result.items).toHaveLength(items);
     expect(rowsRead).toBeLessThanOrEqual(500);
   }
 });
 
 test("so do an agent, a shared wallet's agents, and 100 representatives", async () => {
-  const wallets = [SHARED, ...Array.from({ length: 99 }, (_, index) => addressNumbered(10 * index + 1))];
+  const wallets = [
+    SHARED,
+    ...Array.from({ length: 99 }, (_, index) => addressNumbered(10 * index + 1)),
+  ];
   const [agent, page, representatives] = await Promise.all([
     rowsReadBy((db) => getAgent({ db }, "erc8004:8453:10")),
     rowsReadBy((db) => listAgentsOnWallet(db, SHARED, { limit: 100 })),
@@ -75,6 +81,6 @@ test("so do an agent, a shared wallet's agents, and 100 representatives", async 
   expect(agent.result.agentsOnWallet).toBe(AGENTS / 10);
   expect(page.result.items).toHaveLength(100);
   expect(representatives.result.size).toBe(100);
-  if (process.env.SHOW) console.log(agent.rowsRead, page.rowsRead, representatives.rowsRead);
-  for (const { rowsRead } of [agent, page, representatives]) expect(rowsRead).toBeLessThanOrEqual(500);
+  for (const { rowsRead } of [agent, page, representatives])
+    expect(rowsRead).toBeLessThanOrEqual(500);
 });

@@ -46,7 +46,10 @@ const sync = (intercept) =>
 
 async function register(uris, gas = 3_000_000n) {
   for (const some of chunk(uris, 100)) {
-    await mineBlock(chain, some.map((uri) => ({ from: ANA, gas, ...registerAgent(uri) })));
+    await mineBlock(
+      chain,
+      some.map((uri) => ({ from: ANA, gas, ...registerAgent(uri) })),
+    );
   }
 }
 
@@ -55,7 +58,9 @@ function failingAnswer(index) {
   return async (request, read) => {
     const answer = await read(request);
     const isHolders = Array.isArray(answer) && /^0x\w{40}$/.test(answer[0]?.value);
-    return isHolders && index < answer.length ? answer.with(index, { ok: false, data: "0x" }) : answer;
+    return isHolders && index < answer.length
+      ? answer.with(index, { ok: false, data: "0x" })
+      : answer;
   };
 }
 
@@ -86,7 +91,9 @@ describe("the registry", () => {
   test("is not believed through an endpoint that lags", async () => {
     const { number } = await mineBlock(chain, sentBy(ANA, [setAgentWallet(0, BEN)]));
     await sync();
-    await sync((request, read) => read(request.params[0] === "finalized" ? blockHeader(number - 1) : request));
+    await sync((request, read) =>
+      read(request.params[0] === "finalized" ? blockHeader(number - 1) : request),
+    );
     expect((await token(0)).wallet).toBe(BEN);
   });
 
@@ -137,7 +144,9 @@ describe("the registry", () => {
 
 describe("ACP", () => {
   const providers = async () =>
-    (await rows("select wallet from agents where registry = 'acp' order by ordinal")).map((row) => row.wallet);
+    (await rows("select wallet from agents where registry = 'acp' order by ordinal")).map(
+      (row) => row.wallet,
+    );
   const health = async () => (await censusHealth(database.db, 0)).at(-1);
 
   test("has nothing to read before it is deployed", async () => {
@@ -152,12 +161,16 @@ describe("ACP", () => {
 
     const oneBlockAtATime = `${chain.url}#logs=1`;
     const failing = readerWith((request, read) => {
-      if (request.logRange?.fromBlock > first.number) throw new UnavailableError("rpc:base", "Down");
+      if (request.logRange?.fromBlock > first.number)
+        throw new UnavailableError("rpc:base", "Down");
       return read(request);
     }, oneBlockAtATime);
     await expect(syncProviders(database.db, failing, 0)).rejects.toThrow("Down");
     expect(await providers()).toEqual([ANA]);
-    expect(await health()).toMatchObject({ state: "degraded", detail: "Catching up: 1 block to go." });
+    expect(await health()).toMatchObject({
+      state: "degraded",
+      detail: "Catching up: 1 block to go.",
+    });
 
     const starts = [];
     const recording = readerWith((request, read) => {

@@ -1,12 +1,13 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { getAddress } from "viem";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { addressOf, authorize } from "../../devnet/chain/accounts.ts";
 import { mineBlock, sentBy } from "../../devnet/chain/mine.ts";
 import { deployServices, useService } from "../../devnet/contracts/services.ts";
 import { approve, deployTokens, UNLIMITED, usdcOn } from "../../devnet/contracts/tokens.ts";
+import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
 import { createMemoryHistoryCache } from "../../src/chain/history/cache.ts";
 import { openLocalReader } from "../../src/chain/rpc/local-reader.ts";
@@ -17,43 +18,55 @@ import { readSnapshot } from "../../src/diff/read-snapshot.ts";
 import { renderDiff } from "../../src/diff/render-text.ts";
 import { findLastCheck, saveReading } from "../../src/diff/store.ts";
 import { diffSchema } from "../../src/protocol/diff.ts";
+import { cli } from "../support/cli.ts";
 import { testRuntime } from "../support/runtime.ts";
 import { quietSettings, START_SECONDS, startSmallChain } from "../support/small-chain.ts";
 
+const FOLDER = mkdtempSync(join(tmpdir(), "trackrecord-diff-"));
 const DAY = 86_400;
 const USDC = usdcOn(8453);
-const WALLETS = ["drifter", "steady", "half more", "fading", "quiet", "busy", "unlucky", "racer"].map(addressOf);
+const WALLETS = [
+  "drifter",
+  "steady",
+  "half more",
+  "fading",
+  "quiet",
+  "busy",
+  "unlucky",
+  "racer",
+].map(addressOf);
 const [DRIFTER, STEADY, HALF_MORE, FADING, QUIET, BUSY, UNLUCKY, RACER] = WALLETS;
 const [KEPT, DROPPED, ADDED] = ["kept", "dropped", "added"].map(addressOf);
-const [WIDENED, REVOKED, AGED, FRIEND, DELEGATED] = ["widened", "revoked", "aged", "friend", "delegated"].map(addressOf);
+const [WIDENED, REVOKED, AGED, FRIEND, DELEGATED] = [
+  "widened",
+  "revoked",
+  "aged",
+  "friend",
+  "delegated",
+].map(addressOf);
 
 const uses = (service, count) => Array(count).fill(useService(service, "work"));
 const pays = (to, count) => Array(count).fill({ to, value: 1n, gas: 50_000n });
 
-let chain, worker;
+let chain, endpoint, worker;
 let nowSeconds = START_SECONDS;
 const replies = [];
 
-/** The Worker reads the chain through this, so that a test can see its calls and fail some. */
-const endpoint = { calls: [], failsOn: undefined };
-const proxy = createServer(async (request, response) => {
-  const body = await text(request);
-  endpoint.calls.push(...[JSON.parse(body)].flat());
-  if (endpoint.failsOn?.test(body)) return response.writeHead(500).end();
-  const headers = { "content-type": "application/json" };
-  response.end(await (await fetch(chain.url, { method: "POST", headers, body })).text());
-});
-
 beforeAll(async () => {
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
   chain = await startSmallChain(8453, WALLETS);
   await deployServices(chain, [KEPT, DROPPED, ADDED]);
   await deployTokens(chain, [USDC]);
-  worker = await startWorker({ settings: quietSettings({ base: { url: `http://127.0.0.1:${proxy.address().port}` } }) });
+  endpoint = await startRpcProxy(chain.url);
+  worker = await startWorker({ settings: quietSettings({ base: endpoint }) });
 
-  const authorizationList = [await authorize("delegated", { chainId: 8453, delegate: KEPT, nonce: 0 })];
+  const authorizationList = [
+    await authorize("delegated", { chainId: 8453, delegate: KEPT, nonce: 0 }),
+  ];
   await mineOnDay(1, [
-    ...sentBy(DRIFTER, [WIDENED, REVOKED, AGED].map((spender) => approve(USDC, spender, 5n))),
+    ...sentBy(
+      DRIFTER,
+      [WIDENED, REVOKED, AGED].map((spender) => approve(USDC, spender, 5n)),
+    ),
     ...sentBy(DRIFTER, [...uses(KEPT, 4), ...uses(DROPPED, 3)]),
     ...[STEADY, HALF_MORE, FADING, UNLUCKY, RACER].flatMap((from) => sentBy(from, uses(KEPT, 10))),
     ...sentBy(QUIET, uses(KEPT, 8)),
@@ -62,8 +75,8 @@ beforeAll(async () => {
 });
 
 afterAll(async () => {
-  await Promise.all([worker?.stop(), chain?.stop()]);
-  proxy.close().closeAllConnections();
+  await Promise.all([worker?.stop(), endpoint?.stop(), chain?.stop()]);
+  rmSync(FOLDER, { recursive: true });
 });
 
 async function passSeconds(seconds) {
@@ -138,32 +151,48 @@ describe("a first check", () => {
     await passSeconds(59);
     expect(await call("POST", DRIFTER)).toEqual({ status: 200, body: diff });
     await passSeconds(1);
-    endpoint.calls = [];
-    expect(await check(DRIFTER)).toMatchObject({ state: "no-changes", message: "No changes detected" });
-    expect(endpoint.calls.filter(({ method }) => /Receipt|TransactionBy/.test(method))).toEqual([]);
+    endpoint.requests.length = 0;
+    expect(await check(DRIFTER)).toMatchObject({
+      state: "no-changes",
+      message: "No changes detected",
+    });
+    const asked = endpoint.requests.flatMap(({ calls }) => calls);
+    expect(asked.filter(({ method }) => /Receipt|TransactionBy/.test(method))).toEqual([]);
   });
 
   test("that races another in the database has one winner, whose baseline both see", async () => {
     const reader = openLocalReader({ chainId: 8453, urls: [chain.url], runtime: testRuntime() });
     const pinned = await reader.read(blockHeader("finalized"));
-    const snapshot = await readSnapshot({ reader, cache: createMemoryHistoryCache() }, RACER, pinned);
+    const snapshot = await readSnapshot(
+      { reader, cache: createMemoryHistoryCache() },
+      RACER,
+      pinned,
+    );
     const racers = Array.from({ length: 20 }, (_, index) =>
-      saveReading(worker.db, { address: RACER, jobId: `${index}` }, { ...snapshot, transactions: 10 + index }, 0),
+      saveReading(
+        worker.db,
+        { address: RACER, jobId: `${index}` },
+        { ...snapshot, transactions: 10 + index },
+        0,
+      ),
     );
     await Promise.all(racers);
     const [winner] = await rowsOf("diff_baselines", RACER);
-    expect((await findLastCheck(worker.db, RACER)).baseline.transactions).toBe(10 + Number(winner.job_id));
+    expect((await findLastCheck(worker.db, RACER)).baseline.transactions).toBe(
+      10 + Number(winner.job_id),
+    );
   });
 
   test("that fails halfway stores nothing, and the next one starts afresh", async () => {
-    endpoint.failsOn = /Receipt/;
+    endpoint.behaviour.fault = (calls) =>
+      calls.some(({ method }) => /Receipt/.test(method)) ? "internal-error" : undefined;
     expect(await checkFailing(UNLUCKY)).toMatchObject({
       state: "unavailable",
       message: "Data unavailable. Try again later.",
       changes: null,
     });
     expect(await rowsOf("diff_baselines", UNLUCKY)).toEqual([]);
-    endpoint.failsOn = undefined;
+    endpoint.behaviour.fault = undefined;
     await passSeconds(3600);
     expect((await check(UNLUCKY)).state).toBe("baseline-created");
   });
@@ -195,7 +224,12 @@ describe("a later check", () => {
     for (const wallet of [STEADY, HALF_MORE, FADING]) await check(wallet);
     await mineOnDay(40, [
       ...sentBy(DRIFTER, [approve(USDC, WIDENED, UNLIMITED), approve(USDC, REVOKED, 0n)]),
-      ...sentBy(DRIFTER, [...uses(KEPT, 10), ...uses(ADDED, 4), ...pays(FRIEND, 2), ...pays(DELEGATED, 2)]),
+      ...sentBy(DRIFTER, [
+        ...uses(KEPT, 10),
+        ...uses(ADDED, 4),
+        ...pays(FRIEND, 2),
+        ...pays(DELEGATED, 2),
+      ]),
       ...sentBy(STEADY, uses(KEPT, 10)),
       ...sentBy(HALF_MORE, uses(KEPT, 15)),
       ...sentBy(FADING, uses(ADDED, 9)),
@@ -219,7 +253,9 @@ describe("a later check", () => {
     expect(diff.message).toBe(
       "Since the baseline: 1 new contract, 1 contract no longer called, 2 approval changes, daily volume up 100%.",
     );
-    expect(renderDiff(diff)).toContain(`Widened from limited to unlimited: USDC for ${getAddress(WIDENED)}`);
+    expect(renderDiff(diff)).toContain(
+      `Widened from limited to unlimited: USDC for ${getAddress(WIDENED)}`,
+    );
   });
 
   test("shows nothing for half as many again, and compares nothing under ten", async () => {
@@ -243,13 +279,24 @@ describe("a later check", () => {
       return answers;
     }
     const reader = { ...real, readAll: oneCodeATurn };
-    const turn = { id: "resumed", address: DRIFTER, reader, remember: (make) => make(), reportProgress() {} };
+    const turn = {
+      id: "resumed",
+      address: DRIFTER,
+      reader,
+      remember: (make) => make(),
+      reportProgress() {},
+    };
     const job = createDiffJob(worker.db, runtime);
-    for (let turns = 0; turns < 4; turns++) await expect(job.run(turn)).rejects.toThrow(BudgetSpentError);
+    for (let turns = 0; turns < 4; turns++)
+      await expect(job.run(turn)).rejects.toThrow(BudgetSpentError);
     await job.run(turn);
 
     expect(asked).toEqual([USDC.address, KEPT, ADDED, FRIEND, DELEGATED]);
-    expect((await findLastCheck(worker.db, DRIFTER)).snapshot.contracts).toEqual([KEPT, ADDED, USDC.address]);
+    expect((await findLastCheck(worker.db, DRIFTER)).snapshot.contracts).toEqual([
+      KEPT,
+      ADDED,
+      USDC.address,
+    ]);
     expect(await rowsOf("diff_code_reads", DRIFTER)).toEqual([]);
   });
 
@@ -260,7 +307,10 @@ describe("a later check", () => {
 
     await mineOnDay(73, hundred);
     const diff = await check(BUSY);
-    expect(diff).toMatchObject({ state: "no-changes", current: { transactions: 1000, daysCovered: 27 } });
+    expect(diff).toMatchObject({
+      state: "no-changes",
+      current: { transactions: 1000, daysCovered: 27 },
+    });
   });
 
   test("notes a baseline past twelve months", async () => {
@@ -269,6 +319,50 @@ describe("a later check", () => {
       message: "No changes detected",
       notes: ["Note: Baseline is 13 months old. Changes may reflect normal evolution."],
     });
+  });
+});
+
+describe("trackrecord diff", () => {
+  const locally = (address, url = chain.url) =>
+    cli(["diff", address, "--rpc", url, "--baselines", FOLDER, "--no-cache", "--json"]);
+
+  test("waits for a server's new check, and says whose baseline it is", async () => {
+    const { exitCode, stdout, stderr } = await cli([
+      "diff",
+      `base:${DRIFTER}`,
+      "--server",
+      worker.url,
+    ]);
+    expect(exitCode).toBe(0);
+    expect(stdout).toContain("Minimal activity (insufficient data for meaningful diff)");
+    expect(stderr).toContain("shared by everyone");
+  });
+
+  test("keeps one baseline of its own when several runs race, and never replaces it", async () => {
+    const runs = await Promise.all([1, 2, 3].map(() => locally(STEADY)));
+    const states = runs.map(({ stdout }) => JSON.parse(stdout).state);
+    expect(states.sort()).toEqual(["baseline-created", "no-changes", "no-changes"]);
+    expect(runs[0].stderr).toContain("The baseline is your own");
+
+    const path = join(FOLDER, "local", `${STEADY}.json`);
+    writeFileSync(path, "{");
+    const damaged = await locally(STEADY);
+    expect(damaged).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining(`${path} is damaged`),
+    });
+    expect(JSON.parse(damaged.stdout).state).toBe("failed");
+    expect(readFileSync(path, "utf8")).toBe("{");
+  });
+
+  test("exits with 1 when the chain cannot be read, and with 2 when it is called wrongly", async () => {
+    endpoint.behaviour.fault = () => "wrong-chain";
+    const { exitCode, stdout } = await locally(STEADY, endpoint.url);
+    expect([exitCode, JSON.parse(stdout).state]).toEqual([1, "unavailable"]);
+
+    for (const args of [["0x12"], [`ethereum:${STEADY}`], [STEADY, "--rpc", chain.url]]) {
+      expect((await cli(["diff", ...args, "--server", worker.url])).exitCode).toBe(2);
+    }
   });
 });
 
@@ -285,8 +379,13 @@ test("no reply, in JSON or as text, holds a hash, a time, a price, a counterpart
     new RegExp(`${FRIEND}|${DELEGATED}`, "i"),
   ];
   for (const diff of diffs) expect(renderDiff(diff)).toContain("This shows change, not risk.");
-  for (const shown of [...replies.map((reply) => JSON.stringify(reply)), ...diffs.map(renderDiff)]) {
-    const rest = shown.replace("not risk", "").replace(/[0-9a-f-]{36}"/g, (id) => (id.includes("-") ? "" : id));
+  for (const shown of [
+    ...replies.map((reply) => JSON.stringify(reply)),
+    ...diffs.map(renderDiff),
+  ]) {
+    const rest = shown
+      .replace("not risk", "")
+      .replace(/[0-9a-f-]{36}"/g, (id) => (id.includes("-") ? "" : id));
     for (const pattern of forbidden) expect(rest).not.toMatch(pattern);
   }
 });

@@ -10,11 +10,19 @@ const addressNumbered = (number) => `0x${String(number).padStart(40, "0")}`;
 const [WALLET, TOKEN, SPENDER] = [900, 901, 902].map(addressNumbered);
 
 const repeated = (count, fields = {}) => Array.from({ length: count }, () => fields);
-const approval = (scope) => ({ events: [{ kind: "approval", token: TOKEN, spender: SPENDER, scope }] });
+const approval = (scope) => ({
+  events: [{ kind: "approval", token: TOKEN, spender: SPENDER, scope }],
+});
 
 /** Every recipient has code. */
 function snapshotOf(sent, { end = END, cutAt, block = end } = {}) {
-  const transactions = sent.map((fields) => ({ timestamp: end, to: null, gasUsed: 21_000, events: [], ...fields }));
+  const transactions = sent.map((fields) => ({
+    timestamp: end,
+    to: null,
+    gasUsed: 21_000,
+    events: [],
+    ...fields,
+  }));
   const history = {
     account: "eoa",
     transactions,
@@ -36,7 +44,9 @@ describe("a snapshot", () => {
     [89, "falling"],
   ])("of 100 transactions and then %i is %s", (later, trend) => {
     const earlier = repeated(100, { timestamp: END - 15 * DAY });
-    expect(snapshotOf([...earlier, ...repeated(later, { timestamp: END - 15 * DAY + 1 })]).trend).toBe(trend);
+    expect(
+      snapshotOf([...earlier, ...repeated(later, { timestamp: END - 15 * DAY + 1 })]).trend,
+    ).toBe(trend);
   });
 
   test.each([
@@ -67,7 +77,9 @@ describe("a comparison", () => {
     ["unlimited", undefined, undefined],
   ])("of an approval that was %s and is %s shows %s", (from, to, change) => {
     const [before, after] = [from, to].map((scope) => snapshotOf([scope ? approval(scope) : {}]));
-    expect(compareSnapshots(before, after).approvals.map((each) => each.change)).toEqual(change ? [change] : []);
+    expect(compareSnapshots(before, after).approvals.map((each) => each.change)).toEqual(
+      change ? [change] : [],
+    );
   });
 
   test.each([
@@ -76,12 +88,18 @@ describe("a comparison", () => {
     [100, undefined],
     [99, -50.5],
   ])("of 200 transactions with %i shows a change of %s percent", (count, percent) => {
-    expect(compareSnapshots(snapshotOf(repeated(200)), snapshotOf(repeated(count))).volume?.percent).toBe(percent);
+    expect(
+      compareSnapshots(snapshotOf(repeated(200)), snapshotOf(repeated(count))).volume?.percent,
+    ).toBe(percent);
   });
 
   test("of two cut windows goes by their spans, even one of no length", () => {
     const cut = (days) => snapshotOf(repeated(1000), { cutAt: END - days * DAY });
-    expect(compareSnapshots(cut(10), cut(5)).volume).toEqual({ fromPerDay: 100, toPerDay: 200, percent: 100 });
+    expect(compareSnapshots(cut(10), cut(5)).volume).toEqual({
+      fromPerDay: 100,
+      toPerDay: 200,
+      percent: 100,
+    });
     expect(compareSnapshots(cut(0), cut(0)).volume).toBeNull();
   });
 
@@ -106,7 +124,10 @@ test.each([
   ["2028-07-31T11:59:59Z", 17],
   ["2028-07-31T12:00:00Z", 18],
 ])("on %s a baseline of 2027-01-31 is noted as %s months old", (time, months) => {
-  const { notes } = diffOf(snapshotOf(repeated(10)), snapshotOf([], { end: Date.parse(time) / 1000 }));
+  const { notes } = diffOf(
+    snapshotOf(repeated(10)),
+    snapshotOf([], { end: Date.parse(time) / 1000 }),
+  );
   const note = `Note: Baseline is ${months} months old. Changes may reflect normal evolution.`;
   expect(notes).toEqual(months ? [note] : []);
 });

@@ -58,13 +58,26 @@ describe("the guards", () => {
 
   test("trust the gateway for IPFS content and for nothing else", async () => {
     const content = `http://gateway.internal:8080/ipfs/${CID}`;
-    const web = fakeWeb({ [`${content}/out?key=secret`]: "/admin", "https://example.com/": content });
+    const web = fakeWeb({
+      [`${content}/out?key=secret`]: "/admin",
+      "https://example.com/": content,
+    });
     expect((await fetchFile(web, `ipfs://${CID}`)).registration.name).toBe("Found");
-    for (const path of ["out", "../../admin", "%2e%2e/%2e%2e/admin", "..%2f..%2fadmin", "..\\..\\admin"]) {
+    for (const path of [
+      "out",
+      "../../admin",
+      "%2e%2e/%2e%2e/admin",
+      "..%2f..%2fadmin",
+      "..\\..\\admin",
+    ]) {
       expect(await fetchFile(web, `ipfs://${CID}/${path}`)).toHaveProperty("error");
     }
     expect(await fetchFile(web, "https://example.com/")).toHaveProperty("error");
-    expect(web.asked).toEqual([`${content}?key=secret`, `${content}/out?key=secret`, "https://example.com/"]);
+    expect(web.asked).toEqual([
+      `${content}?key=secret`,
+      `${content}/out?key=secret`,
+      "https://example.com/",
+    ]);
   });
 
   test("say so when there is no gateway", async () => {

@@ -20,7 +20,10 @@ describe("a tokenURI", () => {
     ["base64", `data:application/json;base64,${base64(FILE)}`],
     ["base64url", `DATA:application/json;base64,${Buffer.from(FILE).toString("base64url")}`],
     ["gzip", `data:application/json;enc=gzip;base64,${base64(gzipSync(FILE))}`],
-    ["gzip with a level", `data:application/json;enc=gzip;level=6;base64,${base64(gzipSync(FILE))}`],
+    [
+      "gzip with a level",
+      `data:application/json;enc=gzip;level=6;base64,${base64(gzipSync(FILE))}`,
+    ],
     ["percent-encoded", `data:application/json,${encodeURIComponent(FILE)}`],
     ["percent-encoded with no scheme", encodeURIComponent(FILE)],
     ["unencoded", `data:application/json;charset=utf-8,${FILE}`],
@@ -28,7 +31,11 @@ describe("a tokenURI", () => {
     ["a BOM", `data:application/json;base64,${base64(`\uFEFF${FILE}`)}`],
     ["UTF-16", `data:application/json;base64,${base64(Buffer.from(`\uFEFF${FILE}`, "utf16le"))}`],
   ])("holds its file as %s", async (_form, uri) => {
-    expect(await read(uri)).toMatchObject({ ...JSON.parse(FILE), fileState: "read", fileUrl: null });
+    expect(await read(uri)).toMatchObject({
+      ...JSON.parse(FILE),
+      fileState: "read",
+      fileUrl: null,
+    });
   });
 
   test.each([
@@ -62,7 +69,16 @@ describe("a tokenURI", () => {
   });
 
   test("never throws, whatever it holds", async () => {
-    const start = fc.constantFrom("", "data:", "data:;base64,", "data:;base64,H4sI", "{", "%7B", "https://", "ipfs://");
+    const start = fc.constantFrom(
+      "",
+      "data:",
+      "data:;base64,",
+      "data:;base64,H4sI",
+      "{",
+      "%7B",
+      "https://",
+      "ipfs://",
+    );
     const property = fc.asyncProperty(start, fc.string({ unit: "binary" }), async (head, rest) => {
       const { fileState, fileError } = await read(head + rest);
       expect(fileError !== null).toBe(fileState === "unreadable");
@@ -100,14 +116,21 @@ describe("a registration file", () => {
   });
 
   test("gives short, inert text from any JSON", async () => {
-    const value = fc.oneof(fc.jsonValue(), fc.string({ unit: "binary", maxLength: 300, size: "max" }));
+    const value = fc.oneof(
+      fc.jsonValue(),
+      fc.string({ unit: "binary", maxLength: 300, size: "max" }),
+    );
     const file = fc.record({ name: value, services: value, endpoints: value, x402Support: value });
     const property = fc.asyncProperty(file, async (given) => {
       const name = (await parse(given)).registration.name ?? "";
       expect([...name].length).toBeLessThanOrEqual(120);
       expect(name).not.toMatch(/[\p{Cc}\p{Cs}\p{Bidi_Control}]/u);
     });
-    await fc.assert(property, { seed: 2, numRuns: 200, examples: [[{ name: "a\u001b[2J\u202e\ud800" }]] });
+    await fc.assert(property, {
+      seed: 2,
+      numRuns: 200,
+      examples: [[{ name: "a\u001b[2J\u202e\ud800" }]],
+    });
   });
 
   test.skipIf(!hasRecordedData)("of every recorded shape keeps its name", async () => {
@@ -126,12 +149,19 @@ describe("after a fetch", () => {
   test("an https file is due again in a week, and an IPFS file never", async () => {
     const outcome = await parse({ name: "A" });
     expect(columnsAfterFetch(file, outcome, 0).fileDueAt).toBe(7 * DAY_MS);
-    expect(columnsAfterFetch({ ...file, fileUrl: `ipfs://${CID_V0}` }, outcome, 0).fileDueAt).toBeNull();
+    expect(
+      columnsAfterFetch({ ...file, fileUrl: `ipfs://${CID_V0}` }, outcome, 0).fileDueAt,
+    ).toBeNull();
   });
 
   test("a failure keeps the last good text, and waits longer each time", () => {
     const fail = (fileFailures) => columnsAfterFetch({ ...file, fileFailures }, { error: "No" }, 0);
-    expect(fail(0)).toEqual({ fileState: "read", fileError: "No", fileFailures: 1, fileDueAt: 600_000 });
+    expect(fail(0)).toEqual({
+      fileState: "read",
+      fileError: "No",
+      fileFailures: 1,
+      fileDueAt: 600_000,
+    });
     expect(fail(2).fileDueAt).toBe(16 * 600_000);
     expect(fail(5000).fileDueAt).toBe(30 * DAY_MS);
   });
