@@ -1,4 +1,5 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { describeError } from "../core/errors.ts";
 import { UsageError } from "./io.ts";
 
@@ -14,9 +15,10 @@ export function unreadableFile(path: string, error: unknown): UsageError {
   return new UsageError(`Cannot read ${path}: ${cause}.`);
 }
 
-export async function readUserFile(path: string): Promise<Uint8Array> {
+/** Stops one byte past `maxBytes`, which is enough for the caller to refuse the file. */
+export async function readUserFile(path: string, maxBytes = Infinity): Promise<Uint8Array> {
   try {
-    return await readFile(path);
+    return await buffer(createReadStream(path, { end: maxBytes }));
   } catch (error) {
     throw unreadableFile(path, error);
   }

@@ -21,6 +21,12 @@ export interface GateResult {
   failures: GateFailure[];
 }
 
+const FLAGS_FROM_LISTS: readonly Flag[] = [
+  "approval-to-flagged-address",
+  "flagged-counterparty",
+  "funds-sent-to-flagged-address",
+];
+
 /**
  * Holds a report against every rule. An unrated wallet never passes. Each comparison asks whether
  * a rule is met, so that a misspelling or a NaN closes the gate rather than opening it.
@@ -49,6 +55,10 @@ export function evaluateGate(
   for (const flag of new Set(denyFlags)) {
     demand(FLAGS.includes(flag), "flag-denied", `There is no flag named ${flag}.`);
     demand(!flags.includes(flag), "flag-denied", `The report has the flag ${flag}.`);
+    if (FLAGS_FROM_LISTS.includes(flag)) {
+      const message = `No address list was used, so the flag ${flag} cannot be ruled out.`;
+      demand(report.checks.counterparties.score !== null, "flag-denied", message);
+    }
   }
   if (maxAgeMs !== undefined) {
     const ageMs = nowMs - Date.parse(checkedAt);

@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { checkReliability } from "../../src/backtest/checks/reliability.ts";
 import { findSandwich, neighboursOf } from "../../src/backtest/checks/sandwich.ts";
 import { paidPricesWei } from "../../src/backtest/facts/block-prices.ts";
 import { decodeApproval } from "../../src/chain/events/approvals.ts";
 import { decodeWalletEvents } from "../../src/chain/events/decode-wallet-events.ts";
+import { readReceipts } from "../../src/chain/history/read-receipts.ts";
 import { hasRecordedData, readRecordedJson } from "../support/recorded-data.ts";
 
 const expectations = hasRecordedData
@@ -88,6 +90,26 @@ function expectSandwiches({ swaps, transactions }, expected) {
   expect(found.sort()).toEqual(labelled.sort());
 }
 
+/** Through the receipt reader and the check. A receipt with no status is refused, not guessed at. */
+async function expectFailures({ receipts }, expected) {
+  const outcomes = [];
+  let refusedCount = 0;
+  for (const receipt of receipts) {
+    const use = {
+      block: { hash: receipt.blockHash, number: Number(receipt.blockNumber) },
+      sent: { hash: receipt.transactionHash, to: null, gasPriceWei: "1" },
+    };
+    const reader = { readAll: async ([request]) => outcomes.push(request.parse(receipt).outcome) };
+    const search = { reader, wallet: receipt.from, knowledge: { uses: new Map() } };
+    await readReceipts(search, [use], () => {}).catch((error) => {
+      expect(error.message).toBe("a receipt has no status");
+      refusedCount += 1;
+    });
+  }
+  expect(refusedCount).toBe(expected.receiptsWithoutStatus);
+  expect(checkReliability(outcomes).failedCount).toBe(expected.failed);
+}
+
 function expectPrices({ block, receipts }) {
   // Receipts from before London may have no price.
   if (block === null || !receipts.some(({ effectiveGasPrice }) => effectiveGasPrice)) return;
@@ -100,11 +122,15 @@ function expectPrices({ block, receipts }) {
 describe.skipIf(!hasRecordedData)("recorded mainnet blocks", () => {
   test("are there", () => expect(expectations.length).toBeGreaterThan(0));
 
-  test.each(expectations)("%s: swaps, approvals, sandwiches and gas prices", (file, expected) => {
-    const recorded = load(file);
-    expectSwaps(recorded, expected);
-    expectApprovals(recorded, expected);
-    expectSandwiches(recorded, expected);
-    expectPrices(recorded);
-  });
+  test.each(expectations)(
+    "%s: failures, swaps, approvals, sandwiches, prices",
+    async (file, expected) => {
+      const recorded = load(file);
+      await expectFailures(recorded, expected);
+      expectSwaps(recorded, expected);
+      expectApprovals(recorded, expected);
+      expectSandwiches(recorded, expected);
+      expectPrices(recorded);
+    },
+  );
 });

@@ -3,7 +3,12 @@ import { evaluateGate } from "../../src/protocol/gate.ts";
 
 const checkedAt = "2027-01-04T00:00:00.000Z";
 const AN_HOUR_LATER = Date.parse(checkedAt) + 3_600_000;
-const report = { grade: "B", flags: ["sandwiched"], coverage: { weightMeasured: 70 } };
+const report = {
+  grade: "B",
+  flags: ["sandwiched"],
+  coverage: { weightMeasured: 70 },
+  checks: { counterparties: { score: 100 } },
+};
 
 function failuresOf(rules, envelope = { report, checkedAt }) {
   const { passed, failures } = evaluateGate(envelope, rules, AN_HOUR_LATER);
@@ -32,6 +37,13 @@ test("every rule that is not met is named", () => {
 test("an unrated wallet passes nothing", () => {
   const envelope = { report: { ...report, grade: "NR" }, checkedAt };
   expect(failuresOf({ minCoverage: 0 }, envelope)).toEqual(["not-rated"]);
+});
+
+test("a flag that comes from lists is not ruled out by a report that used none", () => {
+  const unlisted = { ...report, flags: [], checks: { counterparties: { score: null } } };
+  const denying = (flag) => failuresOf({ denyFlags: [flag] }, { report: unlisted, checkedAt });
+  expect(denying("funds-sent-to-flagged-address")).toEqual(["flag-denied"]);
+  expect(denying("sandwiched")).toEqual([]);
 });
 
 test("a rule or a time that makes no sense closes the gate", () => {

@@ -16,11 +16,14 @@ function withUnseen(field: "to" | "selector", transactions: readonly SentTransac
   return transactions.slice(split).filter((transaction) => !seen.has(transaction[field]));
 }
 
-/** The transactions whose value must be compared with the balance before their block. */
+/**
+ * The transactions whose value must be compared with the balance before their block. A deposit
+ * brings its value with it from Ethereum, so that balance says nothing about it.
+ */
 export function possibleSweeps(transactions: readonly SentTransaction[]): SentTransaction[] {
   if (transactions.length < CONSISTENCY.minTransactions) return [];
   return withUnseen("to", transactions).filter(
-    ({ succeeded, valueWei }) => succeeded && valueWei !== "0",
+    ({ succeeded, isDeposit, valueWei }) => succeeded && !isDeposit && valueWei !== "0",
   );
 }
 

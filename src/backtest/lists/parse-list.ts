@@ -1,3 +1,4 @@
+import { bytesToHex } from "viem/utils";
 import { ascending } from "../../core/integer-math.ts";
 import { decodeSavedText, inertText, shorten } from "../../core/text.ts";
 import type { Address } from "../../protocol/address.ts";
@@ -7,6 +8,8 @@ import { textRows } from "./text-rows.ts";
 
 const BAD_ROWS_SHOWN = 5;
 const BAD_ROW_CHARACTERS = 60;
+/** Zip (so .xlsx and .ods too), .xls and gzip. */
+const ARCHIVE_SIGNATURES = ["0x504b0304", "0xd0cf11e0", "0x1f8b"];
 
 export interface ParsedList {
   /** Distinct and sorted. */
@@ -18,12 +21,20 @@ export interface ParsedList {
 
 /** Reads a list as people save them. An error is a clause that can follow "because". */
 export function parseList(bytes: Uint8Array): ParsedList | { error: string } {
+  if (isArchive(bytes)) {
+    return { error: "it is a workbook or an archive; save it as CSV, or unpack it" };
+  }
   try {
     return collect(rowsOf(decodeSavedText(bytes)));
   } catch (error) {
     if (error instanceof UnreadableListError) return { error: inertText(error.message) };
     throw error;
   }
+}
+
+function isArchive(bytes: Uint8Array): boolean {
+  const start = bytesToHex(bytes.subarray(0, 4));
+  return ARCHIVE_SIGNATURES.some((signature) => start.startsWith(signature));
 }
 
 function rowsOf(saved: string): Row[] {

@@ -13,7 +13,8 @@ export class UnreadableListError extends Error {
 }
 
 /** Quotes and marks that editors and spreadsheets leave, a chain prefix, and a remark after. */
-const ADDRESS_CELL = /^[\s\p{Cf}"'`‘’“”=*-]*(?:[a-z0-9-]+:){0,2}(0x[0-9a-f]{40})(?![0-9a-z])/iu;
+const ADDRESS_CELL =
+  /^[\s\p{Cf}"'`‘’“”=*-]*(?:[a-z0-9][a-z0-9-]{0,31}:){0,2}(0x[0-9a-f]{40})(?![0-9a-z])/iu;
 
 /** Lists are often re-cased by hand, so a wrong checksum does not make a row bad. */
 export function addressIn(cell: string): Address | undefined {

@@ -1,12 +1,10 @@
 import { counted, shorten } from "../../core/text.ts";
-import type { ChainId } from "../../protocol/chains.ts";
 import { type Envelope, envelopeSchema } from "../../protocol/report.ts";
-import type { GradingSources } from "../grade-wallet.ts";
 import { METHOD_VERSION } from "../method.ts";
 import type { Difference } from "./differences.ts";
 import type { Claim } from "./read-claim.ts";
 import type { ChangedFact } from "./recorded-facts.ts";
-import { type Regrade, regrade } from "./regrade.ts";
+import type { Regrade } from "./regrade.ts";
 
 export interface Step {
   status: "passed" | "failed" | "changed" | "skipped";
@@ -32,7 +30,7 @@ const verifiableSchema = envelopeSchema.pick({
 export type Verifiable = Pick<Envelope, "reportHash" | "window" | "report" | "attestation">;
 
 export interface VerifierSources {
-  openGrading(chainId: ChainId): Promise<GradingSources>;
+  regrade(envelope: Verifiable): Promise<Regrade>;
   checkAttestation(envelope: Verifiable): Promise<Step>;
 }
 
@@ -50,7 +48,7 @@ export async function verifyReport(sources: VerifierSources, claim: Claim): Prom
   }
   // Not zod's copy, which would drop a field that someone added.
   const envelope = claim.envelope as Verifiable;
-  const result = await regrade(await sources.openGrading(envelope.report.chainId), envelope);
+  const result = await sources.regrade(envelope);
   const attestation = await sources.checkAttestation(envelope);
   const { differences, changedFacts } = result;
   return {

@@ -1,5 +1,10 @@
 import { type Command, Option } from "commander";
-import { verifyHash, verifyReport } from "../../backtest/verify/verify-report.ts";
+import { regrade } from "../../backtest/verify/regrade.ts";
+import {
+  type VerifierSources,
+  verifyHash,
+  verifyReport,
+} from "../../backtest/verify/verify-report.ts";
 import { EXIT, type Io, print, printJson } from "../io.ts";
 import {
   addChainFlags,
@@ -47,19 +52,18 @@ async function run(io: Io, location: string, flags: VerifyFlags): Promise<void> 
   const claim = await loadClaim(io, location);
   const verification = flags.offline
     ? verifyHash(claim)
-    : await withProgress(io, (onProgress) =>
-        verifyReport(
-          {
-            openGrading: async (chainId) => ({
-              ...(await openGrading(io, chainId, flags)),
-              onProgress,
-            }),
-            checkAttestation: (envelope) => checkAttestation(io, envelope, flags),
-          },
-          claim,
-        ),
-      );
+    : await verifyReport(sourcesFor(io, flags), claim);
   if (flags.json) printJson(io, verification);
   else print(io, renderVerification(verification, painterFor(io)));
   if (!verification.ok) io.exitCode = EXIT.failed;
+}
+
+function sourcesFor(io: Io, flags: VerifyFlags): VerifierSources {
+  return {
+    async regrade(envelope) {
+      const sources = await openGrading(io, envelope.report.chainId, flags);
+      return withProgress(io, (onProgress) => regrade({ ...sources, onProgress }, envelope));
+    },
+    checkAttestation: (envelope) => checkAttestation(io, envelope, flags),
+  };
 }

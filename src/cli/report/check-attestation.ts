@@ -46,7 +46,7 @@ export async function checkAttestation(
   if (!claimed) return unchecked("The envelope names no attestation.");
   if (claimed.chainId !== SEPOLIA) return failed("attestation.chainId is not Sepolia's.");
   if (flags.attestationRpc === undefined && flags.rpc && isLocalChain(flags.rpc)) {
-    return unchecked("Not checked: with a local chain, give --attestation-rpc for its Sepolia.");
+    return unchecked("Not checked: with a local --rpc, give --attestation-rpc too.");
   }
 
   const urls = flags.attestationRpc ?? DEFAULT_RPC_URLS[SEPOLIA];

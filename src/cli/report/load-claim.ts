@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isUrl } from "../../backtest/lists/list-source.ts";
-import { download } from "../../backtest/sources/download.ts";
+import { download, tooLarge } from "../../backtest/sources/download.ts";
 import { type Claim, readClaim } from "../../backtest/verify/read-claim.ts";
 import { decodeSavedText, shorten } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
@@ -12,7 +12,7 @@ const LIMITS = { maxBytes: 8 * 2 ** 20, timeoutMs: 30 * SECOND_MS };
 const problemSchema = z.object({ detail: z.string() });
 
 export async function loadClaim(io: Io, location: string): Promise<Claim> {
-  const bytes = isUrl(location) ? await fetchReport(io, location) : await readUserFile(location);
+  const bytes = isUrl(location) ? await fetchReport(io, location) : await readReport(location);
   const claim = readClaim(bytes);
   if ("error" in claim) throw new Error(claim.error);
 
@@ -22,6 +22,12 @@ export async function loadClaim(io: Io, location: string): Promise<Claim> {
     throw new Error(`The server sent report ${claim.envelope.reportHash}, not the one in the URL.`);
   }
   return claim;
+}
+
+async function readReport(path: string): Promise<Uint8Array> {
+  const bytes = await readUserFile(path, LIMITS.maxBytes);
+  if (bytes.length <= LIMITS.maxBytes) return bytes;
+  throw new Error(`The file is not a report, because ${tooLarge(LIMITS.maxBytes)}.`);
 }
 
 async function fetchReport(io: Io, url: string): Promise<Uint8Array> {

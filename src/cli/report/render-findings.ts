@@ -48,12 +48,13 @@ function gravity(finding: Finding): number {
 function details(finding: Finding): string[] {
   const total = "evidenceCount" in finding ? finding.evidenceCount : finding.txHashes.length;
   const hashes = finding.txHashes.slice(0, total > HASHES_SHOWN ? 1 : HASHES_SHOWN);
+  const labels = finding.kind === "sandwich" ? ["before", "swap", "after"] : [];
   return [
     ...parties(finding),
     ...("lists" in finding && finding.lists.length > 0
       ? [`list    ${finding.lists.join(", ")}`]
       : []),
-    ...hashes.map((hash) => `tx      ${hash}`),
+    ...hashes.map((hash, index) => `${(labels[index] ?? "tx").padEnd(8)}${hash}`),
     ...(total > hashes.length ? [`        and ${counted(total - hashes.length, "other")}`] : []),
   ];
 }

@@ -47,6 +47,15 @@ describe("approvals", () => {
     expect(check("eoa", ...onTokens("unlimited", 1, 2, 3)).score).toBe(0);
   });
 
+  test("zeroing an allowance on Permit2 does not revoke the token's own", () => {
+    const events = [
+      approval(SPENDER, "unlimited"),
+      approval(SPENDER, "revoked", { via: "permit2" }),
+    ];
+    expect(check("eoa", ...events).score).toBe(60);
+    expect(check("eoa", ...events, approval(SPENDER, "revoked")).score).toBe(80);
+  });
+
   test("a finding starts at the first grant and holds the revocation", () => {
     const [finding] = inTurn("eoa", "revoked", "limited", "unlimited", "revoked").findings;
     expect(finding).toMatchObject({ nonce: 1, scope: "unlimited", penalty: 40, revoked: true });

@@ -67,6 +67,7 @@ test.each([
   [{ to: NEW, valueWei: "800" }, true, 75],
   [{ to: NEW, valueWei: "799" }, false, 95],
   [{ to: NEW, valueWei: "1000", succeeded: false }, false, 95],
+  [{ to: NEW, valueWei: "1000", isDeposit: true }, false, 95],
   [{ valueWei: "1000" }, false, 100],
 ])("%j of a balance of 1,000 is a sweep: %s", (last, sweep, score) => {
   expect(withRecent((index) => (index === 4 ? last : {}))).toMatchObject({ sweep, score });

@@ -83,6 +83,7 @@ test.each([
   [`${A},"open\n${B},x\n${C},"closed"`, /quote/],
   [`victim,thief\n${A},${B}`, /"victim" and "thief"/],
   [json([{ victim: A, thief: B }]), /"victim" and "thief"/],
+  [`PK\u0003\u0004 ${A}`, /workbook or an archive/],
   ["[".repeat(100_000), /no address|broken/],
 ])("refuses file %#", (text, cause) => {
   expect(parse(text).error).toMatch(cause);
@@ -104,6 +105,29 @@ test("any labels and separator give exactly the addresses, and any text gives an
     if (!result.error) expect(result.addresses).toEqual([A]);
   });
   fc.assert(total, { seed: 1, numRuns: 500 });
+});
+
+test("any bytes, and a long run of any piece, give an answer", () => {
+  const piece = fc.constantFrom(..."-= \t\n\"',[{#0:", "0x", "a:", "\u200b", '{"a":');
+  const frame = fc.constantFrom(
+    ["", ""],
+    [`${A}\n`, ""],
+    [`${A},`, `\n${B},`],
+    ['["', `","${A}"]`],
+  );
+  const longRun = fc
+    .tuple(frame, piece)
+    .map(([[before, after], one]) => Buffer.from(before + one.repeat(20_000) + after));
+  const answers = fc.property(fc.oneof(fc.uint8Array({ size: "medium" }), longRun), (bytes) => {
+    const { error, addresses } = parseList(bytes);
+    expect(error ?? addresses).not.toHaveLength(0);
+  });
+  fc.assert(answers, { seed: 1, numRuns: 100 });
+});
+
+// A pattern that backtracks over the run would take hours, so no clock is needed to see it.
+test("a rule of two million dashes is one bad row", () => {
+  expect(parse(`${A}\n${"-".repeat(2_000_000)}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
 });
 
 describe.skipIf(!hasRecordedData)("published lists", () => {

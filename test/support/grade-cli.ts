@@ -1,0 +1,17 @@
+import { expect } from "vitest";
+import { cli } from "./cli.ts";
+
+/** Flags that point every source of `grade` and `verify report` at a test's world. */
+export function sourceFlags(world, { chain = "base", rpc = world[chain].url } = {}) {
+  const { sourcify, lists } = world.standIns;
+  const listFlags = Object.values(lists).flatMap((url) => ["--list", url]);
+  return ["--rpc", rpc, "--sourcify", sourcify, ...listFlags, "--no-cache"];
+}
+
+/** The envelope that `trackrecord grade --json` prints. */
+export async function gradeByCli(world, wallet, chain = "base") {
+  const flags = [...sourceFlags(world, { chain }), "--chain", chain, "--json"];
+  const { exitCode, stdout, stderr } = await cli(["grade", wallet, ...flags]);
+  expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
+  return JSON.parse(stdout);
+}
