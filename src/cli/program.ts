@@ -5,6 +5,7 @@ import { addDiffCommand } from "./commands/diff.ts";
 import { addGradeCommand } from "./commands/grade.ts";
 import { addKeygenCommand } from "./commands/keygen.ts";
 import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
+import { addSeasonCommand } from "./commands/season.ts";
 import { addSubmitCommand } from "./commands/submit.ts";
 import { addVerifyReportCommand } from "./commands/verify-report.ts";
 import { EXIT, type Io, UsageError, warn } from "./io.ts";
@@ -28,6 +29,7 @@ function createProgram(io: Io): Command {
   addDiffCommand(program, io);
   addKeygenCommand(program, io);
   addSubmitCommand(program, io);
+  addSeasonCommand(program, io);
   addRegisterSchemasCommand(program, io);
   const verify = program
     .command("verify")

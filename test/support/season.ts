@@ -43,6 +43,12 @@ export function memorySql() {
   return sql;
 }
 
+/** Every row of every table, as text to compare. */
+export function dumpStorage(sql) {
+  const tables = sql.query("select name from sqlite_master where type = 'table'");
+  return JSON.stringify(tables.map(({ name }) => sql.query(`select * from ${name}`)));
+}
+
 /**
  * The real engine on node:sqlite, at noon of day 1. Every instrument costs $100 until `prices` says
  * otherwise: `{ A: { 2: 110, 3: [110, 150] } }` holds from each day until the next that it names.

@@ -21,12 +21,13 @@ export const arenaFeature: Feature = {
 export function arenaServices(context: Context): ArenaServices {
   return {
     askSeason: seasonAsker(context),
-    async openSeason(file) {
+    async planSeason(file) {
       if (await isSeason(context, file.id)) {
         refuse("conflict", `Season ${file.id} exists. Choose another id.`);
       }
-      await createSeasonObject(context, await announceSeason(organiserOf(context), file, "refuse"));
+      return announceSeason(organiserOf(context), file, "refuse");
     },
+    openSeason: (season) => createSeasonObject(context, season),
   };
 }
 

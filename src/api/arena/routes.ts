@@ -1,4 +1,5 @@
 import {
+  checkSeasonRoute,
   createSeasonRoute,
   hideTextRoute,
   voidSeasonRoute,
@@ -39,8 +40,12 @@ export function serveArena(app: App): void {
   serve(app, checkIntentRoute, (services, input) => checkIntent(services, input).then(ok));
 
   serve(app, createSeasonRoute, async (services, { body }) => {
-    await services.openSeason(body);
+    await services.openSeason(await services.planSeason(body));
     return { status: 201 as const, body: await getSeason(services, { params: { id: body.id } }) };
+  });
+  serve(app, checkSeasonRoute, async (services, { body }) => {
+    const { manifest, history } = await services.planSeason(body);
+    return ok({ manifest, closes: history.slice(-manifest.universe.length) });
   });
   serve(app, voidSeasonRoute, async (services, { params, body }) => {
     await services.askSeason(params.id, "void", body.reason);

@@ -1,3 +1,4 @@
+import type { NewSeason } from "../../arena/season/begin.ts";
 import type { SeasonEngine } from "../../arena/season/engine.ts";
 import type { SeasonFile } from "../../protocol/arena/season-file.ts";
 
@@ -12,5 +13,7 @@ export type AskSeason = <Method extends SeasonMethod>(
 
 export interface ArenaServices {
   askSeason: AskSeason;
-  openSeason(file: SeasonFile): Promise<void>;
+  /** Runs admission, and stores nothing. */
+  planSeason(file: SeasonFile): Promise<NewSeason>;
+  openSeason(season: NewSeason): Promise<void>;
 }

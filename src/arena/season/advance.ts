@@ -8,6 +8,7 @@ import type { SeasonHost } from "./host.ts";
 import { publishDue } from "./publish.ts";
 import { renewIfDue } from "./renew.ts";
 import { readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
+import { describeTrouble } from "./trouble.ts";
 
 /** A step is one close or one page of marks. This many stay well within 30 s of CPU. */
 const STEPS_PER_ADVANCE = 100;
@@ -34,7 +35,7 @@ export async function advanceTo(
   const attempt = <T>(stage: string, work: () => Promise<T>) =>
     work().catch((error: unknown) => {
       const cause = describeError(error);
-      troubles.push(`Could not ${stage}: ${cause}`);
+      troubles.push(describeTrouble(stage, error));
       runtime.log("warn", "season-stage-failed", { season: store.manifest.id, stage, cause });
     });
 

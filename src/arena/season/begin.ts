@@ -35,6 +35,7 @@ export function beginSeason(
     endSignature: null,
     nextSeasonId: null,
     trouble: null,
+    renewTrouble: null,
     renewAtMs: manifest.autoRenew ? deadlineMs(lastEntrySession(manifest)) : null,
   });
   insertCloses(store, history);

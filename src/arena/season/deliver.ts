@@ -25,13 +25,13 @@ export async function deliverOutbox(host: SeasonHost, store: SeasonStore): Promi
 export async function deliverSummary(host: SeasonHost, store: SeasonStore): Promise<void> {
   const summary = viewSeason(store, host.runtime.now());
   const { id, firstDay, status } = summary;
-  const { trouble } = readProgress(store.sql);
+  const { trouble, renewTrouble } = readProgress(store.sql);
   await host.directory.saveSeason({
     id,
     firstDay,
     status,
     summary,
-    trouble,
+    trouble: trouble ?? renewTrouble,
     dueAt: dueAtMs(store),
   });
 }

@@ -6,6 +6,7 @@ import { ProblemError } from "../../protocol/problem.ts";
 import { announceSeason } from "../announce.ts";
 import type { SeasonHost } from "./host.ts";
 import { hasEnded, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
+import { describeTrouble } from "./trouble.ts";
 
 /** Admission costs hundreds of calls, so after an outage it is not tried every minute. */
 const RETRY_AFTER_OUTAGE_MS = HOUR_MS / 4;
@@ -22,13 +23,14 @@ export async function renewIfDue(host: SeasonHost, { sql, manifest }: SeasonStor
       if (readProgress(sql).voided) return;
       await host.createSeason(following);
     }
-    updateProgress(sql, { nextSeasonId: file.id, renewAtMs: null });
+    updateProgress(sql, { nextSeasonId: file.id, renewAtMs: null, renewTrouble: null });
   } catch (error) {
     const progress = readProgress(sql);
     const isRefused = error instanceof ProblemError && error.problem.code === "admission-failed";
     const givesUp = progress.voided || (isRefused && hasEnded(progress));
     const retryAtMs = host.runtime.now() + (isRefused ? DAY_MS : RETRY_AFTER_OUTAGE_MS);
-    updateProgress(sql, { renewAtMs: givesUp ? null : retryAtMs });
+    const renewTrouble = describeTrouble("announce the next season", error);
+    updateProgress(sql, { renewAtMs: givesUp ? null : retryAtMs, renewTrouble });
     throw error;
   }
 }

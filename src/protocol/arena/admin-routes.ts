@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { defineRoute } from "../route.ts";
 import { countSchema, hexInput } from "../scalars.ts";
+import { manifestSchema } from "./manifest.ts";
 import { seasonParams } from "./routes.ts";
 import { seasonDetailSchema } from "./season.ts";
 import { seasonFileSchema } from "./season-file.ts";
+import { closeSchema } from "./universe.ts";
 
 const reasonInput = z.string().trim().min(1).max(500).meta({ description: "Shown to everyone" });
 
@@ -16,6 +18,22 @@ export const createSeasonRoute = defineRoute({
   body: seasonFileSchema,
   replies: { 201: { description: "The season, open to entries", schema: seasonDetailSchema } },
   problems: ["conflict", "admission-failed", "unavailable", "not-configured"],
+});
+
+const seasonPlanSchema = z
+  .object({
+    manifest: manifestSchema.meta({ description: "Creating the season measures it afresh" }),
+    closes: z.array(closeSchema).meta({ description: "Each instrument's newest close" }),
+  })
+  .meta({ id: "SeasonPlan" });
+export type SeasonPlan = z.infer<typeof seasonPlanSchema>;
+
+export const checkSeasonRoute = defineRoute({
+  ...createSeasonRoute,
+  id: "checkSeason",
+  path: "/v1/admin/seasons/check",
+  summary: "A dry run of admission: refuses as creation would, and stores nothing",
+  replies: { 200: { description: "The season that would open", schema: seasonPlanSchema } },
 });
 
 export const voidSeasonRoute = defineRoute({

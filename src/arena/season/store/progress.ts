@@ -32,6 +32,8 @@ export interface Progress {
   nextSeasonId: string | null;
   /** When to try to announce the next season. Null when there is nothing more to try. */
   renewAtMs: number | null;
+  /** Why the last try at that failed. The next may be a day away, and health must say so meanwhile. */
+  renewTrouble: string | null;
   /** What failed in the last advance, for health. */
   trouble: string | null;
 }
