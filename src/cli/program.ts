@@ -8,6 +8,7 @@ import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
 import { addSeasonCommand } from "./commands/season.ts";
 import { addSubmitCommand } from "./commands/submit.ts";
 import { addVerifyReportCommand } from "./commands/verify-report.ts";
+import { addVerifySeasonCommand } from "./commands/verify-season.ts";
 import { EXIT, type Io, UsageError, warn } from "./io.ts";
 
 function createProgram(io: Io): Command {
@@ -35,6 +36,7 @@ function createProgram(io: Io): Command {
     .command("verify")
     .description("recompute a report or a season, trusting no server");
   addVerifyReportCommand(verify, io);
+  addVerifySeasonCommand(verify, io);
   return program;
 }
 

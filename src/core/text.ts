@@ -5,12 +5,16 @@ export function decodeSavedText(bytes: Uint8Array): string {
     .replace(/\r\n?/g, "\n");
 }
 
+/** From a file's first two bytes: a BOM, or the zero byte beside an ASCII character. */
+export function detectEncoding([first, second]: Uint8Array): "utf-16le" | "utf-16be" | "utf-8" {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
+  return "utf-8";
+}
+
 function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const isLittleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const isBigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  if (isLittleEndian) return new TextDecoder("utf-16le").decode(bytes);
-  if (isBigEndian) return new TextDecoder("utf-16be").decode(bytes);
+  const encoding = detectEncoding(bytes);
+  if (encoding !== "utf-8") return new TextDecoder(encoding).decode(bytes);
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
   } catch {

@@ -8,7 +8,7 @@ export const PICK_COUNT = 3;
 const THIRD_BPS = 3333;
 
 /** A third of the book, unless the season's cap is lower. */
-export function thirdBps({ positionCapBps }: Season): number {
+export function thirdBps({ positionCapBps }: Pick<Season, "positionCapBps">): number {
   return Math.min(THIRD_BPS, positionCapBps);
 }
 

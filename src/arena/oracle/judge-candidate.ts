@@ -42,16 +42,11 @@ export function judgeCandidate(
   const unusable = refuseSources(current, minDepthUsd);
   if (unusable) return refuse(unusable.reason, unusable.detail);
 
-  // A day without an answer counts as the widest gap, so it falls off the end of this list.
-  const gaps = readings
-    .flatMap((reading) => gapBetween(reading.quotes.get(instrumentId) ?? []) ?? [])
-    .sort(ascending);
-  const gapBps = gaps[GAP_RANK - 1];
-  if (gapBps === undefined) {
-    const detail = `Its pools answered at ${gaps.length} of the last ${HISTORY_DAYS} closes; a threshold needs ${GAP_RANK}.`;
+  const { answeredDays, gapBps, thresholdBps } = measureThreshold(instrumentId, readings);
+  if (thresholdBps === null) {
+    const detail = `Its pools answered at ${answeredDays} of the last ${HISTORY_DAYS} closes; a threshold needs ${GAP_RANK}.`;
     return refuse("no-answer", detail);
   }
-  const thresholdBps = Math.max(MIN_THRESHOLD_BPS, 3 * gapBps);
   if (thresholdBps > MAX_THRESHOLD_BPS) {
     const detail = `The two protocols differ by ${gapBps} bps at the 90th percentile, so its threshold would be ${thresholdBps} bps; the most allowed is ${MAX_THRESHOLD_BPS}.`;
     return refuse("disagreement", detail);
@@ -69,15 +64,26 @@ export function judgeCandidate(
   return { instrument, history };
 }
 
+/** The gap at the 90th percentile and the threshold that it gives: null if too few days answered. */
+export function measureThreshold(instrumentId: string, readings: readonly DayReading[]) {
+  // A day without an answer counts as the widest gap, so it falls off the end of this list.
+  const gaps = readings
+    .flatMap((reading) => gapBetween(reading.quotes.get(instrumentId) ?? []) ?? [])
+    .sort(ascending);
+  const gapBps = gaps[GAP_RANK - 1] ?? null;
+  const thresholdBps = gapBps === null ? null : Math.max(MIN_THRESHOLD_BPS, 3 * gapBps);
+  return { answeredDays: gaps.length, gapBps, thresholdBps };
+}
+
 /**
  * Closes before the season are refused like any other, but count toward no suspension. They begin
  * at the first that was accepted, since before it there is no price to carry.
  */
-function closeHistory(
+export function closeHistory(
   instrument: Instrument,
   minDepthUsd: number,
   readings: readonly DayReading[],
-) {
+): Close[] {
   const history: Close[] = [];
   for (const reading of readings) {
     const before = { price: history.at(-1)?.price ?? "0", refusalsInRow: 0 };

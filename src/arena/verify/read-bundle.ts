@@ -1,0 +1,86 @@
+import * as z from "zod";
+import { findDifferences } from "../../core/differences.ts";
+import { describeError } from "../../core/errors.ts";
+import { canonicalJson } from "../../core/hash.ts";
+import { counted, shorten } from "../../core/text.ts";
+import { BUNDLE_FORMAT, type BundlePart, bundlePartSchema } from "../../protocol/arena/bundle.ts";
+import { BundleError } from "./findings.ts";
+import { type ByteSource, splitObjects } from "./split-objects.ts";
+
+type PartName = BundlePart["part"];
+
+const MAY_FOLLOW: Record<PartName | "start", readonly PartName[]> = {
+  start: ["season"],
+  season: ["record"],
+  record: ["record", "entry", "standing", "end"],
+  entry: ["entry", "standing", "end"],
+  standing: ["standing", "end"],
+  end: [],
+};
+
+const openingSchema = z.object({ part: z.literal("season"), format: z.string() });
+const problemSchema = z.object({ code: z.string(), detail: z.string() });
+
+/** Each part, well formed and in its place. Throws a `BundleError` unless the last is the end. */
+export async function* readBundle(source: ByteSource): AsyncGenerator<BundlePart> {
+  let last: keyof typeof MAY_FOLLOW = "start";
+  let count = 0;
+  for await (const text of splitObjects(source)) {
+    count += 1;
+    const value = parseJson(text, count);
+    if (last === "start") checkOpening(value);
+    const part = parsePart(value, count);
+    if (!MAY_FOLLOW[last].includes(part.part)) {
+      throw malformed(`Part ${count} is out of place: "${part.part}" cannot follow "${last}".`);
+    }
+    last = part.part;
+    yield part;
+  }
+  if (last === "end") return;
+  const extent = count === 0 ? "is empty or cut short" : "is cut short";
+  throw malformed(`The bundle ${extent}, after ${counted(count, "part")}. Download it again.`);
+}
+
+function parseJson(text: string, number: number): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    // Half of a surrogate pair is valid JSON, and cannot be hashed.
+    if (/\\ud[89a-f]/i.test(text)) canonicalJson(value);
+    return value;
+  } catch (error) {
+    throw malformed(`Part ${number} is not valid JSON: ${shorten(describeError(error), 160)}`);
+  }
+}
+
+function checkOpening(value: unknown): void {
+  const format = openingSchema.safeParse(value).data?.format;
+  if (format === BUNDLE_FORMAT) return;
+  if (format !== undefined) {
+    const found = shorten(format, 60);
+    throw malformed(`This release reads ${BUNDLE_FORMAT}, not "${found}". Update trackrecord.`);
+  }
+  const refusal = problemSchema.safeParse(value).data?.detail;
+  throw malformed(
+    refusal === undefined
+      ? "This is not a season's bundle. Get one from /v1/arena/seasons/{id}/bundle."
+      : `This is a server's refusal, and no bundle: ${shorten(refusal, 300)}`,
+  );
+}
+
+function parsePart(value: unknown, number: number): BundlePart {
+  const parsed = bundlePartSchema.safeParse(value);
+  if (!parsed.success) {
+    const [{ path, message } = { path: [], message: "" }] = parsed.error.issues;
+    throw malformed(`Part ${number}, ${z.core.toDotPath(path)}: ${shorten(message, 160)}`);
+  }
+  // The schema drops a field that it does not know, which no hash would then cover.
+  if (JSON.stringify(value).length !== JSON.stringify(parsed.data).length) {
+    const field = shorten(findDifferences("", value, parsed.data)[0]?.field.slice(1) ?? "", 84);
+    throw malformed(`Part ${number} has a field that no bundle has: ${field}.`);
+  }
+  return parsed.data;
+}
+
+function malformed(message: string): BundleError {
+  return new BundleError("format", message);
+}

@@ -1,0 +1,88 @@
+import { createReadStream } from "node:fs";
+import * as z from "zod";
+import { isUrl } from "../../backtest/lists/list-source.ts";
+import { describeError } from "../../core/errors.ts";
+import { readBounded } from "../../core/read-bounded.ts";
+import { decodeSavedText, shorten } from "../../core/text.ts";
+import { MINUTE_MS } from "../../core/time.ts";
+import { type Io, UsageError } from "../io.ts";
+import { unreadableFile } from "../read-user-file.ts";
+
+/** A full season may take minutes to download, so only silence is timed. */
+const SILENCE_MS = MINUTE_MS;
+const MAX_REFUSAL_BYTES = 64 * 1024;
+
+/** A season's page, its API resource, or its bundle. */
+const SEASON_PATH = /^(.*?)\/(?:v1\/arena\/seasons|arena)\/([a-z0-9-]+)(?:\/bundle)?\/?$/;
+
+const problemSchema = z.object({ detail: z.string() });
+
+export interface OpenedBundle {
+  bytes: AsyncIterable<Uint8Array>;
+  /** The season that the URL names, if it names one. */
+  seasonId?: string;
+}
+
+export function openBundle(io: Io, location: string): OpenedBundle {
+  if (!isUrl(location)) return { bytes: streamFile(location) };
+  if (!URL.canParse(location)) throw new UsageError("The bundle's URL is not a valid URL.");
+  const url = new URL(location);
+  const [, prefix, seasonId] = SEASON_PATH.exec(url.pathname) ?? [];
+  if (seasonId) url.pathname = `${prefix}/v1/arena/seasons/${seasonId}/bundle`;
+  return { bytes: streamUrl(io, url.href), seasonId };
+}
+
+async function* streamFile(path: string): AsyncGenerator<Uint8Array> {
+  try {
+    yield* createReadStream(path);
+  } catch (error) {
+    throw unreadableFile(path, error);
+  }
+}
+
+async function* streamUrl({ runtime }: Io, url: string): AsyncGenerator<Uint8Array> {
+  const request = new AbortController();
+  async function unlessSilent<T>(waiting: Promise<T>): Promise<T> {
+    const timer = setTimeout(() => request.abort(), SILENCE_MS);
+    try {
+      return await waiting;
+    } catch (error) {
+      const cause = describeError((error instanceof Error && error.cause) || error);
+      throw notFetched(
+        request.signal.aborted
+          ? "its server was silent for a minute."
+          : `the connection failed (${cause}).`,
+      );
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  try {
+    const { status, body } = await unlessSilent(runtime.fetch(url, { signal: request.signal }));
+    if (status !== 200 || body === null) {
+      const detail = detailOf(await unlessSilent(readBounded(body, MAX_REFUSAL_BYTES)));
+      throw notFetched(`its server answered HTTP ${status}. ${detail}`.trim());
+    }
+    const reader = body.getReader();
+    for (;;) {
+      const chunk = await unlessSilent(reader.read());
+      if (chunk.done) return;
+      yield chunk.value;
+    }
+  } finally {
+    request.abort();
+  }
+}
+
+function detailOf(bytes: Uint8Array | null): string {
+  try {
+    return shorten(problemSchema.parse(bytes && JSON.parse(decodeSavedText(bytes))).detail, 300);
+  } catch {
+    return "";
+  }
+}
+
+function notFetched(cause: string): Error {
+  return new Error(`The bundle cannot be fetched: ${cause}`);
+}

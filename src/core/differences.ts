@@ -1,0 +1,36 @@
+export interface Difference {
+  /** Such as `report.checks.gas.score`. */
+  field: string;
+  /** Null also stands for a field that is not there. */
+  reported: unknown;
+  recomputed: unknown;
+}
+
+/** Every place where two JSON values differ, as deep as both have the same shape. */
+export function findDifferences(
+  field: string,
+  reported: unknown,
+  recomputed: unknown,
+): Difference[] {
+  if (isRecord(reported) && isRecord(recomputed)) {
+    const keys = new Set([...Object.keys(recomputed), ...Object.keys(reported)]);
+    const own = (object: Record<string, unknown>, key: string) =>
+      Object.hasOwn(object, key) ? object[key] : undefined;
+    return [...keys].flatMap((key) =>
+      findDifferences(`${field}.${key}`, own(reported, key), own(recomputed, key)),
+    );
+  }
+  if (Array.isArray(reported) && Array.isArray(recomputed)) {
+    // With an item added or dropped, every later one would differ too, and hide the cause.
+    if (reported.length !== recomputed.length) return [{ field, reported, recomputed }];
+    return reported.flatMap((item, index) =>
+      findDifferences(`${field}[${index}]`, item, recomputed[index]),
+    );
+  }
+  if (reported === recomputed) return [];
+  return [{ field, reported: reported ?? null, recomputed: recomputed ?? null }];
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { connectSender } from "../../src/attestation/sender.ts";
+import { endpointSchema } from "../../src/chain/rpc/endpoint.ts";
+import { testRuntime } from "../support/runtime.ts";
+
+const SEPOLIA_ID = { result: "0xaa36a7" };
+
+/** Each endpoint is a function from a method to its reply. Nothing leaves the process. */
+async function connect(endpoints) {
+  const asked = [];
+  const runtime = testRuntime({
+    async fetch(url, { body }) {
+      const name = new URL(url).pathname.slice(1);
+      const { method } = JSON.parse(body);
+      asked.push(`${name} ${method}`);
+      const reply = endpoints[name](method);
+      return reply instanceof Response ? reply : Response.json(reply);
+    },
+  });
+  const urls = Object.keys(endpoints).map((name) => `http://127.0.0.1/${name}`);
+  const sender = await connectSender(
+    urls.map((url) => endpointSchema.parse(url)),
+    runtime,
+  );
+  return { sender, asked };
+}
+
+const sepolia = (reply) => (method) => (method === "eth_chainId" ? SEPOLIA_ID : reply());
+
+test("a transaction goes to every Sepolia endpoint, and to no other", async () => {
+  const { sender, asked } = await connect({
+    mainnet: () => ({ result: "0x1" }),
+    broken: sepolia(() => new Response("<html>Bad gateway</html>", { status: 502 })),
+    working: sepolia(() => ({ result: "0x5208" })),
+  });
+  await sender.broadcast("0x02");
+  expect(asked.filter((call) => call.includes("send"))).toEqual([
+    "broken eth_sendRawTransaction",
+    "working eth_sendRawTransaction",
+  ]);
+  expect(await sender.estimateGas("0x01", { to: "0x02", data: "0x" })).toBe(21_000n);
+});
+
+test("a transaction that the endpoint has already is no failure", async () => {
+  const { sender } = await connect({
+    one: sepolia(() => ({ error: { message: "already known" } })),
+  });
+  await expect(sender.broadcast("0x02")).resolves.toBeUndefined();
+});
+
+test("an error never repeats the key in the endpoint's URL", async () => {
+  const message = "project secret-api-key is over its quota";
+  const { sender } = await connect({ "secret-api-key": sepolia(() => ({ error: { message } })) });
+  await expect(sender.broadcast("0x02")).rejects.toThrow("project … is over its quota");
+});
