@@ -35,7 +35,6 @@ export async function findTransactions(
   options: FindOptions,
 ): Promise<{ range: NonceRange; sent: NonceUse[] }> {
   const { knowledge, wallet, pinned } = search;
-  let hasFollowedHints = false;
   // Each pass learns something or adds a doubt, and both are bounded.
   for (;;) {
     const range = await readRange(search, options.startBlock);
@@ -54,10 +53,9 @@ export async function findTransactions(
       const done = sent.filter((use) => use.outcome).length;
       if (done === sent.length) return { range, sent };
       await readReceipts(search, sent, counter(options, "reading receipts", done, sent.length));
-    } else if (hasFollowedHints) {
+    } else if (search.frame.hasFollowedHints) {
       await bisect(search, missing, wanted.length, options);
     } else {
-      hasFollowedHints = true;
       options.onProgress({
         stage: FINDING,
         done: wanted.length - missing.length,

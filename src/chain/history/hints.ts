@@ -1,10 +1,10 @@
-import { chunk } from "../../core/chunk.ts";
 import { defined, UnavailableError } from "../../core/errors.ts";
 import type { Hex } from "../../core/hash.ts";
 import type { Address } from "../../protocol/address.ts";
 import type { BlockRef, ReadMethod, RpcRequest } from "../rpc/reader.ts";
 import { blockHeader } from "../rpc/requests.ts";
 import { parseInteger, parseRecord, toQuantity } from "../rpc/values.ts";
+import { growingParts } from "./growing-parts.ts";
 import type { Sighting } from "./knowledge.ts";
 import { isSentBy, optional, parseHash, parseSighting } from "./parse-transaction.ts";
 import { learn, type Search } from "./search.ts";
@@ -35,12 +35,29 @@ const BY_NONCE_METHODS = [
 /** Where transactions share blocks this densely, whole blocks cost fewer calls than look-ups. */
 const DENSE_PER_BLOCK = 2;
 
+/** Hints that work have found a transaction by then. */
+const CALLS_TO_GIVE_UP = 20;
+
 /** Finds what it can of the nonces without a search. Whatever fails here is left to bisection. */
 export async function followHints(
   search: Search,
   hints: HistoryHints | undefined,
   query: HintQuery,
 ): Promise<void> {
+  const { reader, knowledge, frame } = search;
+  const [callsBefore, usesBefore] = [reader.cost().calls, knowledge.uses.size];
+  try {
+    await tryEachKind(search, hints, query);
+    frame.hasFollowedHints = true;
+  } catch (error) {
+    // Or useless hints would take all of every turn.
+    frame.hasFollowedHints =
+      knowledge.uses.size === usesBefore && reader.cost().calls - callsBefore >= CALLS_TO_GIVE_UP;
+    throw error;
+  }
+}
+
+async function tryEachKind(search: Search, hints: HistoryHints | undefined, query: HintQuery) {
   const stillMissing = () => query.nonces.filter((nonce) => !search.knowledge.uses.has(nonce));
   if (hints) {
     const hashes = await hints(query);
@@ -83,11 +100,8 @@ type Query = Pick<RpcRequest<unknown>, "method" | "params">;
 
 const byHash = (hash: Hex): Query => ({ method: "eth_getTransactionByHash", params: [hash] });
 
-/** Each part is learned before the next is asked for, so that a spent budget wastes little. */
-const LOOK_UPS_AT_ONCE = 100;
-
 async function lookUp(search: Search, queries: readonly Query[]): Promise<void> {
-  for (const part of chunk(queries, LOOK_UPS_AT_ONCE)) {
+  for (const part of growingParts(queries)) {
     const undated: Lead[] = [];
     const hashes = await ask(search, part, undated);
     await ask(search, hashes.map(byHash), undated);

@@ -1,3 +1,4 @@
+import { defined } from "../../core/errors.ts";
 import type { BlockRef } from "../rpc/reader.ts";
 import type { History, SentTransaction } from "./types.ts";
 
@@ -42,6 +43,7 @@ export interface NonceUse {
 /** What is settled about a window before any search. */
 export interface Frame extends Pick<History, "account" | "from"> {
   windowSeconds: number;
+  hasFollowedHints: boolean;
 }
 
 export type Viewed<T> = T & { view: View };
@@ -67,7 +69,7 @@ export function openKnowledge(cached: CachedHistory | undefined): Knowledge {
   return {
     points: new Map(cached?.points.map((point) => [point.block, point])),
     uses: new Map(cached?.uses.map((use) => [use.nonce, use])),
-    frames: [...(cached?.frames ?? [])],
+    frames: cached?.frames.map((frame) => ({ ...frame })) ?? [],
   };
 }
 
@@ -97,4 +99,10 @@ export function wantedNonces(
     if (uses.get(nonce)?.sent !== null) wanted.push(nonce);
   }
   return wanted.reverse();
+}
+
+export function toTransaction({ nonce, block, sent, outcome }: NonceUse): SentTransaction {
+  const { gasPriceWei: _, ...sighting } = defined(sent);
+  const { number: blockNumber, hash: blockHash, timestamp } = block;
+  return { nonce, blockNumber, blockHash, timestamp, ...sighting, ...defined(outcome) };
 }

@@ -9,9 +9,9 @@ import { type Checkpoint, openCheckpoint } from "./checkpoint.ts";
 import { dropOtherChains } from "./contradictions.ts";
 import { findTransactions } from "./find-transactions.ts";
 import type { HistoryHints } from "./hints.ts";
-import { type Frame, type NonceUse, viewOf } from "./knowledge.ts";
+import { type Frame, toTransaction, viewOf } from "./knowledge.ts";
 import type { Search } from "./search.ts";
-import type { History, SentTransaction } from "./types.ts";
+import type { History } from "./types.ts";
 
 export interface HistorySources {
   reader: ChainReader;
@@ -40,12 +40,11 @@ export async function readHistory(sources: HistorySources, query: HistoryQuery):
   const checkpoint = await openCheckpoint(cache, { chainId, wallet });
   const { knowledge } = checkpoint;
   const view = viewOf(pinned);
-  const search: Search = { reader, chainId, wallet, pinned, view, knowledge, doubts: [] };
 
   const isOurs = (frame: Frame & { view: string }) =>
     frame.view === view && frame.windowSeconds === windowSeconds;
   const resumed = knowledge.frames.find(isOurs);
-  const frame = resumed ?? (await readFrame(reader, query));
+  const frame = resumed ?? { ...(await readFrame(reader, query)), view };
   const startBlock = Math.max(0, frame.from.number - 1);
   const history = { chainId, wallet, account: frame.account, from: frame.from, to: pinned };
 
@@ -56,9 +55,10 @@ export async function readHistory(sources: HistorySources, query: HistoryQuery):
     // Nothing else would show that a cached edge is wrong, so each read asks for its own.
     knowledge.points.delete(startBlock);
     knowledge.points.set(pinned.number, { block: pinned.number, nonce, view });
-    knowledge.frames.push({ ...frame, view });
+    knowledge.frames.push(frame);
   }
 
+  const search: Search = { reader, chainId, wallet, pinned, view, frame, knowledge, doubts: [] };
   const saver = createSaver(reader, checkpoint);
   let willResume = false;
   try {
@@ -84,12 +84,12 @@ export async function readHistory(sources: HistorySources, query: HistoryQuery):
   }
 }
 
-async function readFrame(reader: ChainReader, query: HistoryQuery): Promise<Frame> {
+export async function readFrame(reader: ChainReader, query: HistoryQuery): Promise<Frame> {
   const { wallet, pinned, windowSeconds } = query;
   const account = accountKindOf(await reader.read(codeAt(wallet, pinned.number)));
   const before = await lastBlockBefore(reader, pinned.timestamp - windowSeconds, pinned);
   const { number, timestamp } = await reader.read(blockHeader(before ? before.number + 1 : 0));
-  return { windowSeconds, account, from: { number, timestamp } };
+  return { windowSeconds, account, from: { number, timestamp }, hasFollowedHints: false };
 }
 
 function createSaver(reader: ChainReader, checkpoint: Checkpoint) {
@@ -104,10 +104,4 @@ function createSaver(reader: ChainReader, checkpoint: Checkpoint) {
     if (reader.cost().calls - savedAtCalls >= CALLS_BETWEEN_SAVES) await save();
   }
   return { save, onRound };
-}
-
-function toTransaction({ nonce, block, sent, outcome }: NonceUse): SentTransaction {
-  const { gasPriceWei: _, ...sighting } = defined(sent);
-  const { number: blockNumber, hash: blockHash, timestamp } = block;
-  return { nonce, blockNumber, blockHash, timestamp, ...sighting, ...defined(outcome) };
 }

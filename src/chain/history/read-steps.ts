@@ -1,6 +1,7 @@
 import { zeroAddress } from "viem";
 import { codeAt, nonceAt } from "../rpc/requests.ts";
 import { accountKindOf } from "./account-kind.ts";
+import { growingParts } from "./growing-parts.ts";
 import type { Sighting } from "./knowledge.ts";
 import { doubt, learn, type Search } from "./search.ts";
 import {
@@ -22,17 +23,19 @@ export async function readSteps(
   onBlock: () => void,
 ): Promise<void> {
   const { reader, chainId, wallet } = search;
-  const unclear: WalletBlock[] = [];
-  await reader.readAll(
-    steps.map((step) => walletBlock(chainId, wallet, step)),
-    (block) => {
-      const sent = placeSent(block.step, block.sent);
-      if (sent?.size === block.step.end - block.step.first) learnStep(search, block, sent);
-      else unclear.push(block);
-      onBlock();
-    },
-  );
-  for (const block of unclear) await settle(search, block);
+  for (const part of growingParts(steps)) {
+    const unclear: WalletBlock[] = [];
+    await reader.readAll(
+      part.map((step) => walletBlock(chainId, wallet, step)),
+      (block) => {
+        const sent = placeSent(block.step, block.sent);
+        if (sent?.size === block.step.end - block.step.first) learnStep(search, block, sent);
+        else unclear.push(block);
+        onBlock();
+      },
+    );
+    for (const block of unclear) await settle(search, block);
+  }
 }
 
 /** Gives each sent transaction its nonce, or null when they do not fit the step. */

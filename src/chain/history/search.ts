@@ -3,7 +3,7 @@ import type { Address } from "../../protocol/address.ts";
 import { CHAINS, type ChainId } from "../../protocol/chains.ts";
 import type { BlockRef, ChainReader } from "../rpc/reader.ts";
 import { nonceAt } from "../rpc/requests.ts";
-import type { Knowledge, NonceUse, View } from "./knowledge.ts";
+import type { Frame, Knowledge, NonceUse, View } from "./knowledge.ts";
 
 /** The state of one call to `readHistory`. */
 export interface Search {
@@ -12,6 +12,7 @@ export interface Search {
   wallet: Address;
   pinned: BlockRef;
   view: View;
+  frame: Frame;
   knowledge: Knowledge;
   /** The block of each answer that proved wrong, once for each time. */
   doubts: number[];
