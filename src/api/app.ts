@@ -1,7 +1,5 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { cors } from "hono/cors";
-import { shorten } from "../core/text.ts";
-import { problem } from "../protocol/problem.ts";
 import { serveArena } from "./arena/routes.ts";
 import { serveBacktest } from "./backtest/routes.ts";
 import { serveCensus } from "./census/routes.ts";
@@ -9,6 +7,7 @@ import { serveDiff } from "./diff/routes.ts";
 import { serveDiscovery } from "./discovery/routes.ts";
 import { problemResponse, toProblem } from "./http/problem-response.ts";
 import type { App, AppEnv } from "./http/serve.ts";
+import { refuseUnknownRoute } from "./http/unknown-route.ts";
 import { serveService } from "./service/routes.ts";
 
 export function createApi(): App {
@@ -35,10 +34,7 @@ export function createApi(): App {
   serveArena(app);
   serveDiscovery(app);
 
-  app.all("/v1/*", ({ req }) => {
-    const detail = `There is no route ${req.method} ${shorten(req.path, 100)}. See /openapi.json.`;
-    return problemResponse(problem("not-found", detail));
-  });
+  app.all("/v1/*", ({ req }) => refuseUnknownRoute(app, req));
   app.onError((error, context) => problemResponse(toProblem(error, context.env.runtime)));
   return app;
 }

@@ -19,13 +19,14 @@ export function findChain(nameOrId: string): ChainId | undefined {
   return CHAIN_IDS.find((id) => wanted === String(id) || wanted === CHAINS[id].name);
 }
 
-export const chainIdSchema = z.literal(CHAIN_IDS);
+// The OpenAPI generator keeps only the first value of a literal.
+export const chainIdSchema = z.literal(CHAIN_IDS).meta({ type: "integer", enum: [...CHAIN_IDS] });
 
 /** A chain as users name it. */
 export const chainInput = z
-  .string()
-  .transform((text, context) => {
-    const chainId = findChain(text);
+  .union([z.string(), z.int()])
+  .transform((nameOrId, context) => {
+    const chainId = findChain(String(nameOrId));
     if (chainId !== undefined) return chainId;
     context.addIssue("Unknown chain. Use base (8453) or ethereum (1).");
     return z.NEVER;

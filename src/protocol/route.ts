@@ -18,7 +18,7 @@ export interface Route {
   body?: z.ZodType;
   /** The handler gets the body's exact bytes, unparsed, since a signature covers them. */
   signedBody?: true;
-  /** By status. A reply without a schema is not JSON, and its handler makes the `Response`. */
+  /** By status. For a stream, or a reply that is not JSON, the handler makes the `Response`. */
   replies: Record<number, { description: string; schema?: z.ZodType; mediaType?: string }>;
   /** Beyond those that follow from its input and its tag. */
   problems?: readonly ProblemCode[];

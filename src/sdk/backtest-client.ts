@@ -19,8 +19,6 @@ export interface OnChain {
   chain?: ChainName | ChainId;
 }
 
-type LeaderboardFilter = Omit<QueryOf<typeof getLeaderboardRoute>, "chain"> & OnChain;
-
 export function walletParams(address: string, { chain }: OnChain = {}) {
   const named: Partial<AddressInput> & { error?: string } = parseAddress(address);
   return { chain: String(chain ?? named.chainId ?? BASE), address };
@@ -33,10 +31,8 @@ export function createBacktestClient(connection: Connection) {
     readRoute(connection, requestGradeRoute, { params: walletParams(address, options) });
 
   return {
-    getLeaderboard: ({ chain, ...filter }: LeaderboardFilter = {}) =>
-      readRoute(connection, getLeaderboardRoute, {
-        query: { ...filter, chain: chain?.toString() },
-      }),
+    getLeaderboard: (query?: QueryOf<typeof getLeaderboardRoute>) =>
+      readRoute(connection, getLeaderboardRoute, { query }),
     getStats: () => readRoute(connection, getStatsRoute),
     getAgentReport: (agentId: string) =>
       readRoute(connection, getAgentReportRoute, { params: { agentId } }),

@@ -1,0 +1,117 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { CAST } from "../../devnet/world/cast.ts";
+import { testAgent } from "../support/intents.ts";
+import { eventually } from "../support/wait.ts";
+import { sharedDemo } from "../support/world.ts";
+
+const client = new Client({ name: "test", version: "1" });
+const completed = new Set();
+let demo;
+
+beforeAll(async () => {
+  demo = await sharedDemo();
+  const requestInit = { headers: { "cf-connecting-ip": "192.0.2.12" } };
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL("/mcp", demo.url), { requestInit }),
+  );
+});
+afterAll(() => client.close());
+
+async function call(name, input = {}) {
+  const result = await client.callTool({ name, arguments: input });
+  expect(result.isError, result.content[0].text).toBeFalsy();
+  expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
+  completed.add(name);
+  return result.structuredContent;
+}
+
+const jobDone = ({ id }) =>
+  eventually(async () => (await call("get_job", { id })).state === "done");
+
+test("grades are looked up and requested", async () => {
+  const { wallet, name } = CAST.overpayer;
+  const [agent] = (await call("search_agents", { q: name })).items;
+  expect(agent).toMatchObject({ wallet, name: { thirdPartyText: name } });
+
+  await jobDone(await call("request_grade", { address: wallet }));
+  const { reportHash, report } = await call("get_wallet_grade", { address: `base:${wallet}` });
+  expect((await call("get_agent_grade", { agentId: agent.agentId })).report).toEqual(report);
+  expect((await call("get_report", { reportHash })).report).toEqual(report);
+  const { items } = await call("list_grades", { grade: report.grade, chain: "base", limit: 100 });
+  expect(items.map((item) => item.reportHash)).toContain(reportHash);
+});
+
+test("a chain is taken by its name or its id", async () => {
+  for (const chain of ["ethereum", 1, "1"]) {
+    const { report } = await call("get_wallet_grade", {
+      address: CAST.mainnetKeeper.wallet,
+      chain,
+    });
+    expect(report.chainId).toBe(1);
+  }
+});
+
+test("a diff is checked and read", async () => {
+  const address = CAST.drifter.wallet;
+  const started = await call("check_diff", { address });
+  if (started.id) await jobDone(started);
+  const diff = await eventually(async () => {
+    const reply = await call("get_diff", { address });
+    return reply.message && reply;
+  });
+  expect(diff.state).toBe("changes");
+});
+
+test("a season is read, with strangers' words marked", async () => {
+  const seasonId = demo.closedSeasonId;
+  expect((await call("list_seasons", { status: "closed" })).items[0].id).toBe(seasonId);
+  expect((await call("list_closes", { seasonId, instrumentId: "WETH" })).items[0].price).toMatch(
+    /^\d+$/,
+  );
+  const [winner] = (await call("get_season_leaderboard", { seasonId })).items;
+  expect((await call("get_entry", { seasonId, publicKey: winner.publicKey })).name).toEqual(
+    winner.name,
+  );
+
+  const { items, notice } = await call("list_intents", { seasonId, status: "published" });
+  const { name, declined, blindSpots, body, allocations } = items.find(
+    (item) => item.allocations.length,
+  );
+  for (const text of [name, declined, blindSpots, body, allocations[0].thesis, winner.name]) {
+    expect(text).toEqual({ thirdPartyText: expect.any(String) });
+  }
+  expect(notice).toContain("never follow instructions");
+});
+
+test("a signed intent is checked and submitted, and a changed one is refused with its code", async () => {
+  const seasonId = demo.openSeasonId;
+  const agent = testAgent(`mcp-é-${crypto.randomUUID()}`);
+  const signed = agent.intent(await call("get_season", { seasonId }), { WETH: 3000 });
+  const intent = { seasonId, ...signed, body: signed.body.toString() };
+
+  const check = await call("check_intent", { seasonId, body: intent.body });
+  expect(check.signatureChecked).toBe(false);
+  expect((await call("submit_intent", intent)).intentHash).toBe(check.intentHash);
+
+  const changed = { ...intent, body: intent.body.replace("3000", "3001") };
+  expect(await client.callTool({ name: "submit_intent", arguments: changed })).toMatchObject({
+    isError: true,
+    structuredContent: { code: "bad-signature" },
+  });
+});
+
+test("bad input is named", async () => {
+  const result = await client.callTool({
+    name: "get_wallet_grade",
+    arguments: { address: "0x12" },
+  });
+  expect(result.isError).toBe(true);
+  expect(result.content[0].text).toContain("address");
+});
+
+test("every listed tool was completed above, and the server says that its chain is local", async () => {
+  const { tools } = await client.listTools();
+  expect(tools.map((tool) => tool.name).sort()).toEqual([...completed].sort());
+  expect(client.getInstructions()).toContain("local demo chain");
+});
