@@ -1,11 +1,14 @@
 import { bytesToHex } from "viem/utils";
 import { ascending } from "../../core/integer-math.ts";
-import { decodeSavedText, inertText, shorten } from "../../core/text.ts";
+import { counted, decodeSavedText, inertText, shorten } from "../../core/text.ts";
 import type { Address } from "../../protocol/address.ts";
 import { jsonRows, looksLikeJson } from "./json-rows.ts";
 import { addressIn, type Row, UnreadableListError } from "./rows.ts";
 import { textRows } from "./text-rows.ts";
 
+/** More than 32 MiB of addresses can fill. A file of tiny rows would take minutes and gigabytes. */
+const MAX_TEXT_ROWS = 1_000_000;
+const MAX_FIELDS = 4_000_000;
 const BAD_ROWS_SHOWN = 5;
 const BAD_ROW_CHARACTERS = 60;
 /** Zip (so .xlsx and .ods too), .xls and gzip. */
@@ -38,12 +41,23 @@ function isArchive(bytes: Uint8Array): boolean {
 }
 
 function rowsOf(saved: string): Row[] {
-  // Comment lines are emptied, not removed, so that line numbers stay true.
-  const text = saved.replace(/^[ \t]*(#|\/\/).*/gm, "");
+  // Comments and Markdown fences are emptied, not removed, so that line numbers stay true.
+  const text = saved.replace(/^[ \t]*((#|\/\/).*|```\w*[ \t]*$)/gm, "");
   if (/^\s*<(!doctype|html|\?xml)/i.test(text)) {
     throw new UnreadableListError("it is a web page; use the address of the raw file");
   }
-  return looksLikeJson(text) ? jsonRows(text) : textRows(text);
+  const isJson = looksLikeJson(text);
+  refuseOver(MAX_FIELDS, "field", text.matchAll(/[\n,;\t|]/g));
+  if (!isJson) refuseOver(MAX_TEXT_ROWS, "row", text.matchAll(/^.+/gm));
+  return isJson ? jsonRows(text) : textRows(text);
+}
+
+function refuseOver(limit: number, noun: string, matches: Iterable<unknown>): void {
+  let count = 0;
+  for (const _match of matches) {
+    count += 1;
+    if (count > limit) throw new UnreadableListError(`it has over ${counted(limit, noun)}`);
+  }
 }
 
 function collect(rows: readonly Row[]): ParsedList {

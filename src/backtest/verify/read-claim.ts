@@ -1,3 +1,4 @@
+import { stripComments } from "jsonc-parser";
 import * as z from "zod";
 import { type Hex, hashJson } from "../../core/hash.ts";
 import { decodeSavedText } from "../../core/text.ts";
@@ -12,6 +13,8 @@ const claimSchema = z.looseObject({
   ),
 });
 
+const MARKDOWN_FENCE = /^```\w*$/gm;
+
 export interface Claim {
   envelope: z.infer<typeof claimSchema>;
   /** What the report hashes to, whatever the envelope says. */
@@ -20,7 +23,11 @@ export interface Claim {
 
 /** Reads an envelope from a file as people save it. An error is a whole sentence. */
 export function readClaim(bytes: Uint8Array): Claim | { error: string } {
-  const json = parseStrictJson(new TextEncoder().encode(decodeSavedText(bytes)));
+  const text = stripComments(decodeSavedText(bytes).replace(MARKDOWN_FENCE, ""), " ").trimEnd();
+  if (text === "") return { error: "The report is empty. Did the command that wrote it fail?" };
+  if (text.startsWith("<"))
+    return { error: "This is a web page. Give the report's URL under /v1/." };
+  const json = parseStrictJson(new TextEncoder().encode(text));
   if ("error" in json) return { error: json.error.replace("The body", "The report") };
 
   const { data: envelope } = claimSchema.safeParse(json.value);

@@ -34,6 +34,7 @@ test.each([
     ]),
   ],
   ["JSON with comments", `// scams\n["${A}", /* old */ "${B}",]`],
+  ["JSON in a Markdown fence", ["```json", json([{ address: A }, B], null, 2), "```"].join("\n")],
   ["JSON lines", `${json({ address: A })}\n${json({ address: B })}\n`],
   ["lines", `${A}\n\n  ${B.toUpperCase()}\t\n`],
   ["lines with comments", `# scams\n#${C}\n${A} # like ${C}\n// ${C}\n${B} theft, like ${C}`],
@@ -84,6 +85,8 @@ test.each([
   [`victim,thief\n${A},${B}`, /"victim" and "thief"/],
   [json([{ victim: A, thief: B }]), /"victim" and "thief"/],
   [`PK\u0003\u0004 ${A}`, /workbook or an archive/],
+  [A + "\nx".repeat(1_000_000), /over 1,000,000 rows/],
+  [`["${A}"${",0".repeat(4_000_001)}]`, /over 4,000,000 fields/],
   ["[".repeat(100_000), /no address|broken/],
 ])("refuses file %#", (text, cause) => {
   expect(parse(text).error).toMatch(cause);
