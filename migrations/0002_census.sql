@@ -40,9 +40,11 @@ BEGIN
   UPDATE agents SET link_nonce = link_nonce + 1 WHERE id = NEW.agent_id;
 END;
 --> statement-breakpoint
--- The rowid is the agent's ordinal. Hidden names are left out.
+-- The rowid is the agent's ordinal. Hidden names are left out. For a prefix of a length that has no
+-- index, FTS5 merges every match in memory before it gives the first.
 CREATE VIRTUAL TABLE agent_names USING fts5(
-  name, words, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3', columnsize = 0
+  name, words, tokenize = 'unicode61 remove_diacritics 2', columnsize = 0,
+  prefix = '1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16'
 );
 --> statement-breakpoint
 CREATE TRIGGER agent_names_inserted AFTER INSERT ON agents

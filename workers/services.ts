@@ -3,7 +3,6 @@ import type { Services } from "../src/api/services.ts";
 import { arenaServices } from "./arena/wiring.ts";
 import { attestationServices } from "./attestation/wiring.ts";
 import { backtestServices } from "./backtest/wiring.ts";
-import { censusServices } from "./census/wiring.ts";
 import type { Context } from "./context.ts";
 import { FEATURES } from "./features.ts";
 
@@ -26,7 +25,6 @@ export function createServices(context: Context, request: Request): Services {
       return (await Promise.all(FEATURES.map((feature) => feature.health?.(context) ?? []))).flat();
     },
     ...backtestServices(context),
-    ...censusServices(context),
     ...arenaServices(context),
     ...attestationServices(context),
   };

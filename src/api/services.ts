@@ -3,13 +3,11 @@ import type { ArenaServices } from "./arena/services.ts";
 import type { AttestationServices } from "./attestation/services.ts";
 import type { BacktestServices } from "./backtest/services.ts";
 import type { BaseServices } from "./base-services.ts";
-import type { CensusServices } from "./census/services.ts";
 
 export interface Services
   extends BaseServices,
     ArenaServices,
     AttestationServices,
-    BacktestServices,
-    CensusServices {
+    BacktestServices {
   sourceHealth(): Promise<HealthPart[]>;
 }

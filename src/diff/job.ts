@@ -1,5 +1,6 @@
+import type { HistoryHints } from "../chain/history/hints.ts";
 import { blockHeader } from "../chain/rpc/requests.ts";
-import { BudgetSpentError, UnavailableError } from "../core/errors.ts";
+import { BudgetSpentError, describeError, UnavailableError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import type { Database } from "../db/database.ts";
@@ -7,22 +8,31 @@ import { createD1HistoryCache } from "../jobs/history-cache.ts";
 import type { JobHandler, JobTurn } from "../jobs/types.ts";
 import { failureOf, isRecent } from "./describe-check.ts";
 import { readSnapshot } from "./read-snapshot.ts";
-import { findLastCheck, loadCodeReads, saveCodeReads, saveFailure, saveReading } from "./store.ts";
+import { findStanding, loadCodeReads, saveCodeReads, saveFailure, saveReading } from "./store.ts";
 
 /** A person is waiting, and can ask again. The next check goes on from the cache. */
 const MAX_ATTEMPTS = 2;
 const LONGEST_WAIT_MS = 5 * MINUTE_MS;
 
-export function createDiffJob(db: Database, runtime: Runtime): JobHandler {
+export interface DiffSetup {
+  db: Database;
+  runtime: Runtime;
+  hints?: HistoryHints | undefined;
+}
+
+export function createDiffJob(setup: DiffSetup): JobHandler {
+  const { db, runtime } = setup;
   return {
     maxAttempts: MAX_ATTEMPTS,
     async run(turn) {
       try {
-        await check(db, runtime, turn);
+        await check(setup, turn);
       } catch (error) {
-        const isLongWait =
-          error instanceof BudgetSpentError && error.retryAfterMs > LONGEST_WAIT_MS;
-        throw isLongWait ? new UnavailableError("rpc:base", error.message) : error;
+        const goesOn = error instanceof BudgetSpentError && error.retryAfterMs <= LONGEST_WAIT_MS;
+        if (goesOn || failureOf(error) === "failed") throw error;
+        // A job's error is public, and this one may name a block or a transaction.
+        runtime.log("warn", "diff-unread", { jobId: turn.id, error: describeError(error) });
+        throw new UnavailableError("rpc:base", "The chain could not be read.");
       }
     },
     onGiveUp({ address }, error) {
@@ -31,10 +41,10 @@ export function createDiffJob(db: Database, runtime: Runtime): JobHandler {
   };
 }
 
-async function check(db: Database, runtime: Runtime, turn: JobTurn): Promise<void> {
+async function check({ db, runtime, hints }: DiffSetup, turn: JobTurn): Promise<void> {
   const { address, reader } = turn;
   // A request may open this job just as another ends, and both must see that one's result.
-  const last = await findLastCheck(db, address);
+  const { check: last } = await findStanding(db, address);
   if (last && isRecent(last, runtime.now())) return;
 
   const pinned = await turn.remember(() => reader.read(blockHeader("finalized")));
@@ -43,6 +53,7 @@ async function check(db: Database, runtime: Runtime, turn: JobTurn): Promise<voi
   const sources = {
     reader,
     cache: createD1HistoryCache(db, runtime),
+    hints,
     onProgress: turn.reportProgress,
   };
   try {

@@ -1,33 +1,45 @@
 import { and, eq, sql } from "drizzle-orm";
+import { defined } from "../core/errors.ts";
 import { commit, type Database, type Statement } from "../db/database.ts";
 import { diffBaselines, diffChecks, diffCodeReads } from "../db/schema/diff.ts";
+import { jobs } from "../db/schema/service.ts";
+import { isOpen } from "../jobs/job-rows.ts";
 import type { Address } from "../protocol/address.ts";
+import { BASE } from "../protocol/chains.ts";
 import type { Check } from "./describe-check.ts";
 import { hasEnoughActivity, type Snapshot, snapshotSchema } from "./snapshot.ts";
+
+type CheckRow = typeof diffChecks.$inferSelect;
 
 interface CheckKey {
   address: Address;
   jobId: string;
 }
 
-export async function findLastCheck(db: Database, address: Address): Promise<Check | undefined> {
+/** In one query, so that a job which ends meanwhile is seen either open or with its check. */
+export async function findStanding(db: Database, address: Address) {
+  const isDiffJob = and(eq(jobs.kind, "diff"), eq(jobs.chainId, BASE), eq(jobs.address, address));
   const row = await db
-    .select({ check: diffChecks, baseline: diffBaselines })
-    .from(diffChecks)
-    .leftJoin(diffBaselines, eq(diffBaselines.address, diffChecks.address))
-    .where(eq(diffChecks.address, address))
+    .select({ job: jobs, check: diffChecks, baseline: diffBaselines })
+    .from(sql`(select 1)`)
+    .leftJoin(jobs, and(isDiffJob, isOpen))
+    .leftJoin(diffChecks, eq(diffChecks.address, address))
+    .leftJoin(diffBaselines, eq(diffBaselines.address, address))
     .get();
-  if (row === undefined) return undefined;
+  const { job, check, baseline } = defined(row);
+  return { job: job ?? undefined, check: check ? toCheck(check, baseline) : undefined };
+}
 
-  const { checkedAt, outcome, jobId } = row.check;
+function toCheck(row: CheckRow, baseline: typeof diffBaselines.$inferSelect | null): Check {
+  const { address, checkedAt, outcome } = row;
   if (outcome !== "read") return { address, checkedAt, outcome };
   return {
     address,
     checkedAt,
     outcome,
-    snapshot: snapshotSchema.parse(row.check.snapshot),
-    baseline: row.baseline && snapshotSchema.parse(row.baseline.snapshot),
-    storedBaseline: row.baseline?.jobId === jobId,
+    snapshot: snapshotSchema.parse(row.snapshot),
+    baseline: baseline && snapshotSchema.parse(baseline.snapshot),
+    storedBaseline: baseline?.jobId === row.jobId,
   };
 }
 
@@ -49,7 +61,7 @@ export function saveFailure(db: Database, check: Check & { outcome: "unavailable
   return commit(db, endCheck(db, { ...check, jobId: null, snapshot: null }));
 }
 
-function endCheck(db: Database, row: typeof diffChecks.$inferSelect): Statement[] {
+function endCheck(db: Database, row: CheckRow): Statement[] {
   return [
     db.insert(diffChecks).values(row).onConflictDoUpdate({ target: diffChecks.address, set: row }),
     db.delete(diffCodeReads).where(eq(diffCodeReads.address, row.address)),

@@ -88,6 +88,9 @@ async function change(from, calls) {
 
 /** The totals that triggers keep must equal a count of the agents themselves. */
 async function expectTotalsToAddUp() {
+  const [counted] = await rows(`select count(*) agents, sum(wallet is null) agentsWithoutWallet,
+    2 * count(distinct wallet) wallets, 2 * count(distinct wallet) pending from agents`);
+  expect((await call("/v1/backtest/stats")).body).toMatchObject(counted);
   expect(
     await rows("select name, value from counters where name like 'agents%' order by 1"),
   ).toEqual(

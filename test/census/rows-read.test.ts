@@ -30,7 +30,7 @@ beforeAll(async () => {
 });
 afterAll(() => database?.stop());
 
-/** Drizzle reads without D1's counts, so each statement is run a second time to get them. */
+/** Drizzle reads without D1's counts, so the one statement is run again to get them. */
 async function rowsReadBy(operation) {
   const statements = [];
   const db = openDatabase({
@@ -43,10 +43,8 @@ async function rowsReadBy(operation) {
     }),
   });
   const result = await operation(db);
-  const counts = await Promise.all(
-    statements.map(async (each) => (await each.all()).meta.rows_read),
-  );
-  return { result, rowsRead: counts.reduce((total, count) => total + count) };
+  expect(statements).toHaveLength(1);
+  return { result, rowsRead: (await statements[0].all()).meta.rows_read };
 }
 
 test.each([
@@ -54,11 +52,13 @@ test.each([
   ["agent", 100],
   ["t", 100],
   ["trad age", 100],
+  ["trading agent", 100],
+  [`trading ${AGENTS - 1}`, 1],
   ["7", 100],
   ["odd even", 0],
   [SHARED, 100],
   [`erc8004:8453:${AGENTS - 1}`, 1],
-])("a page of the search for %j reads at most 500 rows", async (q, items) => {
+])("a page of the search for %j is one query of at most 500 rows", async (q, items) => {
   for (const cursor of [undefined, encodeCursor(64 * (AGENTS / 2))]) {
     const { result, rowsRead } = await rowsReadBy((db) =>
       listAgents({ db }, { q, limit: 100, cursor }),

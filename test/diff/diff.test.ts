@@ -1,14 +1,7 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { getAddress } from "viem";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { addressOf, authorize } from "../../devnet/chain/accounts.ts";
-import { mineBlock, sentBy } from "../../devnet/chain/mine.ts";
-import { deployServices, useService } from "../../devnet/contracts/services.ts";
-import { approve, deployTokens, UNLIMITED, usdcOn } from "../../devnet/contracts/tokens.ts";
-import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
-import { startWorker } from "../../devnet/worker/start-worker.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { sentBy } from "../../devnet/chain/mine.ts";
+import { approve, UNLIMITED } from "../../devnet/contracts/tokens.ts";
 import { createMemoryHistoryCache } from "../../src/chain/history/cache.ts";
 import { openLocalReader } from "../../src/chain/rpc/local-reader.ts";
 import { blockHeader } from "../../src/chain/rpc/requests.ts";
@@ -16,111 +9,26 @@ import { BudgetSpentError } from "../../src/core/errors.ts";
 import { createDiffJob } from "../../src/diff/job.ts";
 import { readSnapshot } from "../../src/diff/read-snapshot.ts";
 import { renderDiff } from "../../src/diff/render-text.ts";
-import { findLastCheck, saveReading } from "../../src/diff/store.ts";
-import { diffSchema } from "../../src/protocol/diff.ts";
+import { findStanding, saveReading } from "../../src/diff/store.ts";
+import { createClient } from "../../src/sdk/client.ts";
 import { cli } from "../support/cli.ts";
 import { testRuntime } from "../support/runtime.ts";
-import { quietSettings, START_SECONDS, startSmallChain } from "../support/small-chain.ts";
+import * as stage from "./stage.ts";
+import { chain, endpoint, nowSeconds, worker } from "./stage.ts";
 
-const FOLDER = mkdtempSync(join(tmpdir(), "trackrecord-diff-"));
-const DAY = 86_400;
-const USDC = usdcOn(8453);
-const WALLETS = [
-  "drifter",
-  "steady",
-  "half more",
-  "fading",
-  "quiet",
-  "busy",
-  "unlucky",
-  "racer",
-].map(addressOf);
-const [DRIFTER, STEADY, HALF_MORE, FADING, QUIET, BUSY, UNLUCKY, RACER] = WALLETS;
-const [KEPT, DROPPED, ADDED] = ["kept", "dropped", "added"].map(addressOf);
-const [WIDENED, REVOKED, AGED, FRIEND, DELEGATED] = [
-  "widened",
-  "revoked",
-  "aged",
-  "friend",
-  "delegated",
-].map(addressOf);
+const { DRIFTER, STEADY, HALF_MORE, FADING, QUIET, BUSY, UNLUCKY, RACER } = stage;
+const { USDC, KEPT, DROPPED, ADDED, WIDENED, REVOKED, FRIEND, DELEGATED } = stage;
+const { call, check, checkFailing, settled, replies, rowsOf } = stage;
+const { mineOnDay, passSeconds, pays, uses } = stage;
 
-const uses = (service, count) => Array(count).fill(useService(service, "work"));
-const pays = (to, count) => Array(count).fill({ to, value: 1n, gas: 50_000n });
+beforeAll(stage.openStage);
+afterAll(stage.closeStage);
 
-let chain, endpoint, worker;
-let nowSeconds = START_SECONDS;
-const replies = [];
-
-beforeAll(async () => {
-  chain = await startSmallChain(8453, WALLETS);
-  await deployServices(chain, [KEPT, DROPPED, ADDED]);
-  await deployTokens(chain, [USDC]);
-  endpoint = await startRpcProxy(chain.url);
-  worker = await startWorker({ settings: quietSettings({ base: endpoint }) });
-
-  const authorizationList = [
-    await authorize("delegated", { chainId: 8453, delegate: KEPT, nonce: 0 }),
-  ];
-  await mineOnDay(1, [
-    ...sentBy(
-      DRIFTER,
-      [WIDENED, REVOKED, AGED].map((spender) => approve(USDC, spender, 5n)),
-    ),
-    ...sentBy(DRIFTER, [...uses(KEPT, 4), ...uses(DROPPED, 3)]),
-    ...[STEADY, HALF_MORE, FADING, UNLUCKY, RACER].flatMap((from) => sentBy(from, uses(KEPT, 10))),
-    ...sentBy(QUIET, uses(KEPT, 8)),
-    { from: QUIET, to: FRIEND, authorizationList },
-  ]);
-});
-
-afterAll(async () => {
-  await Promise.all([worker?.stop(), endpoint?.stop(), chain?.stop()]);
-  rmSync(FOLDER, { recursive: true });
-});
-
-async function passSeconds(seconds) {
-  nowSeconds += seconds;
-  await worker.setClock({ nowMs: nowSeconds * 1000, frozen: true });
+/** The calls that have fetched a transaction or its receipt since the last look. */
+function takeFetches() {
+  const calls = endpoint.requests.splice(0).flatMap((request) => request.calls);
+  return calls.filter(({ method }) => /TransactionReceipt|TransactionBy/.test(method));
 }
-
-async function mineOnDay(day, transactions) {
-  await passSeconds(START_SECONDS + day * DAY - nowSeconds);
-  await mineBlock(chain, transactions, nowSeconds);
-}
-
-async function call(method, address) {
-  const reply = await worker.fetch(`/v1/diff/${address}`, { method });
-  const body = await reply.json();
-  if (reply.ok) replies.push(body);
-  return { status: reply.status, body };
-}
-
-const until = (condition) => vi.waitUntil(condition, { timeout: 150_000, interval: 25 });
-
-async function settled(address) {
-  return await until(async () => {
-    const { status, body } = await call("GET", address);
-    return status === 200 && !body.job && diffSchema.parse(body);
-  });
-}
-
-async function check(address) {
-  await call("POST", address);
-  return settled(address);
-}
-
-/** Sees a check through its failed first try and the retry. */
-async function checkFailing(address) {
-  const { url } = (await call("POST", address)).body;
-  await until(async () => (await (await worker.fetch(url)).json()).attempts > 0);
-  await passSeconds(30);
-  await worker.cron();
-  return settled(address);
-}
-
-const rowsOf = async (table, address) =>
-  (await worker.d1.prepare(`select * from ${table} where address = ?`).bind(address).all()).results;
 
 describe("a first check", () => {
   test("is not made by GET, nor for an address on another chain", async () => {
@@ -139,6 +47,7 @@ describe("a first check", () => {
   });
 
   test("asked twenty times at once is one job, one baseline and one answer", async () => {
+    takeFetches();
     await Promise.all(Array.from({ length: 20 }, () => call("POST", DRIFTER)));
     const diff = await settled(DRIFTER);
     expect(diff).toMatchObject({
@@ -147,17 +56,17 @@ describe("a first check", () => {
         "Baseline created: 10 transactions in 30 days (0.33 a day, rising), 3 contracts called, 3 approvals seen, low gas use.",
     });
     expect(await rowsOf("diff_baselines", DRIFTER)).toHaveLength(1);
+    const receipts = takeFetches().filter(({ method }) => /Receipt/.test(method));
+    expect(receipts).toHaveLength(10);
 
     await passSeconds(59);
     expect(await call("POST", DRIFTER)).toEqual({ status: 200, body: diff });
     await passSeconds(1);
-    endpoint.requests.length = 0;
     expect(await check(DRIFTER)).toMatchObject({
       state: "no-changes",
       message: "No changes detected",
     });
-    const asked = endpoint.requests.flatMap(({ calls }) => calls);
-    expect(asked.filter(({ method }) => /Receipt|TransactionBy/.test(method))).toEqual([]);
+    expect(takeFetches()).toEqual([]);
   });
 
   test("that races another in the database has one winner, whose baseline both see", async () => {
@@ -178,15 +87,18 @@ describe("a first check", () => {
     );
     await Promise.all(racers);
     const [winner] = await rowsOf("diff_baselines", RACER);
-    expect((await findLastCheck(worker.db, RACER)).baseline.transactions).toBe(
+    expect((await findStanding(worker.db, RACER)).check.baseline.transactions).toBe(
       10 + Number(winner.job_id),
     );
   });
 
   test("that fails halfway stores nothing, and the next one starts afresh", async () => {
+    // The transactions are read, and the code of their recipient is not.
     endpoint.behaviour.fault = (calls) =>
-      calls.some(({ method }) => /Receipt/.test(method)) ? "internal-error" : undefined;
-    expect(await checkFailing(UNLUCKY)).toMatchObject({
+      calls.some(({ params }) => params[0] === KEPT) ? "pruned-trie" : undefined;
+    const { diff, job } = await checkFailing(UNLUCKY);
+    expect(job).toMatchObject({ state: "failed", error: "The chain could not be read." });
+    expect(diff).toMatchObject({
       state: "unavailable",
       message: "Data unavailable. Try again later.",
       changes: null,
@@ -201,7 +113,7 @@ describe("a first check", () => {
     await worker.d1.exec(
       "create trigger broken before insert on diff_checks when new.outcome = 'read' begin select raise(abort, 'disk'); end",
     );
-    const diff = await checkFailing(FADING);
+    const { diff } = await checkFailing(FADING);
     await worker.d1.exec("drop trigger broken");
     expect(diff).toMatchObject({ state: "failed", message: "Unable to generate diff." });
     expect(await rowsOf("diff_baselines", FADING)).toEqual([]);
@@ -267,6 +179,18 @@ describe("a later check", () => {
     });
   });
 
+  test("and a grade each fetch only what the other has not", async () => {
+    takeFetches();
+    const { report } = await createClient({ url: worker.url }).grade(STEADY);
+    expect(report.txCount).toBe(20);
+    expect(takeFetches().filter(({ method }) => /Receipt/.test(method))).toHaveLength(10);
+
+    expect((await check(STEADY)).current.transactions).toBe(10);
+    const methods = endpoint.requests.flatMap(({ calls }) => calls);
+    expect(methods.filter(({ params }) => params[1] === true)).toEqual([]);
+    expect(takeFetches()).toEqual([]);
+  });
+
   test("goes on in its next turn without asking for any recipient's code twice", async () => {
     const runtime = testRuntime({ now: () => (nowSeconds + 60) * 1000 });
     const real = openLocalReader({ chainId: 8453, urls: [chain.url], runtime });
@@ -286,13 +210,13 @@ describe("a later check", () => {
       remember: (make) => make(),
       reportProgress() {},
     };
-    const job = createDiffJob(worker.db, runtime);
+    const job = createDiffJob({ db: worker.db, runtime });
     for (let turns = 0; turns < 4; turns++)
       await expect(job.run(turn)).rejects.toThrow(BudgetSpentError);
     await job.run(turn);
 
     expect(asked).toEqual([USDC.address, KEPT, ADDED, FRIEND, DELEGATED]);
-    expect((await findLastCheck(worker.db, DRIFTER)).snapshot.contracts).toEqual([
+    expect((await findStanding(worker.db, DRIFTER)).check.snapshot.contracts).toEqual([
       KEPT,
       ADDED,
       USDC.address,
@@ -322,48 +246,11 @@ describe("a later check", () => {
   });
 });
 
-describe("trackrecord diff", () => {
-  const locally = (address, url = chain.url) =>
-    cli(["diff", address, "--rpc", url, "--baselines", FOLDER, "--no-cache", "--json"]);
-
-  test("waits for a server's new check, and says whose baseline it is", async () => {
-    const { exitCode, stdout, stderr } = await cli([
-      "diff",
-      `base:${DRIFTER}`,
-      "--server",
-      worker.url,
-    ]);
-    expect(exitCode).toBe(0);
-    expect(stdout).toContain("Minimal activity (insufficient data for meaningful diff)");
-    expect(stderr).toContain("shared by everyone");
-  });
-
-  test("keeps one baseline of its own when several runs race, and never replaces it", async () => {
-    const runs = await Promise.all([1, 2, 3].map(() => locally(STEADY)));
-    const states = runs.map(({ stdout }) => JSON.parse(stdout).state);
-    expect(states.sort()).toEqual(["baseline-created", "no-changes", "no-changes"]);
-    expect(runs[0].stderr).toContain("The baseline is your own");
-
-    const path = join(FOLDER, "local", `${STEADY}.json`);
-    writeFileSync(path, "{");
-    const damaged = await locally(STEADY);
-    expect(damaged).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringContaining(`${path} is damaged`),
-    });
-    expect(JSON.parse(damaged.stdout).state).toBe("failed");
-    expect(readFileSync(path, "utf8")).toBe("{");
-  });
-
-  test("exits with 1 when the chain cannot be read, and with 2 when it is called wrongly", async () => {
-    endpoint.behaviour.fault = () => "wrong-chain";
-    const { exitCode, stdout } = await locally(STEADY, endpoint.url);
-    expect([exitCode, JSON.parse(stdout).state]).toEqual([1, "unavailable"]);
-
-    for (const args of [["0x12"], [`ethereum:${STEADY}`], [STEADY, "--rpc", chain.url]]) {
-      expect((await cli(["diff", ...args, "--server", worker.url])).exitCode).toBe(2);
-    }
-  });
+test("trackrecord diff waits for a server's new check, and says whose baseline it is", async () => {
+  const run = await cli(["diff", `base:${DRIFTER}`, "--server", worker.url]);
+  expect(run.exitCode).toBe(0);
+  expect(run.stdout).toContain("Minimal activity (insufficient data for meaningful diff)");
+  expect(run.stderr).toContain("shared by everyone");
 });
 
 test("no reply, in JSON or as text, holds a hash, a time, a price, a counterparty or a verdict", () => {

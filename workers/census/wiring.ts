@@ -1,4 +1,3 @@
-import type { CensusServices } from "../../src/api/census/services.ts";
 import { censusHealth } from "../../src/census/health.ts";
 import { watchedWallets } from "../../src/census/store/watchlist.ts";
 import { censusTasks } from "../../src/census/tasks.ts";
@@ -19,10 +18,6 @@ export const censusFeature: Feature = {
     return [{ name: "census", state: "off", detail: "CENSUS_SCOPE is off." }];
   },
 };
-
-export function censusServices(_context: Context): CensusServices {
-  return {};
-}
 
 /** Whose wallets are graded unasked: every agent's, or just these. */
 export async function censusWallets({ db, settings }: Context): Promise<"all" | Address[]> {

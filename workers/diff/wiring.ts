@@ -1,7 +1,10 @@
+import { createExplorerHints } from "../../src/chain/history/explorer-hints.ts";
 import { createDiffJob } from "../../src/diff/job.ts";
 import type { JobHandler } from "../../src/jobs/types.ts";
 import type { Context } from "../context.ts";
 
-export function diffJobHandler({ db, runtime }: Context): JobHandler {
-  return createDiffJob(db, runtime);
+export function diffJobHandler({ db, runtime, settings }: Context): JobHandler {
+  const url = settings.BASE_EXPLORER_URL;
+  const hints = url === undefined ? undefined : createExplorerHints(runtime, url);
+  return createDiffJob({ db, runtime, hints });
 }

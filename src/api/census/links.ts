@@ -4,7 +4,7 @@ import {
   isSignedByKeyOf,
   type SignedMessage,
 } from "../../census/links/wallet-signature.ts";
-import { findLinkByKey, findLinkTerms, insertLink, linksOf } from "../../census/store/links.ts";
+import { findLinkByKey, findLinkTerms, insertLink } from "../../census/store/links.ts";
 import type { Hex } from "../../core/hash.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { CENSUS_LIMITS, type linkKeyRoute } from "../../protocol/agents.ts";
@@ -35,14 +35,15 @@ export async function linkKey(
 ): Promise<RouteReply<typeof linkKeyRoute>> {
   const { db, runtime } = services;
   const { publicKey, walletSignature, keySignature } = body;
-  const { chainId, wallet, message, linkNonce } = await readTerms(services, agentId, publicKey);
+  const terms = await readTerms(services, agentId, publicKey);
+  const { chainId, wallet, message, linkNonce } = terms;
 
   const standing = (await findLinkByKey(db, publicKey))?.link;
   if (standing?.agentId === agentId && standing.keySignature === keySignature) {
     return { status: 200, body: standing };
   }
   if (standing) refuse("conflict", `This key is already linked to ${standing.agentId}.`);
-  if ((await linksOf(db, agentId)).length >= CENSUS_LIMITS.keysPerAgent) {
+  if (terms.links.length >= CENSUS_LIMITS.keysPerAgent) {
     refuse("conflict", `An agent may have ${CENSUS_LIMITS.keysPerAgent} keys. Use one of those.`);
   }
 
@@ -64,10 +65,10 @@ export async function linkKey(
 
 async function readTerms({ db, network }: BaseServices, agentId: string, publicKey: Hex) {
   const agent = (await findLinkTerms(db, agentId)) ?? refuseUnknownAgent(agentId);
-  const { chainId, wallet, linkNonce } = agent;
+  const { wallet, linkNonce } = agent;
   if (wallet === null) refuse("no-wallet", `${agentId} has no wallet. Set one in its registry.`);
   const message = linkMessage({ network, agentId, wallet, publicKey, linkNonce });
-  return { chainId, wallet, linkNonce, message };
+  return { ...agent, wallet, message };
 }
 
 async function isWalletSigned(services: BaseServices, chainId: ChainId, signed: SignedMessage) {

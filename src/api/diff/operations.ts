@@ -1,6 +1,6 @@
 import { describeCheck, isRecent } from "../../diff/describe-check.ts";
-import { findLastCheck } from "../../diff/store.ts";
-import { findOpenJob, type JobRow, toJobView } from "../../jobs/job-rows.ts";
+import { findStanding } from "../../diff/store.ts";
+import { type JobRow, toJobView } from "../../jobs/job-rows.ts";
 import { requestJob } from "../../jobs/request-job.ts";
 import type { JobSubject } from "../../jobs/types.ts";
 import { type AddressInput, chainConflict } from "../../protocol/address.ts";
@@ -14,13 +14,14 @@ export type DiffReply = { status: 200; body: Diff } | { status: 202; body: DiffJ
 
 /** Checks now, unless a check has just ended or is under way. */
 export async function checkDiff(services: BaseServices, input: AddressInput): Promise<DiffReply> {
-  const { subject, job, check } = await readState(services, input);
+  const { job, check } = await readState(services, input);
   if (check && isRecent(check, services.runtime.now())) {
     return { status: 200, body: describeCheck(check) };
   }
   if (job) return { status: 202, body: toDiffJob(job) };
 
   await spendRate(services, "rpc");
+  const subject: JobSubject = { kind: "diff", chainId: BASE, address: input.address };
   const opened = await requestJob(services.queues, subject, services.client);
   return { status: 202, body: toDiffJob(opened) };
 }
@@ -36,14 +37,10 @@ export async function getDiff(services: BaseServices, input: AddressInput): Prom
 async function readState({ db }: BaseServices, input: AddressInput) {
   const conflict = chainConflict(input, BASE);
   if (conflict) throw new ProblemError(malformed([{ field: "address", message: conflict }]));
-
-  const subject: JobSubject = { kind: "diff", chainId: BASE, address: input.address };
-  // In this order: a job stores its check before it ends, so one of the two is always seen.
-  const job = await findOpenJob(db, subject);
-  return { subject, job, check: await findLastCheck(db, input.address) };
+  return await findStanding(db, input.address);
 }
 
-/** The schema drops the general view's times, and its error, which may name a transaction. */
+/** The schema drops the general view's times. */
 function toDiffJob(row: JobRow): DiffJob {
   return diffJobSchema.parse({ ...toJobView(row), message: "Reading the address's transactions." });
 }

@@ -8,7 +8,7 @@ export type FileLocation =
   | { kind: "unreadable"; error: string };
 
 /** Version 0, or version 1 in base32 or base36, and then a path. */
-const IPFS_PATH = /^(?:Qm[1-9A-HJ-NP-Za-km-z]{44}|[bk][a-z0-9]{49,})(?:\/\S*)?$/;
+const IPFS_PATH = /^(?:Qm[1-9A-HJ-NP-Za-km-z]{44}|[bk][a-z0-9]{49,})(?:\/[^\s\p{C}]*)?$/u;
 
 export function locateFile(tokenUri: string): FileLocation {
   const uri = tokenUri.trim();

@@ -5,28 +5,23 @@ import { agents } from "../../db/schema/census.ts";
 import { wallets } from "../../db/schema/wallets.ts";
 import type { Agent } from "../../protocol/agents.ts";
 import { summaryColumns } from "./find-agents.ts";
-import { linksOf } from "./links.ts";
+import { linksColumn } from "./links.ts";
 
 export async function findAgentDetail(db: Database, agentId: string): Promise<Agent | undefined> {
   const { owner, hiddenTextHash, fileState, fileError, fileUrl, services, x402Support } = agents;
-  const [row, links] = await Promise.all([
-    db
-      .select({
-        summary: summaryColumns,
-        owner,
-        hiddenTextHash,
-        agentCount: wallets.agentCount,
-        file: { state: fileState, error: fileError, url: fileUrl, services, x402Support },
-      })
-      .from(agents)
-      .leftJoin(
-        wallets,
-        and(eq(wallets.address, agents.wallet), eq(wallets.chainId, agents.chainId)),
-      )
-      .where(eq(agents.id, agentId))
-      .get(),
-    linksOf(db, agentId),
-  ]);
+  const row = await db
+    .select({
+      summary: summaryColumns,
+      owner,
+      hiddenTextHash,
+      agentCount: wallets.agentCount,
+      file: { state: fileState, error: fileError, url: fileUrl, services, x402Support },
+      links: linksColumn,
+    })
+    .from(agents)
+    .leftJoin(wallets, and(eq(wallets.address, agents.wallet), eq(wallets.chainId, agents.chainId)))
+    .where(eq(agents.id, agentId))
+    .get();
   if (row === undefined) return undefined;
 
   const hidden = row.hiddenTextHash === null ? {} : { url: null, services: [] };
@@ -36,7 +31,7 @@ export async function findAgentDetail(db: Database, agentId: string): Promise<Ag
     agentsOnWallet: row.agentCount ?? 0,
     registration: { ...row.file, services: row.file.services ?? [], ...hidden },
     hiddenTextHash: row.hiddenTextHash,
-    links,
+    links: row.links,
   };
 }
 

@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, getTableColumns, sql } from "drizzle-orm";
 import type { Hex } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
 import type { Database } from "../../db/database.ts";
@@ -8,15 +8,17 @@ import { summaryColumns } from "./find-agents.ts";
 
 type LinkRow = typeof agentLinks.$inferSelect;
 
-/** Oldest first. */
-export async function linksOf(db: Database, agentId: string): Promise<AgentLink[]> {
-  const rows = await db
-    .select()
-    .from(agentLinks)
-    .where(eq(agentLinks.agentId, agentId))
-    .orderBy(agentLinks.linkedAt);
-  return rows.map(toLink);
-}
+const linkFields = Object.entries(getTableColumns(agentLinks)).map(
+  ([key, column]) => `'${key}', ${column.name}`,
+);
+
+/** For a query of `agents`: the agent's links, oldest first, with no second trip to D1. */
+export const linksColumn = sql
+  .raw(`(
+    select json_group_array(json_object(${linkFields.join(", ")}) order by linked_at)
+    from agent_links where agent_id = agents.id
+  )`)
+  .mapWith((json: string) => (JSON.parse(json) as LinkRow[]).map(toLink));
 
 /** The agent that an arena key is linked to now. */
 export async function findLinkByKey(db: Database, publicKey: Hex) {
@@ -32,7 +34,7 @@ export async function findLinkByKey(db: Database, publicKey: Hex) {
 export async function findLinkTerms(db: Database, agentId: string) {
   const { chainId, wallet, linkNonce } = agents;
   return await db
-    .select({ chainId, wallet, linkNonce })
+    .select({ chainId, wallet, linkNonce, links: linksColumn })
     .from(agents)
     .where(eq(agents.id, agentId))
     .get();

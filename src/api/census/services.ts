@@ -1,1 +1,0 @@
-export type CensusServices = Record<never, never>;
