@@ -7,7 +7,7 @@ import { timesOf, WALLET_SHAPES, WINDOW_SECONDS } from "./wallet-shapes.ts";
 export const WALLET: Address = `0x${"a9".repeat(20)}`;
 
 /** A wallet on a chain, as plain data that another process can build the chain from. */
-export interface Scenario extends Pick<ChainPlan, "blockBytes" | "byNonce" | "datesTransactions"> {
+export interface Scenario extends Pick<ChainPlan, "blockBytes" | "byNonce" | "dates"> {
   shape: string;
   seed?: number;
   blockMs: number;

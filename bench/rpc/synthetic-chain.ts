@@ -25,8 +25,8 @@ export interface ChainPlan {
   blockBytes?: number;
   codeAt?(block: number): Hex;
   byNonce?: "eth" | "ots";
-  /** Newer nodes give a transaction's `blockTimestamp`. */
-  datesTransactions?: boolean;
+  /** Where the node gives `blockTimestamp`. One that dates transactions dates logs too. */
+  dates?: "transactions" | "logs";
 }
 
 export type SyntheticChain = Record<string, (...params: unknown[]) => unknown>;
@@ -62,6 +62,8 @@ export function createSyntheticChain(plan: ChainPlan): SyntheticChain {
     };
   }
 
+  const dateOf = (block: number) => ({ blockTimestamp: toQuantity(plan.timestampOf(block)) });
+
   function transaction(index: number): Fields {
     const { kind, block, fields } = defined(entries[index]);
     return {
@@ -71,13 +73,13 @@ export function createSyntheticChain(plan: ChainPlan): SyntheticChain {
       from: isOwn(index) ? wallet : STRANGER,
       nonce: toQuantity(nonceBefore(index)),
       ...(kind === "deposit" && { type: "0x7e", gasPrice: null, mint: null }),
-      ...(plan.datesTransactions && { blockTimestamp: toQuantity(plan.timestampOf(block)) }),
+      ...(plan.dates === "transactions" && dateOf(block)),
       ...fields,
     };
   }
 
   function receipt(index: number): Fields {
-    const fields = receiptFields(index, wallet);
+    const fields = receiptFields(index, wallet, plan.dates ? dateOf(blockOf(index)) : {});
     return { ...fields, ...placeOf(index), transactionHash: transactionHash(index) };
   }
 

@@ -33,7 +33,7 @@ export function transactionFields(index: number): Fields {
   };
 }
 
-export function receiptFields(index: number, wallet: Address): Fields {
+export function receiptFields(index: number, wallet: Address, onEachLog: Fields): Fields {
   const hasFailed = index % 20 === 7;
   const logs = Array.from({ length: hasFailed ? 0 : LOGS_A_RECEIPT }, (_, position) => ({
     address: account(`token ${position}`),
@@ -43,6 +43,7 @@ export function receiptFields(index: number, wallet: Address): Fields {
     blockHash: word("block"),
     transactionHash: word("transaction"),
     removed: false,
+    ...onEachLog,
   }));
   return {
     type: "0x2",

@@ -1,9 +1,26 @@
 import type { Address } from "../../protocol/address.ts";
 import { decodeWalletEvents } from "../events/decode-wallet-events.ts";
 import type { EventLog } from "../events/log.ts";
+import type { BlockRef } from "../rpc/reader.ts";
 import { parseBytes, parseInteger, parseList, parseRecord } from "../rpc/values.ts";
 import type { Outcome, Sighting } from "./knowledge.ts";
 import { optional, parseAccount, parseHash, parseWei } from "./parse-transaction.ts";
+
+export function parseReceiptOf(result: unknown, sent: Sighting): Record<string, unknown> {
+  const receipt = parseRecord(result);
+  if (parseHash(receipt.transactionHash) !== sent.hash) throw new Error("it is another receipt");
+  return receipt;
+}
+
+export function isFromBlock(
+  receipt: Record<string, unknown>,
+  block: Omit<BlockRef, "timestamp">,
+): boolean {
+  return (
+    parseHash(receipt.blockHash) === block.hash &&
+    parseInteger(receipt.blockNumber) === block.number
+  );
+}
 
 export function parseOutcome(
   receipt: Record<string, unknown>,

@@ -1,8 +1,6 @@
 import type { RpcRequest } from "../rpc/reader.ts";
-import { parseInteger, parseRecord } from "../rpc/values.ts";
 import type { NonceUse } from "./knowledge.ts";
-import { parseOutcome } from "./parse-receipt.ts";
-import { parseHash } from "./parse-transaction.ts";
+import { isFromBlock, parseOutcome, parseReceiptOf } from "./parse-receipt.ts";
 import { doubt, type Search } from "./search.ts";
 
 /** Adds the outcome to each sent transaction that lacks one. */
@@ -19,13 +17,9 @@ export async function readReceipts(
     const parse = (result: unknown): NonceUse => {
       // A transaction whose receipt never comes may not exist, so it is not left in the cache.
       knowledge.uses.delete(use.nonce);
-      const receipt = parseRecord(result);
-      if (parseHash(receipt.transactionHash) !== sent.hash)
-        throw new Error("it is another receipt");
-      const isInBlock =
-        parseHash(receipt.blockHash) === use.block.hash &&
-        parseInteger(receipt.blockNumber) === use.block.number;
-      return isInBlock ? { ...use, outcome: parseOutcome(receipt, wallet, sent) } : use;
+      const receipt = parseReceiptOf(result, sent);
+      if (!isFromBlock(receipt, use.block)) return use;
+      return { ...use, outcome: parseOutcome(receipt, wallet, sent) };
     };
     return [{ method: "eth_getTransactionReceipt", params: [sent.hash], parse }];
   });

@@ -40,7 +40,7 @@ const worlds = fc.record({
   idleBlocks: fc.nat(3),
   blockMs: fc.constantFrom(200, 2000, 12_000),
   byNonce: fc.constantFrom(undefined, undefined, "eth", "ots"),
-  datesTransactions: fc.boolean(),
+  dates: fc.constantFrom(undefined, "logs", "transactions"),
 });
 
 /** Plays the actions, and notes each sent transaction without the help of the code under test. */

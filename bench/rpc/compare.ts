@@ -1,0 +1,127 @@
+// Each comparison grades one wallet by both routes, and stops the bench if their hashes differ.
+import { assert } from "../../src/core/errors.ts";
+import { count, megabytes, printTable, verdict } from "./cells.ts";
+import { gradeInNewProcess, gradeOverHttp, type Measurement, openReader } from "./measure.ts";
+import { emptyCaches, gradeBy } from "./routes.ts";
+import type { Scenario } from "./scenario.ts";
+import { startSyntheticNode } from "./synthetic-node.ts";
+import { probeTargets, TARGETS } from "./targets.ts";
+import { WALLET_SHAPES } from "./wallet-shapes.ts";
+
+/** The same traffic in both: ten times the blocks, each a tenth of the size. */
+export const TODAY = { title: "3.9M blocks of 2 s and 500 KB", blockMs: 2000, blockBytes: 500_000 };
+export const FASTER = { title: "39M blocks of 200 ms and 50 KB", blockMs: 200, blockBytes: 50_000 };
+type Chain = typeof TODAY;
+
+const OPEN_ENDPOINT = { latencyMs: 5 };
+/** An endpoint of 2,000 calls a minute that is 90 ms away, run three times as fast. */
+const LIMITED_ENDPOINT = { latencyMs: 30, maxBatch: 10, rate: 100 };
+
+const scenarioOf = (shape: string, { blockMs, blockBytes }: Chain): Scenario => ({
+  shape,
+  blockMs,
+  blockBytes,
+});
+
+function assertSameHash(name: string, ...grades: { reportHash: string }[]): void {
+  const hashes = new Set(grades.map((grade) => grade.reportHash));
+  assert(hashes.size === 1, `every route gives one report hash for "${name}"`);
+}
+
+async function measureApart(route: "baseline" | "trackrecord", scenario: Scenario) {
+  await using node = await startSyntheticNode(scenario, OPEN_ENDPOINT);
+  return await gradeInNewProcess({ route, url: node.url });
+}
+
+function sideBySide(baseline: Measurement, ours: Measurement) {
+  const pair = (format: (grade: Measurement) => string) => `${format(baseline)} → ${format(ours)}`;
+  return {
+    calls: pair((grade) => count(grade.calls)),
+    requests: pair((grade) => count(grade.httpRequests)),
+    MB: pair((grade) => megabytes(grade.bytes)),
+    seconds: pair((grade) => grade.seconds.toFixed(1)),
+    "peak MB": pair((grade) => megabytes(grade.peakBytes)),
+  };
+}
+
+export async function compareSearches(chain: Chain): Promise<void> {
+  const rows = [];
+  for (const shape of WALLET_SHAPES) {
+    const baseline = await measureApart("baseline", scenarioOf(shape.name, chain));
+    const ours = await measureApart("trackrecord", scenarioOf(shape.name, chain));
+    assertSameHash(shape.name, baseline, ours);
+    const targets = probeTargets(shape);
+    rows.push({
+      wallet: shape.name,
+      probes: `${count(baseline.probes)} → ${count(ours.probes)}`,
+      ratio: verdict(ours.probes / baseline.probes, targets.ratio, 2),
+      rounds: `${baseline.rounds} → ${verdict(ours.rounds, targets.rounds)}`,
+      ...sideBySide(baseline, ours),
+    });
+  }
+  printTable(`A first grade, baseline → Trackrecord: ${chain.title}`, rows);
+}
+
+/** Every grade has an endpoint of its own and mostly waits for it, so they all run at once. */
+export async function compareUnderLimits(): Promise<void> {
+  const { maxBatch, rate, latencyMs } = LIMITED_ENDPOINT;
+  async function measure(route: "baseline" | "trackrecord", shape: string) {
+    await using node = await startSyntheticNode({ shape, blockMs: 2000 }, LIMITED_ENDPOINT);
+    return await gradeOverHttp({ route, url: `${node.url}#rate=${rate}&batch=${maxBatch}` });
+  }
+  const rows = WALLET_SHAPES.map(async ({ name }) => {
+    const [baseline, ours] = await Promise.all([
+      measure("baseline", name),
+      measure("trackrecord", name),
+    ]);
+    assertSameHash(name, baseline, ours);
+    const { requests, seconds } = sideBySide(baseline, ours);
+    const ratio = verdict(ours.seconds / baseline.seconds, TARGETS.limitedTimeRatio, 2);
+    return { wallet: name, requests, seconds, ratio };
+  });
+  const title = `Batches of ${maxBatch}, ${rate} calls a second, ${latencyMs} ms away`;
+  printTable(`${title}, baseline → Trackrecord`, await Promise.all(rows));
+}
+
+export async function compareLookUps(): Promise<void> {
+  const scenario = scenarioOf("random", TODAY);
+  const baseline = await measureApart("baseline", scenario);
+  const rows = [];
+  for (const byNonce of ["eth", "ots"] as const) {
+    for (const dates of ["transactions", "logs", undefined] as const) {
+      const ours = await measureApart("trackrecord", { ...scenario, byNonce, dates });
+      assertSameHash(byNonce, baseline, ours);
+      rows.push({
+        method: `${byNonce}_`,
+        "block time on": dates ?? "headers only",
+        "call ratio": verdict(ours.calls / baseline.calls, TARGETS.lookUpCallRatio, 3),
+        "byte ratio": verdict(ours.bytes / baseline.bytes, TARGETS.lookUpByteRatio, 3),
+        ...sideBySide(baseline, ours),
+      });
+    }
+  }
+  printTable(
+    "500 random transactions with getTransactionBySenderAndNonce, baseline → Trackrecord",
+    rows,
+  );
+}
+
+export async function compareRegrades(): Promise<void> {
+  const rows = [];
+  for (const { name } of WALLET_SHAPES) {
+    const row: Record<string, string> = { wallet: name };
+    for (const { blockMs } of [TODAY, FASTER]) {
+      await using node = await startSyntheticNode({ shape: name, blockMs }, {});
+      const caches = emptyCaches();
+      await gradeBy("trackrecord", openReader(node.url), caches);
+      node.moveTo({ shape: name, blockMs, isDayLater: true });
+      const ours = await gradeBy("trackrecord", openReader(node.url), caches);
+      const baseline = await gradeBy("baseline", openReader(node.url));
+      assertSameHash(name, baseline, ours);
+      row[`${blockMs} ms blocks`] =
+        `${count(baseline.calls)} → ${verdict(ours.calls, TARGETS.regradeCalls)}`;
+    }
+    rows.push(row);
+  }
+  printTable("Calls of a regrade, one day and one transaction later, baseline → Trackrecord", rows);
+}
