@@ -9,15 +9,15 @@ const LAST = "test/**/*.last.test.ts";
 export default defineConfig({
   test: {
     globalSetup: ["test/support/global-setup.ts"],
+    // Neither is group 0, which vitest runs after all others when it has a single worker.
     projects: [
       {
-        extends: false,
-        test: { name: "main", include: ["test/**/*.test.ts"], exclude: [LAST], ...timeouts },
+        name: "main",
+        include: ["test/**/*.test.ts"],
+        exclude: [LAST],
+        sequence: { groupOrder: 1 },
       },
-      {
-        extends: false,
-        test: { name: "last", include: [LAST], sequence: { groupOrder: 1 }, ...timeouts },
-      },
-    ],
+      { name: "last", include: [LAST], sequence: { groupOrder: 2 } },
+    ].map((files) => ({ extends: false, test: { ...files, ...timeouts } })),
   },
 });

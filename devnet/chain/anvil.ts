@@ -21,7 +21,6 @@ const COMMON_FLAGS = [
   ["--no-mining"],
   ["--order", "fifo"],
   ["--auto-impersonate"],
-  ["--disable-min-priority-fee"],
   ["--gas-limit", "400000000"],
   // Keeps the state of every block in memory, as an archive node would answer for it.
   ["--prune-history", "100000"],

@@ -25,7 +25,10 @@ export function connectChain({ url, chainId }: { url: string; chainId: number })
     chainId,
     async rpc<Result>(method: string, params: unknown[] = []) {
       const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }, bigintAsHex);
-      const reply = (await post(url, body)) as { result: Result; error?: { message: string } };
+      const reply = (await postToChain(url, body)) as {
+        result: Result;
+        error?: { message: string };
+      };
       if (reply.error) throw new Error(`${method} failed: ${reply.error.message}`);
       return reply.result;
     },
@@ -41,7 +44,7 @@ function bigintAsHex(_key: string, value: unknown): unknown {
   return typeof value === "bigint" ? `0x${value.toString(16)}` : value;
 }
 
-function post(url: string, body: string): Promise<unknown> {
+export function postToChain(url: string, body: string): Promise<unknown> {
   const options = { method: "POST", agent, headers: { "content-type": "application/json" } };
   return new Promise((resolve, reject) => {
     request(url, options, (response) => resolve(json(response)))

@@ -7,7 +7,7 @@ import type { Stage } from "./stage.ts";
 
 export const FIRST_SEASON = { id: "local", firstDay: -29, days: 30 } as const;
 
-/** When a day needs cron: for the control's seed, to publish and attest, and for the close. */
+/** When the Arena has work: for the control's seed, to publish and attest, and for the close. */
 const HOURS = { seed: 20.5, deadline: 21, close: 22 };
 
 /** Its last day is that of the last close, so the season that follows it is open at the present. */
@@ -24,34 +24,36 @@ export async function playFirstSeason(stage: Stage, onDay: (count: number) => vo
     await playUntil(stage, calendar.secondsAt(firstDay + played, HOURS.close));
     onDay(played + 1);
   }
+  const { status } = await stage.client.getSeason(id);
+  if (status !== "closed") throw new Error(`Season ${id} is still ${status} after its last day.`);
 }
 
-/** Jumps from one of the Arena's moments to the next, firing cron at each and at the end. */
-export async function playUntil(stage: Stage, untilSeconds: number): Promise<void> {
-  for (const seconds of await momentsBefore(stage, untilSeconds)) {
-    await stage.jumpTo(seconds);
-    await runCron(stage);
-  }
-  await stage.jumpTo(Math.max(untilSeconds, stage.nowSeconds()));
-  await runCron(stage);
-}
-
-async function momentsBefore(stage: Stage, untilSeconds: number): Promise<number[]> {
+/** Jumps from one of the Arena's moments to the next, and lets it work at each. */
+export async function playUntil(
+  stage: Stage,
+  untilSeconds: number,
+  onClose?: (date: string) => void,
+): Promise<void> {
   const { calendar } = stage.world;
-  const nowSeconds = stage.nowSeconds();
-  const firstDays = (await stage.client.listSeasons()).items.map(({ firstDay }) => firstDay);
-  const moments = calendar.daysOver(nowSeconds, untilSeconds).flatMap((day) => {
-    const seed = firstDays.includes(calendar.dateOf(day)) ? [HOURS.seed] : [];
-    return [...seed, HOURS.deadline, HOURS.close].map((hour) => calendar.secondsAt(day, hour));
-  });
-  return moments.filter((seconds) => seconds > nowSeconds && seconds < untilSeconds);
+  const fromSeconds = stage.nowSeconds();
+  for (const day of calendar.daysOver(fromSeconds, untilSeconds)) {
+    if (calendar.secondsAt(day, HOURS.close) <= fromSeconds) continue;
+    for (const hour of await busyHours(stage, calendar.dateOf(day))) {
+      const seconds = calendar.secondsAt(day, hour);
+      if (seconds <= fromSeconds || seconds > untilSeconds) continue;
+      await stage.jumpTo(seconds);
+      await stage.runArena();
+      if (hour === HOURS.close) onClose?.(calendar.dateOf(day));
+    }
+  }
+  if (untilSeconds > stage.nowSeconds()) await stage.jumpTo(untilSeconds);
 }
 
-/** A head counts only if it is mined before its close, so the clock waits for the attester. */
-async function runCron(stage: Stage): Promise<void> {
-  await stage.worker.cron();
-  // Cron's tasks run side by side, so the attester may have looked before the season published.
-  if (stage.world.calendar.hourAt(stage.nowSeconds()) === HOURS.deadline) await stage.worker.cron();
+/** Only a season's first day has a seed to draw. */
+async function busyHours(stage: Stage, date: string): Promise<number[]> {
+  const { items } = await stage.client.listSeasons({ status: "open" });
+  const isFirstDay = items.some(({ firstDay }) => firstDay === date);
+  return [...(isFirstDay ? [HOURS.seed] : []), HOURS.deadline, HOURS.close];
 }
 
 /** Enters the guests in the season that is open, and gives its id. */

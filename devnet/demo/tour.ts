@@ -1,17 +1,24 @@
 import { CAST } from "../world/cast.ts";
 import { ADMIN_TOKEN } from "../world/description.ts";
+import { DEFAULT_PORT } from "./arguments.ts";
+import { FIRST_SEASON } from "./seasons.ts";
 import type { DemoDescription } from "./start-demo.ts";
+
+const CLI = "npm run -s cli --";
 
 /** What to try, printed once the demo is ready. */
 export function describeTour(demo: DemoDescription): string {
   const { url, base, ethereum, sepolia, standIns } = demo;
+  const { wallet } = CAST.sandwiched;
   const lists = Object.values(standIns.lists).map((list) => `--list ${list}`);
-  const sources = [`--rpc ${base.url}`, `--sourcify ${standIns.sourcify}`, ...lists].join(" ");
+  // The cache is for the real chains, whose ids these share.
+  const sources = `--no-cache --rpc ${base.url} --sourcify ${standIns.sourcify} ${lists.join(" ")}`;
+  const port = Number(new URL(url).port);
   return `
 Everything here is on a local chain, with scripted wallets and a seeded market.
 
   Grades          ${url}/backtest
-  One report      ${url}/wallets/base/${CAST.sandwiched.wallet}
+  One report      ${url}/wallets/base/${wallet}
   A diff          ${url}/diff/${CAST.drifter.wallet}
   Closed season   ${url}/arena/${demo.closedSeasonId}
   Open season     ${url}/arena/${demo.openSeasonId}
@@ -23,11 +30,13 @@ Everything here is on a local chain, with scripted wallets and a seeded market.
   Explorer API    ${standIns.explorer}
   Admin token     ${ADMIN_TOKEN}
 
-Grade a wallet yourself, and compare the report's hash:
-  npm run -s cli -- grade ${CAST.sandwiched.wallet} ${sources}
+In another terminal, grade that report's wallet yourself, and compare the hash:
+  ${CLI} grade ${wallet} ${sources}
 
-Play the open season out:
-  npm run advance -- 30
+Enter the open season, then play it out to see your rank:
+  ${CLI} keygen
+  ${CLI} submit devnet/demo/thesis.yaml --server ${url}
+  ${port === DEFAULT_PORT ? "" : `PORT=${port} `}npm run advance -- ${FIRST_SEASON.days}
 
 Ctrl-C stops the demo. Nothing is kept.`;
 }

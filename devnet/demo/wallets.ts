@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Address } from "../../src/protocol/address.ts";
-import { pauseGradingRoute, refreshListsRoute } from "../../src/protocol/admin.ts";
+import { pauseGradingRoute } from "../../src/protocol/admin.ts";
 import { callRoute } from "../../src/sdk/call-route.ts";
 import { PATIENCE_MS, type Stage } from "./stage.ts";
 
@@ -10,10 +10,15 @@ export async function checkDiff(stage: Stage, wallet: Address): Promise<void> {
   await stage.client.diff(wallet, { maxWaitMs: PATIENCE_MS });
 }
 
-/** Grades one wallet on request, before cron has had a turn to load the lists. */
-export async function gradeEarly(stage: Stage, wallet: Address): Promise<void> {
-  await callRoute(stage.operator, refreshListsRoute);
+export async function gradeNow(stage: Stage, wallet: Address): Promise<void> {
   await stage.client.grade(wallet, { maxWaitMs: PATIENCE_MS });
+}
+
+/** Fires cron to read the registries and lists, with grading paused: most wallets can wait. */
+export async function takeCensus({ operator, worker }: Stage): Promise<void> {
+  await callRoute(operator, pauseGradingRoute, { body: { paused: true } });
+  await worker.cron();
+  await callRoute(operator, pauseGradingRoute, { body: { paused: false } });
 }
 
 /** Fires cron, which sends the due wallets to the queue, and waits until all have a report. */
@@ -25,17 +30,4 @@ export async function gradeDueWallets({ worker, client }: Stage): Promise<void> 
   }
   const { pending, unreadable } = await client.getStats();
   if (pending + unreadable > 0) throw new Error(`${pending + unreadable} wallets were not graded.`);
-}
-
-/** Otherwise each day that is played would grade every wallet again, as its window slides. */
-export async function withGradingPaused(stage: Stage, work: () => Promise<void>): Promise<void> {
-  const setPaused = (paused: boolean) =>
-    callRoute(stage.operator, pauseGradingRoute, { body: { paused } });
-  const { backlog } = await stage.client.getHealth();
-  await setPaused(true);
-  try {
-    await work();
-  } finally {
-    await setPaused(backlog.paused);
-  }
 }

@@ -9,7 +9,6 @@ export interface Calendar {
   secondsAt(day: number, hour: number): number;
   dateOf(day: number): string;
   dayAt(seconds: number): number;
-  hourAt(seconds: number): number;
   /** Every day that this span touches. */
   daysOver(fromSeconds: number, toSeconds: number): number[];
 }
@@ -23,7 +22,6 @@ export function calendarAt(presentSeconds: number): Calendar {
     secondsAt,
     dayAt,
     dateOf: (day) => isoDate(secondsAt(day, 0) * SECOND_MS),
-    hourAt: (seconds) => Math.floor((seconds % DAY_SECONDS) / HOUR_SECONDS),
     daysOver(fromSeconds, toSeconds) {
       const length = dayAt(toSeconds) - dayAt(fromSeconds) + 1;
       return Array.from({ length }, (_, index) => dayAt(fromSeconds) + index);

@@ -39,7 +39,14 @@ function walk(name: string, day: number): number {
   return day < 0 ? -total : total;
 }
 
+/** Every price walks from day 0, so each draw is asked for again and again. */
+const draws = new Map<string, number>();
+
 function standardNormal(seed: string): number {
+  const known = draws.get(seed);
+  if (known !== undefined) return known;
   const random = seededRandom(seed);
-  return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+  const draw = Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+  draws.set(seed, draw);
+  return draw;
 }

@@ -1,14 +1,18 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+// A builder's first minutes, in order: the commands that `npm start` printed, and then Ctrl-C.
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { connectChain, readHead } from "../../devnet/chain/client.ts";
 import { findRunningDemos } from "../../devnet/demo/remote-control.ts";
 import { CAST } from "../../devnet/world/cast.ts";
 import { STRANGERS } from "../../devnet/world/landmarks.ts";
 import { DAY_MS } from "../../src/core/time.ts";
+import { cli } from "../support/cli.ts";
+import { scratchFolders } from "../support/scratch.ts";
+import { run } from "../support/shell.ts";
+import { eventually } from "../support/wait.ts";
 import { lastUseOfDemo } from "../support/world.ts";
 
-const PATIENTLY = { timeout: 120_000, interval: 250 };
+const newFolder = scratchFolders();
 
 let demo;
 beforeAll(async () => {
@@ -17,29 +21,50 @@ beforeAll(async () => {
 
 const get = async (path) => (await fetch(demo.url + path)).json();
 
-test("the running demo mines a transaction that is sent to its chain", async () => {
+function runPrinted(command, ...moreArguments) {
+  const [, line] = new RegExp(`npm run -s cli -- (${command}.*)`).exec(demo.output);
+  return cli([...line.split(" "), ...moreArguments]);
+}
+
+test("it showed its progress, logged no error, and said that it is a local chain", () => {
+  expect(demo.output).toMatch(/day 10 of 30.*^Ready: http:\/\/127\.0\.0\.1:\d+$.*local chain/ms);
+  expect(demo.output).not.toContain('"level":"error"');
+});
+
+test("the printed grade command gives the hash that the Worker published", async () => {
+  const { stdout } = await runPrinted("grade", "--json");
+  const { reportHash, report } = JSON.parse(stdout);
+  expect((await get(`/v1/wallets/base/${report.wallet}`)).reportHash).toBe(reportHash);
+});
+
+test("it mines a transaction that is sent to its chain", async () => {
   const base = connectChain(demo.base);
   const transfer = { from: CAST.quiet.wallet, to: STRANGERS.payee, value: 1n };
   const hash = await base.rpc("eth_sendTransaction", [transfer]);
-  await expect
-    .poll(() => base.rpc("eth_getTransactionReceipt", [hash]), PATIENTLY)
-    .toMatchObject({ status: "0x1" });
+  const receipt = await eventually(() => base.rpc("eth_getTransactionReceipt", [hash]));
+  expect(receipt.status).toBe("0x1");
 });
 
-test("advancing 30 days plays the open season out, and another is open", async () => {
-  const before = Date.parse((await get("/v1/health")).time);
-  const env = { ...process.env, PORT: String(demo.port) };
-  const { stdout } = await promisify(execFile)(process.execPath, ["devnet/advance.ts", "30"], {
-    env,
-  });
+test("the printed submit and advance commands end with the builder's agent ranked", async () => {
+  const folder = newFolder();
+  const keyFile = join(folder, "agent-key.pem");
+  const { publicKey } = JSON.parse((await runPrinted("keygen", keyFile, "--json")).stdout);
+  const submitted = await runPrinted("submit", "--key", keyFile, "--receipts", folder);
+  expect(submitted).toMatchObject({ exitCode: 0, stderr: "" });
+
+  const beforeMs = Date.parse((await get("/v1/health")).time);
+  const [, PORT, days] = /PORT=(\d+) npm run advance -- (\d+)/.exec(demo.output);
+  const { stdout } = await run(process.execPath, ["devnet/advance.ts", days], { env: { PORT } });
+
+  const { items } = await get(`/v1/arena/seasons/${demo.openSeasonId}/leaderboard`);
+  const { rank, scoreBps } = items.find((item) => item.publicKey === publicKey);
   expect(stdout).toContain(`Season ${demo.openSeasonId} is closed`);
+  expect(stdout).toMatch(new RegExp(`^ +${rank} +${scoreBps} bps +my-agent$`, "m"));
+  expect(stdout).toMatch(/Season local-3 is open.*\n {2}It is ranked in 30 days/);
 
   const head = await readHead(connectChain(demo.base));
-  expect(head.seconds * 1000).toBeGreaterThanOrEqual(before + 30 * DAY_MS - 2000);
-  const { items } = await get(`/v1/arena/seasons/${demo.openSeasonId}/leaderboard`);
-  expect(items[0].rank).toBe(1);
-  expect((await get("/v1/arena/seasons")).items[0].status).toBe("open");
-  expect((await get("/v1/health")).backlog.paused).toBe(false);
+  expect(head.seconds * 1000).toBeGreaterThanOrEqual(beforeMs + 30 * DAY_MS - 2000);
+  expect((await fetch(`${demo.url}/v1/health?strict`)).status).toBe(200);
 });
 
 test("Ctrl-C stops the Worker, the chains and the stand-ins", async () => {
@@ -49,6 +74,6 @@ test("Ctrl-C stops the Worker, the chains and the stand-ins", async () => {
     const tries = await Promise.allSettled(urls.map((url) => fetch(url, { method: "HEAD" })));
     return urls.filter((_, index) => tries[index].status === "fulfilled");
   };
-  await expect.poll(stillAnswering, PATIENTLY).toEqual([]);
+  await expect.poll(stillAnswering, { timeout: 120_000 }).toEqual([]);
   expect(findRunningDemos().map(({ pid }) => pid)).not.toContain(demo.pid);
 });

@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { chooseDemo, parseDays, parsePort } from "../../devnet/demo/arguments.ts";
+import { run } from "../support/shell.ts";
 
 test.each([
   [["30"], 30],
@@ -41,10 +40,10 @@ test("the demo names a port that is in use before it builds anything", async () 
   const occupier = createServer().listen(0, "127.0.0.1");
   await once(occupier, "listening");
   const { port } = occupier.address();
-  const env = { ...process.env, PORT: String(port) };
-  const run = promisify(execFile)(process.execPath, ["devnet/start.ts"], { env });
-  await expect(run.finally(() => occupier.close())).rejects.toMatchObject({
-    code: 1,
+  const outcome = await run(process.execPath, ["devnet/start.ts"], { env: { PORT: String(port) } });
+  occupier.close();
+  expect(outcome).toEqual({
+    exitCode: 1,
     stdout: "",
     stderr: expect.stringContaining(`Port ${port} is in use`),
   });

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
+import { connectChain } from "../../devnet/chain/client.ts";
 import { GUESTS } from "../../devnet/demo/guests.ts";
 import { AGENTS } from "../../devnet/world/agents.ts";
 import { calendarAt } from "../../devnet/world/calendar.ts";
@@ -6,6 +7,7 @@ import { CAST } from "../../devnet/world/cast.ts";
 import { INSTRUMENTS } from "../../devnet/world/instruments.ts";
 import { PUSH } from "../../devnet/world/market.ts";
 import { priceUsd } from "../../devnet/world/prices.ts";
+import { EAS } from "../../src/chain/address-book.ts";
 import { sharedDemo } from "../support/world.ts";
 
 let demo;
@@ -55,6 +57,7 @@ test("the drifter's diff shows what its script changed since the baseline", asyn
 
 test("the closed season ranks the four house agents and the guests", async () => {
   expect(await closedSeason()).toMatchObject({
+    universe: { length: 8 },
     status: "closed",
     result: { from: calendar.dateOf(-29), to: calendar.dateOf(0), onCarriedCloses: false },
   });
@@ -80,10 +83,34 @@ test("its closes follow the seeded path, and only the pushed pool's is refused",
   }
 });
 
-test("every head of its log is attested", async () => {
+/** When Sepolia mined an attestation, after checking that EAS logged its UID. */
+async function minedAtMs({ txHash, uid }) {
+  const sepolia = connectChain(demo.sepolia);
+  const { logs, blockNumber } = await sepolia.rpc("eth_getTransactionReceipt", [txHash]);
+  expect(logs).toContainEqual(expect.objectContaining({ address: EAS, data: uid }));
+  const block = await sepolia.rpc("eth_getBlockByNumber", [blockNumber, false]);
+  return Number(block.timestamp) * 1000;
+}
+
+test("each session's head was mined on EAS between its deadline and its close", async () => {
   const { heads } = await closedSeason();
-  expect(heads.length).toBeGreaterThanOrEqual(30);
-  expect(heads.filter(({ attestation }) => attestation === null)).toEqual([]);
+  expect(heads.map(({ kind }) => kind)).toEqual([...Array(29).fill("deadline"), "freeze"]);
+  for (const { kind, session, attestation } of heads) {
+    const sinceCloseMs = (await minedAtMs(attestation)) - Date.parse(`${session}T22:00:00Z`);
+    expect([session, Math.floor(sinceCloseMs / 3_600_000)]).toEqual([
+      session,
+      kind === "deadline" ? -1 : 0,
+    ]);
+  }
+});
+
+test("scored reports are attested on EAS, and unrated ones are not", async () => {
+  const envelopeOf = ({ wallet }) => get(`/v1/wallets/base/${wallet}`);
+  for (const character of [CAST.carefulTrader, CAST.paysListed, CAST.changesHands, CAST.busy]) {
+    const { attestation } = await envelopeOf(character);
+    expect(await minedAtMs(attestation)).toBeGreaterThanOrEqual(demo.presentSeconds * 1000);
+  }
+  expect((await envelopeOf(CAST.quiet)).attestation).toBeNull();
 });
 
 test("the season after it is open", async () => {

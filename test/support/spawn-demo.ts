@@ -14,14 +14,14 @@ export async function spawnDemo() {
   await new Promise((resolve, reject) => {
     const read = (data) => {
       output += data;
-      if (/^Ready: http:\/\/127\.0\.0\.1:\d+$/m.test(output)) resolve(output);
+      if (/^Ready: .*^Ctrl-C stops/ms.test(output)) resolve(output);
     };
     child.stdout.on("data", read);
     child.stderr.on("data", read);
     child.on("close", () => reject(new Error(`The demo ended before it was ready:\n${output}`)));
   });
   return {
-    description: findRunningDemos().find(({ pid }) => pid === child.pid),
+    description: { ...findRunningDemos().find(({ pid }) => pid === child.pid), output },
     async stop() {
       child.kill("SIGINT");
       await exited;

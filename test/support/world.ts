@@ -20,7 +20,7 @@ export function sharedDemo(): Promise<RunningDemo> {
 }
 
 /** The demo that this run started, for a `*.last.test.ts` file to advance and stop. */
-export function lastUseOfDemo(): Promise<RunningDemo> {
+export function lastUseOfDemo(): Promise<RunningDemo & { output: string }> {
   return readFixture("/demo", undefined);
 }
 
