@@ -1,7 +1,7 @@
 // Builds dist/. It is `prepare`, which a git install runs on the user's own Node, so it is plain
-// JavaScript for Node 20. Usage: node scripts/build.js [assets | worker]
+// JavaScript for Node 20. Usage: node scripts/build.js [worker]
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
@@ -30,9 +30,16 @@ async function writeWorker() {
   );
   stageAssets();
   mkdirSync(join(DIST, "worker"), { recursive: true });
-  writeFileSync(join(DIST, "worker", "index.js"), worker.script);
-  writeFileSync(join(DIST, "worker", "settings.js"), settings.script);
+  replaceFile(join(DIST, "worker", "index.js"), worker.script);
+  replaceFile(join(DIST, "worker", "settings.js"), settings.script);
   return worker;
+}
+
+/** Commands in a checkout build side by side, and none may read half a file. */
+function replaceFile(path, text) {
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, text);
+  renameSync(draft, path);
 }
 
 function writeCli() {
@@ -57,6 +64,7 @@ function writeSdk() {
     outdir: "dist/sdk",
     platform: "neutral",
     mainFields: ["module", "main"],
+    conditions: ["worker", "browser"],
     external: ["zod"],
   });
 }
@@ -81,5 +89,4 @@ async function writeAll() {
   );
 }
 
-const TARGETS = { all: writeAll, worker: writeWorker, assets: stageAssets };
-await TARGETS[process.argv[2] ?? "all"]();
+await (process.argv[2] === "worker" ? writeWorker() : writeAll());

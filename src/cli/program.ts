@@ -2,10 +2,12 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { inertText } from "../core/text.ts";
 import { addDiffCommand } from "./commands/diff.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addGradeCommand } from "./commands/grade.ts";
 import { addKeygenCommand } from "./commands/keygen.ts";
 import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
 import { addSeasonCommand } from "./commands/season.ts";
+import { addServeCommand } from "./commands/serve.ts";
 import { addSubmitCommand } from "./commands/submit.ts";
 import { addVerifyReportCommand } from "./commands/verify-report.ts";
 import { addVerifySeasonCommand } from "./commands/verify-season.ts";
@@ -31,6 +33,8 @@ function createProgram(io: Io): Command {
   addKeygenCommand(program, io);
   addSubmitCommand(program, io);
   addSeasonCommand(program, io);
+  addServeCommand(program, io);
+  addDoctorCommand(program, io);
   addRegisterSchemasCommand(program, io);
   const verify = program
     .command("verify")

@@ -4,20 +4,18 @@ export interface Migration {
   sql: string;
 }
 
+export const CREATE_MIGRATIONS_TABLE = `create table if not exists d1_migrations (
+  id integer primary key autoincrement,
+  name text unique,
+  applied_at timestamp default current_timestamp not null
+)`;
+
 /**
  * Applies what a local database lacks, each migration whole or not at all. It keeps wrangler's own
  * `d1_migrations` table, so either tool can carry on from the other.
  */
 export async function applyMigrations(binding: D1Database, migrations: readonly Migration[]) {
-  await binding
-    .prepare(
-      `create table if not exists d1_migrations (
-        id integer primary key autoincrement,
-        name text unique,
-        applied_at timestamp default current_timestamp not null
-      )`,
-    )
-    .run();
+  await binding.prepare(CREATE_MIGRATIONS_TABLE).run();
   const { results } = await binding
     .prepare("select name from d1_migrations")
     .all<{ name: string }>();

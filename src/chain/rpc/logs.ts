@@ -48,7 +48,7 @@ export async function* readLogPages(reader: ChainReader, query: LogQuery): Async
   }
 }
 
-function logsIn(query: LogQuery): RpcRequest<{ logs: ChainLog[] } | { maxBlocks: number }> {
+export function logsIn(query: LogQuery): RpcRequest<{ logs: ChainLog[] } | { maxBlocks: number }> {
   const { address, topics, fromBlock, toBlock } = query;
   return {
     method: "eth_getLogs",

@@ -53,7 +53,7 @@ export function openPoolReader(options: PoolOptions): ChainReader {
     // Any read may be the invocation's last, so what it learned is reported before it returns.
     if (openReadings === 0 && link.hasUnreported) {
       await link.sync().catch((error) => {
-        runtime.log("warn", "rpc.report-lost", { chainId, error: describeError(error) });
+        runtime.log("warn", "rpc-report-lost", { chainId, error: describeError(error) });
       });
     }
     if (reading.failure) throw reading.failure.error;

@@ -1,0 +1,46 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { readMigrations } from "../../src/cli/serve/package-files.ts";
+import { CREATE_MIGRATIONS_TABLE } from "../../src/db/apply-migrations.ts";
+import type { Wrangler } from "./wrangler.ts";
+
+/** As in wrangler.toml. */
+const DATABASE = "trackrecord";
+
+export const namesSchema = z.array(z.object({ name: z.string() }).transform(({ name }) => name));
+
+/** Says whether it had to be created. */
+export async function ensureDatabase(wrangler: Wrangler): Promise<boolean> {
+  const names = namesSchema.parse(await wrangler.query("d1", "list", "--json"));
+  if (names.includes(DATABASE)) return false;
+  await wrangler.run("d1", "create", DATABASE);
+  return true;
+}
+
+/**
+ * Applies what is lacking, all or nothing, and gives its names. `wrangler d1 migrations apply`
+ * sends SQL to an API that is reported to cut triggers at their first semicolon. An import does not.
+ */
+export async function migrate(wrangler: Wrangler, scratchFolder: string): Promise<string[]> {
+  const execute = ["d1", "execute", DATABASE, "--remote"];
+  const sql = `${CREATE_MIGRATIONS_TABLE}; select name from d1_migrations`;
+  const [, { results: applied }] = z
+    .tuple([z.unknown(), z.object({ results: namesSchema })])
+    .parse(await wrangler.query(...execute, "--json", "--command", sql));
+
+  const migrations = readMigrations();
+  const unknown = applied.find((name) => !migrations.some((known) => known.name === name));
+  if (unknown) throw new Error(`The database has ${unknown}, so it is newer than this checkout.`);
+  const pending = migrations.filter(({ name }) => !applied.includes(name));
+  if (pending.length === 0) return [];
+
+  const file = join(scratchFolder, "migrations.sql");
+  const parts = pending.map(({ name, sql }) => {
+    const statements = sql.replaceAll("--> statement-breakpoint", "").replaceAll("\r\n", "\n");
+    return `${statements}\nINSERT INTO d1_migrations (name) VALUES ('${name}');\n`;
+  });
+  await writeFile(file, parts.join(""));
+  await wrangler.run(...execute, "--yes", "--file", file);
+  return pending.map(({ name }) => name);
+}

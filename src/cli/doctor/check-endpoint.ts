@@ -1,0 +1,78 @@
+import { MULTICALL3 } from "../../chain/address-book.ts";
+import type { Endpoint } from "../../chain/rpc/endpoint.ts";
+import { lastBlockBefore } from "../../chain/rpc/find-block.ts";
+import type { BlockRef, ChainReader, RpcRequest } from "../../chain/rpc/reader.ts";
+import { blockHeader, nonceAt } from "../../chain/rpc/requests.ts";
+import { parseInteger } from "../../chain/rpc/values.ts";
+import { UnavailableError } from "../../core/errors.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import { counted } from "../../core/text.ts";
+import { DAY_SECONDS, HOUR_MS, SECOND_MS } from "../../core/time.ts";
+import { SEPOLIA } from "../../protocol/chains.ts";
+import { checkBatch, checkLogs, checkShortcuts } from "./check-limits.ts";
+import { type Finding, finding } from "./finding.ts";
+import { createProbe, type Probe } from "./probe.ts";
+
+export const OLD_STATE = "old state";
+
+/** As far back as a report reads. */
+const HISTORY_DAYS = 90;
+/** Finality takes about 20 minutes. */
+const BEHIND_AFTER_HOURS = 2;
+
+const CHAIN_ID: RpcRequest<number> = { method: "eth_chainId", params: [], parse: parseInteger };
+
+/** `pool` reads the same chain through all its endpoints, and finds the old block to ask for. */
+export async function checkEndpoint(
+  runtime: Runtime,
+  endpoint: Endpoint,
+  pool: ChainReader,
+): Promise<Finding[]> {
+  const probe = createProbe(runtime, endpoint);
+  const chain = await checkChainId(probe, pool.chainId);
+  if (chain.state === "fail") return [chain];
+
+  const finalized = await probe(blockHeader("finalized"));
+  if ("failure" in finalized) {
+    return [chain, finding("finalized block", "fail", `It ${finalized.failure.cause}.`)];
+  }
+  const head = finalized.answer;
+  const basics = [chain, describeHead(head, runtime.now())];
+  // The attester reads only the present, a few calls at a time.
+  if (pool.chainId === SEPOLIA) return basics;
+  return [
+    ...basics,
+    await checkOldState(probe, pool, head),
+    await checkBatch(probe, CHAIN_ID, endpoint.limits),
+    await checkLogs(probe, head, endpoint.limits),
+    ...(await checkShortcuts(probe, head)),
+  ];
+}
+
+async function checkChainId(probe: Probe, chainId: number): Promise<Finding> {
+  const outcome = await probe(CHAIN_ID);
+  if ("failure" in outcome) return finding("chain id", "fail", `It ${outcome.failure.cause}.`);
+  if (outcome.answer === chainId) return finding("chain id", "ok", `${chainId}.`);
+  return finding("chain id", "fail", `It serves chain ${outcome.answer}, not ${chainId}.`);
+}
+
+function describeHead({ number, timestamp }: BlockRef, nowMs: number): Finding {
+  const hours = Math.floor((nowMs - timestamp * SECOND_MS) / HOUR_MS);
+  if (hours < BEHIND_AFTER_HOURS) return finding("finalized block", "ok", `${number}.`);
+  const detail = `${number} is ${counted(hours, "hour")} old, so the node may be behind.`;
+  return finding("finalized block", "warn", detail);
+}
+
+async function checkOldState(probe: Probe, pool: ChainReader, head: BlockRef): Promise<Finding> {
+  try {
+    const old = await lastBlockBefore(pool, head.timestamp - HISTORY_DAYS * DAY_SECONDS, head);
+    const block = old?.number ?? 0;
+    const outcome = await probe(nonceAt(MULTICALL3, block));
+    const where = `At block ${block}, ${old ? `${HISTORY_DAYS} days back` : "the first"}`;
+    if ("answer" in outcome) return finding(OLD_STATE, "ok", `${where}.`);
+    return finding(OLD_STATE, "warn", `${where}, it ${outcome.failure.cause}.`);
+  } catch (error) {
+    if (!(error instanceof UnavailableError)) throw error;
+    return finding(OLD_STATE, "warn", `No block that old was found. ${error.message}.`);
+  }
+}

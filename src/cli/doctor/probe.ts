@@ -1,0 +1,40 @@
+import type { Endpoint } from "../../chain/rpc/endpoint.ts";
+import type { Failure, FailureKind } from "../../chain/rpc/pool/failure.ts";
+import { type Outcome, postBatch } from "../../chain/rpc/pool/post-batch.ts";
+import { MAX_REPLY_BYTES } from "../../chain/rpc/pool/reply-sizes.ts";
+import type { RpcRequest } from "../../chain/rpc/reader.ts";
+import { defined } from "../../core/errors.ts";
+import type { Runtime } from "../../core/runtime.ts";
+import { SECOND_MS } from "../../core/time.ts";
+
+/** Asks one endpoint directly. A pool would work around the very faults that are to be shown. */
+export type Probe = <T>(request: RpcRequest<T>, batchSize?: number) => Promise<Outcome<T>>;
+
+const LIMITS = { timeoutMs: 10 * SECOND_MS, maxBytes: MAX_REPLY_BYTES };
+const TRIES = 3;
+const MAY_PASS: readonly FailureKind[] = ["throttled", "unreachable", "lagging", "left-out"];
+
+export function createProbe(runtime: Runtime, endpoint: Endpoint): Probe {
+  const { rate } = endpoint.limits;
+  return async <T>(request: RpcRequest<T>, batchSize = 1) => {
+    for (let tried = 1; ; tried++) {
+      if (rate !== undefined) await runtime.sleep((batchSize / rate) * SECOND_MS);
+      const { outcomes } = await postBatch(
+        runtime,
+        endpoint,
+        Array(batchSize).fill(request),
+        LIMITS,
+      );
+      const outcome = defined(outcomes.find((each) => "failure" in each) ?? outcomes[0]);
+      if ("answer" in outcome || !mayPass(outcome.failure) || tried === TRIES) {
+        return outcome as Outcome<T>;
+      }
+      await runtime.sleep(tried * SECOND_MS);
+    }
+  };
+}
+
+/** Such a failure says nothing of what the endpoint offers. */
+export function mayPass({ kind }: Failure): boolean {
+  return MAY_PASS.includes(kind);
+}

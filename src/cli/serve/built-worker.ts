@@ -1,0 +1,45 @@
+import { execFile } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import type { Endpoint } from "../../chain/rpc/endpoint.ts";
+import { PACKAGE_ROOT } from "./package-files.ts";
+
+/** What the CLI needs of workers/settings.ts, which it knows only as a built file. */
+export interface SettingsReader {
+  settingsSchema: { shape: object };
+  readSettings(values: object): {
+    BASE_RPC_URLS: Endpoint[];
+    ETHEREUM_RPC_URLS: Endpoint[];
+    SEPOLIA_RPC_URLS: Endpoint[];
+    ATTESTER_KEY?: string;
+    CENSUS_SCOPE: string;
+  };
+}
+
+export interface BuiltWorker extends SettingsReader {
+  script: string;
+  assets: string;
+}
+
+const DIST = join(PACKAGE_ROOT, "dist");
+
+let loading: Promise<BuiltWorker> | undefined;
+
+/** The bundle that is deployed. A checkout builds it afresh, once a process. */
+export function loadBuiltWorker(): Promise<BuiltWorker> {
+  loading ??= load();
+  return loading;
+}
+
+async function load(): Promise<BuiltWorker> {
+  if (import.meta.url.endsWith(".ts")) {
+    const build = join(PACKAGE_ROOT, "scripts", "build.js");
+    await promisify(execFile)(process.execPath, [build, "worker"]);
+  }
+  const settingsUrl = pathToFileURL(join(DIST, "worker", "settings.js")).href;
+  const { settingsSchema, readSettings }: SettingsReader = await import(settingsUrl);
+  const script = await readFile(join(DIST, "worker", "index.js"), "utf8");
+  return { settingsSchema, readSettings, script, assets: join(DIST, "assets") };
+}

@@ -1,0 +1,35 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describeError } from "../../core/errors.ts";
+import { UsageError } from "../io.ts";
+
+/** Holds a data folder until this process ends. Two servers on one folder would each run every season. */
+export function lockFolder(folder: string): void {
+  const lock = join(folder, "serve.pid");
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const holder = readHolder(lock);
+    if (holder !== undefined) {
+      throw new Error(`process ${holder} is serving it. If that is not so, delete ${lock}`);
+    }
+    writeFileSync(lock, String(process.pid), { flag: "wx" });
+  } catch (error) {
+    throw new UsageError(`Cannot keep data in ${folder}: ${describeError(error)}.`);
+  }
+  process.once("exit", () => rmSync(lock, { force: true }));
+}
+
+/** Removes a lock that a crash left behind. */
+function readHolder(lock: string): number | undefined {
+  try {
+    const pid = Number(readFileSync(lock, "utf8"));
+    // In a container, each start has the same process id.
+    if (pid > 0 && pid !== process.pid && process.kill(pid, 0)) return pid;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") return undefined;
+    if (code !== "ESRCH") throw error;
+  }
+  rmSync(lock, { force: true });
+  return undefined;
+}

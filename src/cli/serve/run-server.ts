@@ -1,0 +1,94 @@
+import { join, resolve } from "node:path";
+import { describeError } from "../../core/errors.ts";
+import { inertText } from "../../core/text.ts";
+import { MINUTE_MS } from "../../core/time.ts";
+import { type Io, print, UsageError, warn } from "../io.ts";
+import { isLocalChain } from "../open-chain.ts";
+import type { FactFlags } from "../options/sources.ts";
+import {
+  checkSettings,
+  gatherSettings,
+  givenOnly,
+  type SettingFlags,
+} from "../settings/gather-settings.ts";
+import {
+  addSecrets,
+  OWN_SECRETS,
+  parseSettingsFile,
+  readOptionalFile,
+  type SettingValues,
+} from "../settings/settings-file.ts";
+import { loadBuiltWorker } from "./built-worker.ts";
+import { addressListsSetting } from "./list-files.ts";
+import { lockFolder } from "./lock-folder.ts";
+import { startMiniflare } from "./start-miniflare.ts";
+
+export interface ServeFlags extends SettingFlags, FactFlags {
+  port: number;
+  host: string;
+  data: string;
+  census?: string;
+  json?: boolean;
+}
+
+/** Returns once it is serving. Miniflare ends workerd and the process on Ctrl-C. */
+export async function runServer(io: Io, flags: ServeFlags): Promise<void> {
+  const built = await loadBuiltWorker();
+  const given = { ...(await gatherSettings(io, built, flags)), ...(await sourceSettings(flags)) };
+  const { BASE_RPC_URLS, ETHEREUM_RPC_URLS, CENSUS_SCOPE } = checkSettings(built, given);
+  const urls = [...BASE_RPC_URLS, ...ETHEREUM_RPC_URLS].map(({ url }) => url);
+  const network = given.NETWORK ?? (isLocalChain(urls) ? "local" : "mainnet");
+
+  const data = resolve(flags.data);
+  lockFolder(data);
+  const secretsFile = join(data, "secrets.env");
+  const settings = { ...(await keepSecrets(secretsFile, given)), ...given, NETWORK: network };
+  checkSettings(built, settings);
+
+  const { host, port } = flags;
+  const worker = await startMiniflare({
+    script: built.script,
+    assets: built.assets,
+    settings,
+    // A test chain borrows its mainnet's id, so their records must not meet.
+    storage: join(data, network.trim()),
+    host,
+    port,
+    onLog: (line) => warn(io, inertText(line)),
+  }).catch((error: unknown) => {
+    if (!/already in use/i.test(String(error))) throw error;
+    throw new UsageError(`Port ${port} is in use. Choose another with --port.`);
+  });
+
+  const fireCron = () =>
+    worker.cron().catch((error: unknown) => {
+      warn(
+        io,
+        JSON.stringify({ level: "error", event: "cron-failed", error: describeError(error) }),
+      );
+    });
+  void fireCron();
+  setInterval(fireCron, MINUTE_MS);
+
+  if (flags.json) return print(io, JSON.stringify({ url: worker.url, network, data }));
+  warn(io, `Data is kept in ${inertText(data)}, and the keys made for it in secrets.env there.`);
+  if (CENSUS_SCOPE === "all") {
+    warn(io, "Every registered agent will be graded. To spare your endpoints, add --census off.");
+  }
+  print(io, `Ready: ${worker.url}`);
+}
+
+async function sourceSettings({ sourcify, list, census }: ServeFlags): Promise<SettingValues> {
+  return givenOnly({
+    SOURCIFY_URL: sourcify,
+    ADDRESS_LISTS: list === undefined ? undefined : await addressListsSetting(list || []),
+    CENSUS_SCOPE: census,
+  });
+}
+
+/** Those that were not given are made once, and kept beside the data that they sign. */
+async function keepSecrets(path: string, given: SettingValues): Promise<SettingValues> {
+  const kept = parseSettingsFile(path, await readOptionalFile(path), OWN_SECRETS);
+  const lacking = OWN_SECRETS.filter((name) => !(name in kept || name in given));
+  return { ...kept, ...(await addSecrets(path, lacking)) };
+}
