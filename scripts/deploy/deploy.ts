@@ -27,7 +27,11 @@ const SETTING_NAMES = Object.keys(settingsSchema.shape);
 
 /** Safe to run again after a failure at any step. New code never meets an old schema. */
 export async function deploy(wrangler: Wrangler, settingsPath: string): Promise<Deployment> {
-  const given = parseSettingsFile(settingsPath, await readOptionalFile(settingsPath), SETTING_NAMES);
+  const given = parseSettingsFile(
+    settingsPath,
+    await readOptionalFile(settingsPath),
+    SETTING_NAMES,
+  );
   checkSettings({ settingsSchema, readSettings }, given);
 
   const deployed = await deployedSecrets(wrangler);
