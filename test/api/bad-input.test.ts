@@ -151,7 +151,7 @@ test("junk never breaks a page or an MCP tool", async () => {
   };
   const calls = (await callMcp("tools/list")).tools.map(({ name, inputSchema }) => {
     const valueFor = (field) =>
-      field === "seasonId" ? fc.constant("junk") : field === "cursor" ? junkCursor : junkValue;
+      ({ seasonId: fc.constant("junk"), cursor: junkCursor })[field] ?? junkValue;
     const fields = Object.keys(inputSchema.properties).map((field) => [field, valueFor(field)]);
     const input = fc.record(Object.fromEntries(fields), {
       requiredKeys: inputSchema.required ?? [],

@@ -3,6 +3,7 @@ import { REQUEST_LIMITS } from "../limits.ts";
 import { pageOf, pageQuery } from "../paging.ts";
 import { defineRoute } from "../route.ts";
 import { dateSchema, hashSchema, hexInput, timeSchema } from "../scalars.ts";
+import { bundlePartSchema } from "./bundle.ts";
 import { careerSchema } from "./career.ts";
 import { entrySchema, leaderboardItemSchema, listedIntentSchema } from "./entry.ts";
 import { intentSchema } from "./intent.ts";
@@ -99,7 +100,12 @@ export const getBundleRoute = defineRoute({
   id: "getSeasonBundle",
   path: "/v1/arena/seasons/{id}/bundle",
   summary: "The season's whole public record, for `trackrecord verify season`",
-  replies: { 200: { description: "A streamed JSON array, with one part on each line" } },
+  replies: {
+    200: {
+      description: "A streamed JSON array, with one part on each line",
+      schema: z.array(bundlePartSchema),
+    },
+  },
 });
 
 export const getEntryRoute = defineRoute({
