@@ -1,16 +1,21 @@
 import { inArray, sql } from "drizzle-orm";
 import { type Database, jsonList } from "./database.ts";
+import { prepared } from "./prepared.ts";
 import { counters } from "./schema/service.ts";
+
+const selectCounters = prepared((db) =>
+  db
+    .select()
+    .from(counters)
+    .where(inArray(counters.name, jsonList(sql.placeholder("names")))),
+);
 
 /** Reads counters by name. One that never moved is zero. */
 export async function readCounters<Name extends string>(
   db: Database,
   names: readonly Name[],
 ): Promise<Record<Name, number>> {
-  const rows = await db
-    .select()
-    .from(counters)
-    .where(inArray(counters.name, jsonList(names)));
+  const rows = await selectCounters(db).all({ names: JSON.stringify(names) });
   const values = new Map(rows.map((row) => [row.name, row.value]));
   const entries = names.map((name) => [name, values.get(name) ?? 0]);
   return Object.fromEntries(entries) as Record<Name, number>;

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { eq } from "drizzle-orm";
 import { getAddress } from "viem";
 import { signMessage } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -22,8 +23,9 @@ import {
   transferAgent,
 } from "../../devnet/contracts/registries.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
-import { findRepresentatives } from "../../src/census/store/find-agents.ts";
 import { watchedWallets } from "../../src/census/store/watchlist.ts";
+import { representative } from "../../src/db/public-columns.ts";
+import { wallets } from "../../src/db/schema/wallets.ts";
 import { agentSchema } from "../../src/protocol/agents.ts";
 import { quietSettings, startSmallChain } from "../support/small-chain.ts";
 
@@ -141,13 +143,12 @@ describe("cron", () => {
   });
 
   test("names each wallet's representative, and a watchlist's wallets", async () => {
-    const representatives = await findRepresentatives(worker.db, [ANA, BEN, CAL]);
-    expect(
-      Object.fromEntries([...representatives].map(([key, { agentId }]) => [key, agentId])),
-    ).toEqual({
-      [ANA]: "erc8004:8453:0",
-      [BEN]: "erc8004:1:0",
-    });
+    const representatives = await worker.db
+      .select({ wallet: wallets.address, agentId: representative("agentId") })
+      .from(wallets)
+      .where(eq(wallets.chainId, 8453));
+    expect(representatives).toContainEqual({ wallet: ANA, agentId: "erc8004:8453:0" });
+    expect(representatives).toContainEqual({ wallet: BEN, agentId: "erc8004:1:0" });
     const watchlist = [{ address: CAL }, { agentId: "erc8004:8453:1" }, { agentId: "erc8004:1:9" }];
     expect(await watchedWallets(worker.db, watchlist)).toEqual([CAL, ANA]);
   });

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { getAgent, listAgents } from "../../src/api/census/agents.ts";
-import { findRepresentatives, listAgentsOnWallet } from "../../src/census/store/find-agents.ts";
+import { searchAgents } from "../../src/census/store/search-agents.ts";
 import { openDatabase } from "../../src/db/database.ts";
 import { encodeCursor } from "../../src/protocol/paging.ts";
 import { startDatabase } from "../support/database.ts";
@@ -68,19 +68,12 @@ test.each([
   }
 });
 
-test("so do an agent, a shared wallet's agents, and 100 representatives", async () => {
-  const wallets = [
-    SHARED,
-    ...Array.from({ length: 99 }, (_, index) => addressNumbered(10 * index + 1)),
-  ];
-  const [agent, page, representatives] = await Promise.all([
+test("so do an agent and a shared wallet's agents", async () => {
+  const [agent, page] = await Promise.all([
     rowsReadBy((db) => getAgent({ db }, "erc8004:8453:10")),
-    rowsReadBy((db) => listAgentsOnWallet(db, SHARED, { limit: 100 })),
-    rowsReadBy((db) => findRepresentatives(db, wallets)),
+    rowsReadBy((db) => searchAgents(db, { kind: "wallet", wallet: SHARED }, { limit: 100 })),
   ]);
   expect(agent.result.agentsOnWallet).toBe(AGENTS / 10);
   expect(page.result.items).toHaveLength(100);
-  expect(representatives.result.size).toBe(100);
-  for (const { rowsRead } of [agent, page, representatives])
-    expect(rowsRead).toBeLessThanOrEqual(500);
+  for (const { rowsRead } of [agent, page]) expect(rowsRead).toBeLessThanOrEqual(500);
 });

@@ -2,8 +2,8 @@ import { and, between, eq, isNotNull, max, notExists, type SQLWrapper, sql } fro
 import type { OwedPage } from "../../src/attestation/attester.ts";
 import type { SchemaKind } from "../../src/attestation/schemas.ts";
 import { headStatement, reportFields, reportStatement } from "../../src/attestation/statements.ts";
-import { findRepresentatives } from "../../src/census/store/find-agents.ts";
 import type { Database } from "../../src/db/database.ts";
+import { representative } from "../../src/db/public-columns.ts";
 import { seasonHeads } from "../../src/db/schema/arena.ts";
 import { attestations } from "../../src/db/schema/attestation.ts";
 import { reports, wallets } from "../../src/db/schema/wallets.ts";
@@ -53,6 +53,7 @@ async function owedReports(db: Database, isScanned: SQLWrapper, limit: number) {
       hash: reports.hash,
       wallet: wallets.address,
       chainId: wallets.chainId,
+      agentId: representative("agentId"),
       score: field<number>("$.score"),
       grade: field<Grade>("$.grade"),
       txCount: field<number>("$.txCount"),
@@ -64,12 +65,8 @@ async function owedReports(db: Database, isScanned: SQLWrapper, limit: number) {
     .where(and(isScanned, isNotNull(reports.score), isUnattested(db, "report", reports.hash, 0)))
     .orderBy(reports.id)
     .limit(limit);
-  const agents = await findRepresentatives(
-    db,
-    rows.map(({ wallet }) => wallet),
-  );
   return rows.map((row) => {
-    const fields = reportFields(row, row.hash, agents.get(row.wallet)?.agentId ?? "");
+    const fields = reportFields(row, row.hash, row.agentId ?? "");
     return { id: row.id, statement: reportStatement(fields) };
   });
 }

@@ -1,7 +1,7 @@
 import type { AttestationServices } from "../../src/api/attestation/services.ts";
 import { ATTESTER_OFF } from "../../src/attestation/health.ts";
 import { createSigner } from "../../src/attestation/signer.ts";
-import { findReportAttestation, listHeadAttestations } from "../../src/attestation/store.ts";
+import { listHeadAttestations } from "../../src/attestation/store.ts";
 import { describeError } from "../../src/core/errors.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import type { Context } from "../context.ts";
@@ -19,7 +19,6 @@ export const attestationFeature: Feature = {
 
 export function attestationServices(context: Context): AttestationServices {
   return {
-    reportAttestation: (reportHash) => findReportAttestation(context.db, reportHash),
     headAttestations: (seasonId) => listHeadAttestations(context.db, seasonId),
     async attesterHealth() {
       try {

@@ -1,6 +1,5 @@
 import { METHOD_VERSION } from "../../backtest/method.ts";
 import { pageRankings } from "../../backtest/pipeline/store/rankings.ts";
-import { findRepresentatives } from "../../census/store/find-agents.ts";
 import { sum } from "../../core/integer-math.ts";
 import { readCounters } from "../../db/counters.ts";
 import {
@@ -13,20 +12,11 @@ import type { Page } from "../../protocol/paging.ts";
 import { LETTER_GRADES } from "../../protocol/report.ts";
 import type { BaseServices } from "../base-services.ts";
 
-export async function getLeaderboard(
+export function getLeaderboard(
   { db }: BaseServices,
   query: LeaderboardQuery,
 ): Promise<Page<RankedWallet>> {
-  const { items, nextCursor } = await pageRankings(db, query);
-  const agents = await findRepresentatives(
-    db,
-    items.map((item) => item.wallet),
-  );
-  const withAgent = (item: (typeof items)[number]) => {
-    const { agentId = null, name = null } = agents.get(item.wallet) ?? {};
-    return { ...item, agentId, name };
-  };
-  return { items: items.map(withAgent), nextCursor };
+  return pageRankings(db, query);
 }
 
 export async function getStats({ db, network }: BaseServices): Promise<Stats> {

@@ -1,17 +1,18 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { hashJson } from "../../core/hash.ts";
 import type { Database } from "../../db/database.ts";
+import { prepared } from "../../db/prepared.ts";
+import { agentSummary } from "../../db/public-columns.ts";
 import { agents } from "../../db/schema/census.ts";
 import { wallets } from "../../db/schema/wallets.ts";
 import type { Agent } from "../../protocol/agents.ts";
-import { summaryColumns } from "./find-agents.ts";
 import { linksColumn } from "./links.ts";
 
-export async function findAgentDetail(db: Database, agentId: string): Promise<Agent | undefined> {
+const selectDetail = prepared((db) => {
   const { owner, hiddenTextHash, fileState, fileError, fileUrl, services, x402Support } = agents;
-  const row = await db
+  return db
     .select({
-      summary: summaryColumns,
+      summary: agentSummary,
       owner,
       hiddenTextHash,
       agentCount: wallets.agentCount,
@@ -20,8 +21,11 @@ export async function findAgentDetail(db: Database, agentId: string): Promise<Ag
     })
     .from(agents)
     .leftJoin(wallets, and(eq(wallets.address, agents.wallet), eq(wallets.chainId, agents.chainId)))
-    .where(eq(agents.id, agentId))
-    .get();
+    .where(eq(agents.id, sql.placeholder("agentId")));
+});
+
+export async function findAgentDetail(db: Database, agentId: string): Promise<Agent | undefined> {
+  const row = await selectDetail(db).get({ agentId });
   if (row === undefined) return undefined;
 
   const hidden = row.hiddenTextHash === null ? {} : { url: null, services: [] };

@@ -2,9 +2,9 @@ import { eq, getTableColumns, sql } from "drizzle-orm";
 import type { Hex } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
 import type { Database } from "../../db/database.ts";
+import { agentSummary } from "../../db/public-columns.ts";
 import { agentLinks, agents } from "../../db/schema/census.ts";
 import type { AgentLink } from "../../protocol/agents.ts";
-import { summaryColumns } from "./find-agents.ts";
 
 type LinkRow = typeof agentLinks.$inferSelect;
 
@@ -23,7 +23,7 @@ export const linksColumn = sql
 /** The agent that an arena key is linked to now. */
 export async function findLinkByKey(db: Database, publicKey: Hex) {
   const row = await db
-    .select({ link: agentLinks, agent: summaryColumns })
+    .select({ link: agentLinks, agent: agentSummary })
     .from(agentLinks)
     .innerJoin(agents, eq(agents.id, agentLinks.agentId))
     .where(eq(agentLinks.publicKey, publicKey))

@@ -1,65 +1,123 @@
-import { and, desc, eq, lt, type SQL } from "drizzle-orm";
+import { and, desc, eq, lt, ne, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
 import * as z from "zod";
 import type { Hex } from "../../../core/hash.ts";
 import { HOUR_MS, isoTime } from "../../../core/time.ts";
 import type { Database } from "../../../db/database.ts";
+import { prepared } from "../../../db/prepared.ts";
+import { agentSummary, attestationSummary } from "../../../db/public-columns.ts";
+import { attestations } from "../../../db/schema/attestation.ts";
+import { agents } from "../../../db/schema/census.ts";
 import { reports, wallets } from "../../../db/schema/wallets.ts";
-import type { WalletStanding } from "../../../protocol/backtest.ts";
+import type { ReportSummary, WalletStanding, WalletState } from "../../../protocol/backtest.ts";
+import { BASE, type ChainId, ETHEREUM } from "../../../protocol/chains.ts";
 import { decodeCursor, type PageRequest, toPage } from "../../../protocol/paging.ts";
-import type { Envelope, Report } from "../../../protocol/report.ts";
+import type { Envelope, Report, ReportAttestation } from "../../../protocol/report.ts";
 import { isWallet, LATEST_CHECK, type WalletKey } from "./wallets.ts";
 
 const STALE_AFTER_MS = 48 * HOUR_MS;
 
-export function findCurrentEnvelope(db: Database, key: WalletKey, nowMs: number) {
-  return findEnvelope(db, and(isWallet(key), eq(reports.id, wallets.reportId)), nowMs);
+const { placeholder } = sql;
+const isAskedWallet = and(
+  eq(wallets.address, placeholder("address")),
+  eq(wallets.chainId, placeholder("chainId")),
+);
+const isCurrent = eq(reports.id, wallets.reportId);
+const attestsReport = and(eq(attestations.kind, "report"), eq(attestations.subject, reports.hash));
+
+const { id, hash, generatedAt, details, body } = reports;
+const envelopeColumns = {
+  report: { id, hash, generatedAt, details, body },
+  attestation: attestationSummary,
+  currentId: wallets.reportId,
+  agentsOnWallet: wallets.agentCount,
+  ...LATEST_CHECK,
+};
+
+interface EnvelopeRow {
+  report: Pick<typeof reports.$inferSelect, keyof typeof envelopeColumns.report> | null;
+  attestation: ReportAttestation | null;
+  currentId: number | null;
+  agentsOnWallet: number | null;
+  checkedAt: number;
+  checkedBlock: number;
 }
 
-/** A hash can come back after another. Its newest row is given. */
-export function findEnvelopeByHash(db: Database, hash: Hex, nowMs: number) {
+function selectEnvelopes(db: Database) {
+  return db
+    .select(envelopeColumns)
+    .from(wallets)
+    .innerJoin(reports, eq(reports.walletId, wallets.id))
+    .leftJoin(attestations, attestsReport);
+}
+
+const selectCurrent = prepared((db) => selectEnvelopes(db).where(and(isAskedWallet, isCurrent)));
+
+export async function findCurrentEnvelope(db: Database, key: WalletKey, nowMs: number) {
+  return toEnvelope(await selectCurrent(db).get({ ...key }), nowMs);
+}
+
+const selectByHash = prepared((db) => {
   const newest = db
     .select({ id: reports.id })
     .from(reports)
-    .where(eq(reports.hash, hash))
+    .where(eq(reports.hash, placeholder("hash")))
     .orderBy(desc(reports.id))
     .limit(1);
-  return findEnvelope(db, eq(reports.id, newest), nowMs);
+  return selectEnvelopes(db).where(eq(reports.id, newest));
+});
+
+/** A hash can come back after another. Its newest row is given. */
+export async function findEnvelopeByHash(db: Database, hash: Hex, nowMs: number) {
+  return toEnvelope(await selectByHash(db).get({ hash }), nowMs);
 }
 
-async function findEnvelope(
-  db: Database,
-  which: SQL | undefined,
-  nowMs: number,
-): Promise<Envelope | undefined> {
-  const found = await db
+const selectByAgent = prepared((db) => {
+  const [other, otherReport] = [alias(wallets, "other"), alias(reports, "other_report")];
+  return db
     .select({
-      row: reports,
-      currentId: wallets.reportId,
-      agentsOnWallet: wallets.agentCount,
-      ...LATEST_CHECK,
+      ...envelopeColumns,
+      agent: agentSummary,
+      otherState: other.state,
+      otherReport: otherReport.summary,
     })
-    .from(wallets)
-    .innerJoin(reports, eq(reports.walletId, wallets.id))
-    .where(which)
-    .get();
-  if (!found) return undefined;
+    .from(agents)
+    .leftJoin(wallets, and(eq(wallets.address, agents.wallet), eq(wallets.chainId, agents.chainId)))
+    .leftJoin(reports, isCurrent)
+    .leftJoin(attestations, attestsReport)
+    .leftJoin(other, and(eq(other.address, agents.wallet), ne(other.chainId, agents.chainId)))
+    .leftJoin(otherReport, eq(otherReport.id, other.reportId))
+    .where(eq(agents.id, placeholder("agentId")));
+});
 
-  const { row, agentsOnWallet } = found;
-  const { window, ...details } = row.details;
+/** An agent, with its wallet's report on its own chain and standing on the other. */
+export async function findAgentReports(db: Database, agentId: string, nowMs: number) {
+  const row = await selectByAgent(db).get({ agentId });
+  if (!row) return undefined;
+  const otherChainId = row.agent.chainId === BASE ? ETHEREUM : BASE;
+  const otherChain = toStanding(otherChainId, row.otherState, row.otherReport);
+  return { agent: row.agent, envelope: toEnvelope(row, nowMs), otherChain };
+}
+
+function toEnvelope(row: EnvelopeRow | undefined, nowMs: number): Envelope | undefined {
+  if (!row?.report) return undefined;
+  const { report } = row;
+  const { window, ...details } = report.details;
   const { checkedAt, checkedBlock } =
-    row.id === found.currentId
-      ? found
-      : { checkedAt: row.generatedAt, checkedBlock: window.toBlock };
+    report.id === row.currentId
+      ? row
+      : { checkedAt: report.generatedAt, checkedBlock: window.toBlock };
   return {
-    reportHash: row.hash,
-    generatedAt: isoTime(row.generatedAt),
+    reportHash: report.hash,
+    generatedAt: isoTime(report.generatedAt),
     window,
-    report: JSON.parse(row.body) as Report,
+    report: JSON.parse(report.body) as Report,
     checkedAt: isoTime(checkedAt),
     checkedThroughBlock: checkedBlock,
     stale: nowMs - checkedAt >= STALE_AFTER_MS,
-    agentsOnWallet,
+    agentsOnWallet: row.agentsOnWallet ?? 0,
     ...details,
+    attestation: row.attestation,
   };
 }
 
@@ -67,27 +125,33 @@ export async function findStanding(db: Database, key: WalletKey): Promise<Wallet
   const found = await db
     .select({ state: wallets.state, report: reports.summary })
     .from(wallets)
-    .leftJoin(reports, eq(reports.id, wallets.reportId))
+    .leftJoin(reports, isCurrent)
     .where(isWallet(key))
     .get();
-  const { state = "pending", report = null } = found ?? {};
-  return {
-    chainId: key.chainId,
-    state,
-    score: report?.score ?? null,
-    grade: report?.grade ?? null,
-    report,
-  };
+  return toStanding(key.chainId, found?.state ?? null, found?.report ?? null);
 }
+
+function toStanding(
+  chainId: ChainId,
+  state: WalletState | null,
+  report: ReportSummary | null,
+): WalletStanding {
+  const { score = null, grade = null } = report ?? {};
+  return { chainId, state: state ?? "pending", score, grade, report };
+}
+
+const selectHistory = prepared((db) => {
+  const walletId = db.select({ id: wallets.id }).from(wallets).where(isAskedWallet);
+  return db
+    .select({ sequence: reports.sequence, summary: reports.summary })
+    .from(reports)
+    .where(and(eq(reports.walletId, walletId), lt(reports.sequence, placeholder("before"))))
+    .orderBy(desc(reports.sequence))
+    .limit(placeholder("limit"));
+});
 
 export async function pageReports(db: Database, key: WalletKey, { limit, cursor }: PageRequest) {
   const before = decodeCursor(z.int(), cursor) ?? Number.MAX_SAFE_INTEGER;
-  const walletId = db.select({ id: wallets.id }).from(wallets).where(isWallet(key));
-  const rows = await db
-    .select({ sequence: reports.sequence, summary: reports.summary })
-    .from(reports)
-    .where(and(eq(reports.walletId, walletId), lt(reports.sequence, before)))
-    .orderBy(desc(reports.sequence))
-    .limit(limit + 1);
+  const rows = await selectHistory(db).all({ ...key, before, limit: limit + 1 });
   return toPage(rows, limit, { item: (row) => row.summary, position: (row) => row.sequence });
 }

@@ -1,6 +1,8 @@
 import { and, desc, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import type { Database, Statement } from "../../../db/database.ts";
+import { prepared } from "../../../db/prepared.ts";
+import { representative } from "../../../db/public-columns.ts";
 import { rankings, wallets } from "../../../db/schema/wallets.ts";
 import type { LeaderboardQuery, ReportSummary } from "../../../protocol/backtest.ts";
 import { decodeCursor, toPage } from "../../../protocol/paging.ts";
@@ -41,57 +43,81 @@ export function unrank(db: Database, summary: ReportSummary): Statement {
   return db.delete(rankings).where(and(inArray(rankings.list, listsOf(summary)), isAtRank));
 }
 
+const ALL_SCORES = Array.from({ length: TOP_SCORE + 1 }, (_, score) => score);
+
 function scoresOf(grade: Grade | undefined): number[] {
+  if (grade === undefined) return ALL_SCORES;
   if (grade === "NR") return [NO_SCORE];
   const gradeOf = (score: number) => LETTER_GRADES.find((letter) => score >= GRADE_FLOORS[letter]);
-  const all = Array.from({ length: TOP_SCORE + 1 }, (_, score) => score);
-  return all.filter((score) => grade === undefined || gradeOf(score) === grade);
+  return ALL_SCORES.filter((score) => gradeOf(score) === grade);
 }
 
-const positionSchema = z.tuple([z.int(), z.int(), z.int(), z.string()]);
+const { placeholder } = sql;
+
+function selectRanked(db: Database, where: SQL) {
+  return db
+    .select({
+      summary: rankings.summary,
+      agentsOnWallet: wallets.agentCount,
+      agentId: representative("agentId"),
+      name: representative("name"),
+    })
+    .from(rankings)
+    .crossJoin(wallets)
+    .where(
+      and(
+        eq(wallets.id, rankings.walletId),
+        eq(rankings.list, placeholder("list")),
+        gte(rankings.coverage, placeholder("minCoverage")),
+        where,
+      ),
+    )
+    .orderBy(
+      desc(rankings.score),
+      desc(rankings.coverage),
+      desc(rankings.txCount),
+      desc(rankings.subject),
+    )
+    .limit(placeholder("limit"));
+}
+
+const selectRestOfScore = prepared((db) => {
+  const position = ["coverage", "txCount", "subject"].map(placeholder);
+  return selectRanked(
+    db,
+    sql`score = ${placeholder("score")} and (coverage, tx_count, subject) < ${position}`,
+  );
+});
 
 /**
  * Scores are named one by one rather than as a range. SQLite then seeks within each score straight
  * to the rows with enough coverage, and reads no row that it does not return.
  */
+const selectScores = prepared((db, scores: string) =>
+  selectRanked(db, sql.raw(`score in (${scores})`)),
+);
+
+const positionSchema = z.tuple([z.int(), z.int(), z.int(), z.string()]);
+
 export async function pageRankings(db: Database, query: LeaderboardQuery) {
-  const select = (where: SQL, limit: number) =>
-    db
-      .select({ summary: rankings.summary, agentsOnWallet: wallets.agentCount })
-      .from(rankings)
-      .crossJoin(wallets)
-      .where(
-        and(
-          eq(wallets.id, rankings.walletId),
-          eq(rankings.list, listName(METHOD_VERSION, query.chain, query.flag)),
-          gte(rankings.coverage, query.minCoverage ?? 0),
-          where,
-        ),
-      )
-      .orderBy(
-        desc(rankings.score),
-        desc(rankings.coverage),
-        desc(rankings.txCount),
-        desc(rankings.subject),
-      )
-      .limit(limit);
+  const list = listName(METHOD_VERSION, query.chain, query.flag);
+  const filter = { list, minCoverage: query.minCoverage ?? 0, limit: query.limit + 1 };
 
   let scores = scoresOf(query.grade);
   const rows = [];
   const after = decodeCursor(positionSchema, query.cursor);
   if (after) {
     const [score, coverage, txCount, subject] = after;
-    const isRestOfScore = sql`score = ${score} and (coverage, tx_count, subject) < (${coverage}, ${txCount}, ${subject})`;
-    if (scores.includes(score)) rows.push(...(await select(isRestOfScore, query.limit + 1)));
+    const values = { ...filter, score, coverage, txCount, subject };
+    if (scores.includes(score)) rows.push(...(await selectRestOfScore(db).all(values)));
     scores = scores.filter((each) => each < score);
   }
-  if (rows.length <= query.limit && scores.length > 0) {
-    rows.push(
-      ...(await select(sql.raw(`score in (${scores.join()})`), query.limit + 1 - rows.length)),
-    );
+  if (rows.length < filter.limit && scores.length > 0) {
+    const values = { ...filter, limit: filter.limit - rows.length };
+    rows.push(...(await selectScores(db, scores.join()).all(values)));
   }
   return toPage(rows, query.limit, {
-    item: ({ summary, agentsOnWallet }) => ({ ...summary, agentsOnWallet }),
+    item: ({ summary, ...agents }) => ({ ...summary, ...agents }),
     position: ({ summary }) => Object.values(rankOf(summary)),
   });
 }
