@@ -1,11 +1,11 @@
 // Each comparison grades one wallet by both routes, and stops the bench if their hashes differ.
 import { assert } from "../../src/core/errors.ts";
-import { count, megabytes, printTable, verdict } from "./cells.ts";
+import { atMost, count, megabytes, printTable } from "../cells.ts";
+import { probeTargets, TARGETS } from "../targets.ts";
 import { gradeInNewProcess, gradeOverHttp, type Measurement, openReader } from "./measure.ts";
 import { emptyCaches, gradeBy } from "./routes.ts";
 import type { Scenario } from "./scenario.ts";
 import { startSyntheticNode } from "./synthetic-node.ts";
-import { probeTargets, TARGETS } from "./targets.ts";
 import { WALLET_SHAPES } from "./wallet-shapes.ts";
 
 /** The same traffic in both: ten times the blocks, each a tenth of the size. */
@@ -54,8 +54,8 @@ export async function compareSearches(chain: Chain): Promise<void> {
     rows.push({
       wallet: shape.name,
       probes: `${count(baseline.probes)} → ${count(ours.probes)}`,
-      ratio: verdict(ours.probes / baseline.probes, targets.ratio, 2),
-      rounds: `${baseline.rounds} → ${verdict(ours.rounds, targets.rounds)}`,
+      ratio: atMost(ours.probes / baseline.probes, targets.ratio, 2),
+      rounds: `${baseline.rounds} → ${atMost(ours.rounds, targets.rounds)}`,
       ...sideBySide(baseline, ours),
     });
   }
@@ -76,7 +76,7 @@ export async function compareUnderLimits(): Promise<void> {
     ]);
     assertSameHash(name, baseline, ours);
     const { requests, seconds } = sideBySide(baseline, ours);
-    const ratio = verdict(ours.seconds / baseline.seconds, TARGETS.limitedTimeRatio, 2);
+    const ratio = atMost(ours.seconds / baseline.seconds, TARGETS.limitedTimeRatio, 2);
     return { wallet: name, requests, seconds, ratio };
   });
   const title = `Batches of ${maxBatch}, ${rate} calls a second, ${latencyMs} ms away`;
@@ -94,8 +94,8 @@ export async function compareLookUps(): Promise<void> {
       rows.push({
         method: `${byNonce}_`,
         "block time on": dates ?? "headers only",
-        "call ratio": verdict(ours.calls / baseline.calls, TARGETS.lookUpCallRatio, 3),
-        "byte ratio": verdict(ours.bytes / baseline.bytes, TARGETS.lookUpByteRatio, 3),
+        "call ratio": atMost(ours.calls / baseline.calls, TARGETS.lookUpCallRatio, 3),
+        "byte ratio": atMost(ours.bytes / baseline.bytes, TARGETS.lookUpByteRatio, 3),
         ...sideBySide(baseline, ours),
       });
     }
@@ -119,9 +119,24 @@ export async function compareRegrades(): Promise<void> {
       const baseline = await gradeBy("baseline", openReader(node.url));
       assertSameHash(name, baseline, ours);
       row[`${blockMs} ms blocks`] =
-        `${count(baseline.calls)} → ${verdict(ours.calls, TARGETS.regradeCalls)}`;
+        `${count(baseline.calls)} → ${atMost(ours.calls, TARGETS.regradeCalls)}`;
     }
     rows.push(row);
   }
   printTable("Calls of a regrade, one day and one transaction later, baseline → Trackrecord", rows);
+}
+
+export async function compareHeaps(): Promise<void> {
+  const scenario = { shape: "random", blockMs: 2000, blockBytes: 1_000_000 };
+  const rows = [];
+  for (const maxBatch of [10, 100]) {
+    await using node = await startSyntheticNode(scenario, { maxBatch });
+    const ours = await gradeInNewProcess({ route: "trackrecord", url: node.url, weighsHeap: true });
+    rows.push({
+      "endpoint's batch cap": count(maxBatch),
+      "MB read": megabytes(ours.bytes),
+      "live heap, MB": atMost(ours.liveBytes / 1e6, TARGETS.liveHeapMegabytes),
+    });
+  }
+  printTable("A first grade over 500 blocks of 1 MB", rows);
 }

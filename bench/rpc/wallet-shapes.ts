@@ -60,6 +60,7 @@ export const WALLET_SHAPES: readonly WalletShape[] = [
   other("dense", bursts(1, 5000, 0.2)),
   other("occasional", scattered(60)),
   other("sparse", scattered(12)),
+  other("idle", scattered(0)),
 ];
 
 /** The ascending times of a shape's transactions. */

@@ -1,36 +1,58 @@
-// The devnet's Worker, with a bare route to compare against and meters on D1 and the queues.
+// The devnet's Worker, with bare routes to compare against and meters on its bindings.
 import { Hono } from "hono";
-import worker from "../../devnet/worker/entry.ts";
+import worker, { SeasonObject as DevnetSeasonObject } from "../../devnet/worker/entry.ts";
 import type { Env } from "../../workers/env.ts";
-import { meterDatabase, meterQueue, noUsage, type Usage } from "./meter.ts";
+import { meterBindings, noUsage } from "./meter.ts";
 
-export { AttesterObject, EndpointBudgetObject, SeasonObject } from "../../devnet/worker/entry.ts";
+export { AttesterObject, EndpointBudgetObject } from "../../devnet/worker/entry.ts";
 
-function metered(env: Env, usage: Usage): Env {
-  const queues = { PEOPLE_QUEUE: meterQueue(usage), BACKLOG_QUEUE: meterQueue(usage) };
-  return { ...env, ...queues, DB: meterDatabase(env.DB, usage) };
+export class SeasonObject extends DevnetSeasonObject {
+  #hasTable = false;
+
+  /** The least that a Durable Object can do with an intent: keep its body. */
+  writeBare(body: string): void {
+    const { sql } = this.ctx.storage;
+    if (!this.#hasTable) sql.exec("create table if not exists bodies (body text)");
+    this.#hasTable = true;
+    sql.exec("insert into bodies values (?)", body);
+  }
 }
 
-const bench = new Hono<{ Bindings: Env }>()
+type BenchEnv = Env & { SEASON: DurableObjectNamespace<SeasonObject> };
+
+const bench = new Hono<{ Bindings: BenchEnv }>()
   .basePath("/__bench")
   .get("/bare", async ({ env, json }) =>
     json(await env.DB.prepare("select * from wallets where id = ?").bind(1).first()),
   )
-  .get("/usage", async ({ req, env, json }) => {
+  .post("/bare", async ({ req, env, json }) => {
+    const objects: DurableObjectNamespace<SeasonObject> = env.SEASON;
+    await objects.getByName("bare").writeBare(await req.text());
+    return json({});
+  })
+  .post("/advance/:id", async ({ req, env, text }) =>
+    text(await env.SEASON.getByName(req.param("id")).ask("advance", [])),
+  )
+  .all("/usage", async ({ req, env, json }) => {
     const usage = noUsage();
-    const request = new Request(new URL(req.query("path") ?? "/", req.url));
-    const reply = await worker.fetch(request, metered(env, usage));
-    return json({ ...usage, status: reply.status, bytes: (await reply.arrayBuffer()).byteLength });
+    const request = new Request(new URL(req.query("path") ?? "/", req.url), { method: req.method });
+    const reply = await worker.fetch(request, meterBindings(env, usage));
+    return json({ ...usage, status: reply.status, body: await reply.text() });
   })
   .post("/cron", async ({ env, json }) => {
     const usage = noUsage();
-    await worker.scheduled(undefined, metered(env, usage));
+    await worker.scheduled(undefined, meterBindings(env, usage));
+    return json(usage);
+  })
+  .post("/turn/:jobId", async ({ req, env, json }) => {
+    const usage = noUsage();
+    await worker.queue({ messages: [{ body: req.param() }] }, meterBindings(env, usage));
     return json(usage);
   });
 
 export default {
   ...worker,
-  fetch(request: Request, env: Env) {
+  fetch(request: Request, env: BenchEnv) {
     return request.url.includes("/__bench/")
       ? bench.fetch(request, env)
       : worker.fetch(request, env);

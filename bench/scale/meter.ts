@@ -1,16 +1,34 @@
+import type { Env } from "../../workers/env.ts";
+
 export interface Usage {
   queries: number;
   rowsRead: number;
   rowsWritten: number;
   messages: number;
+  /** To the endpoint budget. */
+  objectCalls: number;
 }
 
 export function noUsage(): Usage {
-  return { queries: 0, rowsRead: 0, rowsWritten: 0, messages: 0 };
+  return { queries: 0, rowsRead: 0, rowsWritten: 0, messages: 0, objectCalls: 0 };
+}
+
+export function meterBindings(env: Env, usage: Usage): Env {
+  const getByName = (name: string) => {
+    usage.objectCalls += 1;
+    return env.ENDPOINT_BUDGET.getByName(name);
+  };
+  return {
+    ...env,
+    DB: meterDatabase(env.DB, usage),
+    PEOPLE_QUEUE: meterQueue(usage),
+    BACKLOG_QUEUE: meterQueue(usage),
+    ENDPOINT_BUDGET: { getByName } as Env["ENDPOINT_BUDGET"],
+  };
 }
 
 /** The real D1, adding what D1 itself reports for each query to `usage`. */
-export function meterDatabase(d1: D1Database, usage: Usage): D1Database {
+function meterDatabase(d1: D1Database, usage: Usage): D1Database {
   const realStatements = new WeakMap<object, D1PreparedStatement>();
   const add = (results: D1Result[]) => {
     usage.queries += 1;
@@ -52,7 +70,7 @@ export function meterDatabase(d1: D1Database, usage: Usage): D1Database {
 }
 
 /** Counts messages and sends none, so that no consumer's work is mixed into the figures. */
-export function meterQueue<Body>(usage: Usage): Queue<Body> {
+function meterQueue<Body>(usage: Usage): Queue<Body> {
   const sendBatch = async (messages: unknown[]) => {
     usage.messages += messages.length;
   };

@@ -37,9 +37,9 @@ export const HARDEST_PATHS = [
   "/v1/health",
 ];
 
-export async function measureUsage(worker: LocalWorker, path: string) {
-  const reply = await worker.fetch(`/__bench/usage?${new URLSearchParams({ path })}`);
-  const usage = (await reply.json()) as Usage & { status: number; bytes: number };
-  if (usage.status !== 200) throw new Error(`${path} answered ${usage.status}`);
+export async function measureUsage(worker: LocalWorker, path: string, method = "GET") {
+  const reply = await worker.fetch(`/__bench/usage?${new URLSearchParams({ path })}`, { method });
+  const usage = (await reply.json()) as Usage & { status: number; body: string };
+  if (usage.status >= 300) throw new Error(`${path} answered ${usage.status}`);
   return usage;
 }

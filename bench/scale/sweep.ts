@@ -8,6 +8,7 @@ import { basisOf } from "../../src/backtest/pipeline/sweep-rules.ts";
 import { chunk } from "../../src/core/chunk.ts";
 import { DAY_MS, MINUTE_MS } from "../../src/core/time.ts";
 import { CHAIN_IDS, type ChainId } from "../../src/protocol/chains.ts";
+import { count, printTable } from "../cells.ts";
 import { noUsage, type Usage } from "./meter.ts";
 import { BENCH_ENTRY } from "./requests.ts";
 import { SEEDED_NONCE, seed, seededAddress } from "./seed.ts";
@@ -16,13 +17,19 @@ const START_MS = Date.UTC(2027, 0, 4);
 const MAX_TICKS = 100;
 
 export async function benchSweep(): Promise<void> {
-  console.log(
-    "\nA day's sweep of 20,000 unchanged wallets, with all else that cron does meanwhile",
-  );
-  console.table({
-    "many nonces in a call": await measureSweep(20_000, { refusesOverrides: false }),
-    "no state overrides": await measureSweep(20_000, { refusesOverrides: true }),
-  });
+  const rows = [];
+  for (const refusesOverrides of [false, true]) {
+    const usage = await measureSweep(20_000, { refusesOverrides });
+    rows.push({
+      endpoint: refusesOverrides ? "refuses state overrides" : "takes state overrides",
+      calls: count(usage.calls),
+      "cron ticks": count(usage.ticks),
+      "queue messages": count(usage.messages),
+      "rows read": count(usage.rowsRead),
+      "rows written": count(usage.rowsWritten),
+    });
+  }
+  printTable("A sweep of 20,000 unchanged wallets, with all else that cron does meanwhile", rows);
 }
 
 /** Fires cron on the real Worker until every wallet has been checked. Half are on each chain. */

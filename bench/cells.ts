@@ -1,10 +1,14 @@
 export const count = (value: number) => Math.round(value).toLocaleString("en-US");
 export const megabytes = (bytes: number) => (bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0);
 
-/** A figure beside the most that it may be. */
-export function verdict(figure: number, target: number, decimals = 0): string {
-  const outcome = figure <= target ? "met" : "MISSED";
-  return `${decimals ? figure.toFixed(decimals) : count(figure)} (≤ ${target.toLocaleString("en-US")}) ${outcome}`;
+/** A figure, marked if it is over its target. */
+export function atMost(figure: number, target: number, decimals = 0): string {
+  const shown = decimals ? figure.toFixed(decimals) : count(figure);
+  return figure <= target ? shown : `${shown} (misses ${target})`;
+}
+
+export function atLeast(ratio: number, target: number): string {
+  return ratio >= target ? ratio.toFixed(2) : `${ratio.toFixed(2)} (misses ${target})`;
 }
 
 /** Rows as a Markdown table, ready for the docs. */

@@ -1,12 +1,17 @@
-import type { WalletShape } from "./wallet-shapes.ts";
+import type { WalletShape } from "./rpc/wallet-shapes.ts";
 
-/** The most that each figure may be. Ratios are to the baseline. */
 export const TARGETS = {
+  // At most. Ratios are to plain bisection.
   limitedTimeRatio: 1.1,
   lookUpCallRatio: 0.25,
   lookUpByteRatio: 0.1,
   regradeCalls: 100,
   liveHeapMegabytes: 64,
+  rowsReadByRequest: 500,
+
+  // At least. Ratios are to a bare route.
+  readRateRatio: 0.6,
+  intentRateRatio: 0.5,
 };
 
 export function probeTargets({ isScheduled }: WalletShape) {

@@ -1,0 +1,42 @@
+// `npm run bench [suite...]`: what Trackrecord costs, as the tables of docs/performance.md.
+import { cpus } from "node:os";
+import {
+  compareHeaps,
+  compareLookUps,
+  compareRegrades,
+  compareSearches,
+  compareUnderLimits,
+  FASTER,
+  TODAY,
+} from "./rpc/compare.ts";
+import { benchApi } from "./scale/api.ts";
+import { benchGrades } from "./scale/grade.ts";
+import { benchSeason } from "./scale/season.ts";
+import { benchSweep } from "./scale/sweep.ts";
+
+const SUITES: Record<string, () => Promise<void>> = {
+  search: () => compareSearches(TODAY),
+  "search-200ms": () => compareSearches(FASTER),
+  limited: compareUnderLimits,
+  "look-up": compareLookUps,
+  regrade: compareRegrades,
+  heap: compareHeaps,
+  worker: benchGrades,
+  sweep: benchSweep,
+  api: () => benchApi({ agents: 100_000, addresses: 50_000, reports: 20_000 }),
+  "api-10x": () => benchApi({ agents: 1_000_000, addresses: 500_000, reports: 200_000 }),
+  season: benchSeason,
+};
+
+const names = Object.keys(SUITES);
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !names.includes(name));
+if (unknown !== undefined) {
+  console.error(
+    `There is no suite "${unknown}". Name any of: ${names.join(", ")}; or none for all.`,
+  );
+  process.exit(2);
+}
+
+console.log(`Node ${process.version} on ${cpus().length} × ${cpus()[0]?.model}`);
+for (const name of asked.length > 0 ? asked : names) await SUITES[name]?.();

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { measureGrades } from "../../bench/scale/grade.ts";
+import { BENCH_ENTRY, HARDEST_PATHS, measureUsage } from "../../bench/scale/requests.ts";
+import { seed, seededAddress, seededAgentId } from "../../bench/scale/seed.ts";
+import { measureSweep } from "../../bench/scale/sweep.ts";
+import { startWorker } from "../../devnet/worker/start-worker.ts";
+
+test("no read takes more than 500 rows, and a lookup takes one query", async () => {
+  const worker = await startWorker({ entry: BENCH_ENTRY });
+  try {
+    await seed(worker.d1, { agents: 6000, addresses: 3000, reports: 4000, gradedAtMs: 0 });
+    for (const path of HARDEST_PATHS) {
+      expect((await measureUsage(worker, path)).rowsRead, path).toBeLessThanOrEqual(500);
+    }
+    for (const path of [
+      "/v1/backtest/stats",
+      `/v1/backtest/${seededAgentId(10)}`,
+      `/v1/wallets/base/${seededAddress(0)}`,
+      `/v1/wallets/base/${seededAddress(0)}/history`,
+      `/v1/reports/0x${"1".padStart(64, "0")}`,
+    ]) {
+      const { queries, rowsRead } = await measureUsage(worker, path);
+      expect(queries, path).toBe(1);
+      expect(rowsRead, path).toBeLessThanOrEqual(50);
+    }
+  } finally {
+    await worker.stop();
+  }
+});
+
+test("a sweep of unchanged wallets takes a call for 50 and a write for 20, and queues nothing", async () => {
+  const wallets = 2000;
+  const { calls, rowsWritten, messages, ticks } = await measureSweep(wallets, {
+    refusesOverrides: false,
+  });
+  expect({ ticks, messages }).toEqual({ ticks: 1, messages: 0 });
+  expect(calls).toBeLessThanOrEqual(wallets / 50);
+  expect(rowsWritten).toBeLessThan(wallets / 20);
+});
+
+test("500 transactions are graded over several invocations, each within the platform's limits", async () => {
+  const { first, regrade } = await measureGrades({ shape: "random", blockMs: 2000 }, 10);
+  expect(first.turns).toBeGreaterThan(1);
+  expect(first.mostSubrequests).toBeLessThan(10_000);
+  expect(first.mostQueries).toBeLessThan(1000);
+  expect(first.cacheBytes / 500).toBeLessThan(400);
+  expect(regrade.calls).toBeLessThanOrEqual(100);
+});
