@@ -12,6 +12,7 @@ export function integerSetting(fallback: number, lowest = 0) {
 export function listSetting<Item>(item: z.ZodType<Item, string>, fallback: readonly string[]) {
   return z
     .string({ error: "must be text, with commas between its items" })
+    .regex(/[^\s,]/, "must have an item, or be none")
     .default(fallback.join(","))
     .transform((text) => (text === "none" ? [] : text.split(/[\s,]+/).filter(Boolean)))
     .pipe(z.array(item));

@@ -1,16 +1,17 @@
 import * as z from "zod";
-import { fieldErrors, refuse } from "../src/protocol/problem.ts";
+import { refuse } from "../src/protocol/problem.ts";
 import { arenaSettings } from "./arena/settings.ts";
 import { attestationSettings } from "./attestation/settings.ts";
 import { backtestSettings } from "./backtest/settings.ts";
 import { censusSettings } from "./census/settings.ts";
 import { chainSettings } from "./chain/settings.ts";
 
+/** docs/settings.md describes each. */
 export const settingsSchema = z.object({
   NETWORK: z.enum(["mainnet", "local"], "must be mainnet or local").default("mainnet"),
   ADMIN_TOKEN: z
     .string()
-    .regex(/^\S{16,}$/, "must be at least 16 characters, without spaces")
+    .regex(/^[!-~]{16,}$/, "must be at least 16 ASCII characters, without spaces")
     .optional(),
   ...chainSettings,
   ...backtestSettings,
@@ -34,7 +35,11 @@ export function readSettings(env: object): Settings {
   });
   const parsed = settingsSchema.safeParse(Object.fromEntries(given));
   if (!parsed.success) {
-    const errors = fieldErrors(parsed.error);
+    const errors = parsed.error.issues.map(({ path: [name, index], message }) => ({
+      // Counted from 1, as health counts endpoints.
+      field: typeof index === "number" ? `${String(name)} item ${index + 1}` : String(name),
+      message,
+    }));
     const causes = errors.map(({ field, message }) => `${field} ${message}`).join("; ");
     refuse("not-configured", `The operator must mend a setting: ${causes}`, { errors });
   }

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { readMigrations } from "../../src/cli/serve/package-files.ts";
-import { CREATE_MIGRATIONS_TABLE } from "../../src/db/apply-migrations.ts";
+import { CREATE_MIGRATIONS_TABLE, pendingMigrations } from "../../src/db/apply-migrations.ts";
 import type { Wrangler } from "./wrangler.ts";
 
 /** As in wrangler.toml. */
@@ -29,10 +29,7 @@ export async function migrate(wrangler: Wrangler, scratchFolder: string): Promis
     .tuple([z.unknown(), z.object({ results: namesSchema })])
     .parse(await wrangler.query(...execute, "--json", "--command", sql));
 
-  const migrations = readMigrations();
-  const unknown = applied.find((name) => !migrations.some((known) => known.name === name));
-  if (unknown) throw new Error(`The database has ${unknown}, so it is newer than this checkout.`);
-  const pending = migrations.filter(({ name }) => !applied.includes(name));
+  const pending = pendingMigrations(applied, readMigrations());
   if (pending.length === 0) return [];
 
   const file = join(scratchFolder, "migrations.sql");

@@ -3,7 +3,7 @@ import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import type { Database } from "../db/database.ts";
 import type { CronTask } from "../jobs/types.ts";
-import { BASE, CHAIN_IDS, CHAINS } from "../protocol/chains.ts";
+import { BASE, CHAINS, type ChainId } from "../protocol/chains.ts";
 import { syncProviders } from "./acp/sync-providers.ts";
 import { fetchDueFiles } from "./registration/fetch-due-files.ts";
 import { syncRegistry } from "./registry/sync-registry.ts";
@@ -12,6 +12,7 @@ export interface CensusSetup {
   db: Database;
   runtime: Runtime;
   openReader: OpenReader;
+  chainIds: readonly ChainId[];
   ipfsGateway: string | undefined;
   acpStartBlock: number;
 }
@@ -24,15 +25,16 @@ const ACP_ALLOWANCE: ReadAllowance = { lane: "backlog", maxCalls: 120, maxMs: 5 
 
 /** Each runs at every tick of cron, and bounds its own work. */
 export function censusTasks(setup: CensusSetup): CronTask[] {
-  const { db, runtime, openReader, ipfsGateway, acpStartBlock } = setup;
+  const { db, runtime, openReader, chainIds, ipfsGateway, acpStartBlock } = setup;
   const task = (name: string, run: CronTask["run"]) => ({ name, everyMs: 0, run });
+  const syncAcp = () => syncProviders(db, openReader(BASE, ACP_ALLOWANCE), acpStartBlock);
   return [
-    ...CHAIN_IDS.map((chainId) =>
+    ...chainIds.map((chainId) =>
       task(`census:${CHAINS[chainId].name}`, () =>
         syncRegistry({ db, runtime, chainId, reader: openReader(chainId, REGISTRY_ALLOWANCE) }),
       ),
     ),
-    task("census:acp", () => syncProviders(db, openReader(BASE, ACP_ALLOWANCE), acpStartBlock)),
+    ...(chainIds.includes(BASE) ? [task("census:acp", syncAcp)] : []),
     task("census:files", () => fetchDueFiles(db, runtime, ipfsGateway)),
   ];
 }

@@ -12,7 +12,9 @@ export async function cronHealth(db: Database, nowMs: number): Promise<HealthPar
 
   const lastRunAt = Math.max(...rows.map((row) => row.startedAt));
   const state = nowMs - lastRunAt >= STALLED_AFTER_MS ? "failing" : "ok";
-  const failed = rows.flatMap(({ name, error }): HealthPart[] =>
+  // A change of settings can retire a task, and its last error must not stay for ever.
+  const current = rows.filter((row) => row.notBefore > lastRunAt - STALLED_AFTER_MS);
+  const failed = current.flatMap(({ name, error }): HealthPart[] =>
     error === null ? [] : [{ name: `task:${name}`, state: "degraded", detail: error }],
   );
   return [{ name: "cron", state, detail: `It last ran at ${isoTime(lastRunAt)}.` }, ...failed];

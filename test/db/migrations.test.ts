@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { PROJECT_ROOT, readMigrations } from "../../devnet/worker/project-files.ts";
+import { pendingMigrations } from "../../src/db/apply-migrations.ts";
 import { scratchFolders } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 
@@ -46,4 +47,10 @@ test("the migrations build the tables that the schema declares", async () => {
   const declared = describeTables((await drizzleKit(scratch(), "export")).stdout);
   const scripts = readMigrations().map(({ sql }) => sql);
   expect(describeTables(scripts.join("\n"))).toEqual(declared);
+});
+
+test("a database that a newer release wrote is refused", () => {
+  const known = readMigrations();
+  expect(pendingMigrations([known[0].name], known)).toEqual(known.slice(1));
+  expect(() => pendingMigrations(["9999_later.sql"], known)).toThrow("a newer release wrote it");
 });

@@ -8,9 +8,5 @@ export const arenaSettings = {
     .string({ error })
     .regex(/^(0x)?[0-9a-f]{64}$/i, { error })
     .transform((text): Hex => `0x${text.slice(-64)}`)
-    .optional()
-    .meta({
-      description:
-        "Secret. The Ed25519 seed that signs receipts, and from which the house agents' keys are derived. Without it no season can be created; it must not change while one is under way",
-    }),
+    .optional(),
 };

@@ -22,21 +22,14 @@ const explorerSetting = (fallback = "none") =>
     .transform((url) => (url === "none" ? undefined : url));
 
 export const backtestSettings = {
-  SOURCIFY_URL: urlSetting
-    .default(DEFAULT_SOURCIFY_URL)
-    .meta({ description: "The Sourcify server" }),
-  ADDRESS_LISTS: listSetting(listSourceSetting, DEFAULT_LISTS)
-    .refine((lists) => new Set(lists.map((list) => list.name)).size === lists.length, {
+  SOURCIFY_URL: urlSetting.default(DEFAULT_SOURCIFY_URL),
+  ADDRESS_LISTS: listSetting(listSourceSetting, DEFAULT_LISTS).refine(
+    (lists) => new Set(lists.map((list) => list.name)).size === lists.length,
+    {
       error: "must give each list a name of its own, as name=URL",
-    })
-    .meta({ description: "Lists of flagged addresses, each as `name=URL`, or `none`" }),
-  BASE_EXPLORER_URL: explorerSetting().meta({
-    description: "An Etherscan-style API that says where to look on Base",
-  }),
-  ETHEREUM_EXPLORER_URL: explorerSetting(DEFAULT_EXPLORER_URLS[ETHEREUM]).meta({
-    description: "The same for Ethereum, or `none`",
-  }),
-  HISTORY_CACHE_BYTES: integerSetting(4_000_000_000).meta({
-    description: "How much of the database cached transactions may take",
-  }),
+    },
+  ),
+  BASE_EXPLORER_URL: explorerSetting(),
+  ETHEREUM_EXPLORER_URL: explorerSetting(DEFAULT_EXPLORER_URLS[ETHEREUM]),
+  HISTORY_CACHE_BYTES: integerSetting(4_000_000_000),
 };

@@ -8,8 +8,9 @@ import { createSourcifyCheck } from "../../src/backtest/sources/sourcify.ts";
 import { createExplorerHints } from "../../src/chain/history/explorer-hints.ts";
 import { evictHistoryCache } from "../../src/jobs/history-cache.ts";
 import type { CronTask, JobHandler } from "../../src/jobs/types.ts";
-import { BASE, CHAIN_IDS } from "../../src/protocol/chains.ts";
+import { BASE } from "../../src/protocol/chains.ts";
 import { censusWallets } from "../census/wiring.ts";
+import { servedChains } from "../chain/settings.ts";
 import type { Context } from "../context.ts";
 import type { Feature } from "../feature.ts";
 
@@ -40,11 +41,11 @@ export const backtestFeature: Feature = {
     return [
       refreshListsTask(listKeeper(context)),
       recheckContractsTask(db, runtime, createSourcifyCheck(runtime, settings.SOURCIFY_URL)),
-      ...CHAIN_IDS.map((chainId) => sweepTask(sweeper(context), chainId)),
+      ...servedChains(settings).map((chainId) => sweepTask(sweeper(context), chainId)),
       evictionTask(context),
     ];
   },
-  lastTasks: (context) => [dispatchTask(sweeper(context))],
+  lastTasks: (context) => [dispatchTask(sweeper(context), servedChains(context.settings))],
   health: (context) => listHealth(listKeeper(context)),
 };
 

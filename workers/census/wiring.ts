@@ -2,6 +2,7 @@ import { censusHealth } from "../../src/census/health.ts";
 import { watchedWallets } from "../../src/census/store/watchlist.ts";
 import { censusTasks } from "../../src/census/tasks.ts";
 import type { Address } from "../../src/protocol/address.ts";
+import { servedChains } from "../chain/settings.ts";
 import type { Context } from "../context.ts";
 import type { Feature } from "../feature.ts";
 
@@ -10,7 +11,8 @@ export const censusFeature: Feature = {
     if (settings.CENSUS_SCOPE === "off") return [];
     const ipfsGateway = settings.IPFS_GATEWAY === "none" ? undefined : settings.IPFS_GATEWAY;
     const acpStartBlock = settings.ACP_START_BLOCK;
-    return censusTasks({ db, runtime, openReader, ipfsGateway, acpStartBlock });
+    const chainIds = servedChains(settings);
+    return censusTasks({ db, runtime, openReader, chainIds, ipfsGateway, acpStartBlock });
   },
 
   async health({ db, settings }) {

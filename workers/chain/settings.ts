@@ -2,22 +2,14 @@ import type * as z from "zod";
 import { DEFAULT_RPC_URLS } from "../../src/chain/rpc/default-endpoints.ts";
 import { type Endpoint, endpointSchema } from "../../src/chain/rpc/endpoint.ts";
 import { assert } from "../../src/core/errors.ts";
-import { BASE, ETHEREUM, SEPOLIA } from "../../src/protocol/chains.ts";
+import { BASE, CHAIN_IDS, type ChainId, ETHEREUM, SEPOLIA } from "../../src/protocol/chains.ts";
 import { integerSetting, listSetting } from "../setting-types.ts";
 
 export const chainSettings = {
-  BASE_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[BASE]).meta({
-    description: "Base JSON-RPC endpoints, best first. At least one must serve old state",
-  }),
-  ETHEREUM_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[ETHEREUM]).meta({
-    description: "Ethereum JSON-RPC endpoints, best first. At least one must serve old state",
-  }),
-  SEPOLIA_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[SEPOLIA]).meta({
-    description: "Sepolia JSON-RPC endpoints, for attestations",
-  }),
-  DAILY_CALL_BUDGET: integerSetting(1_000_000).meta({
-    description: "RPC calls a UTC day on each chain. The backlog stops at 80%; closes never stop",
-  }),
+  BASE_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[BASE]),
+  ETHEREUM_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[ETHEREUM]),
+  SEPOLIA_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[SEPOLIA]),
+  DAILY_CALL_BUDGET: integerSetting(1_000_000),
 };
 
 type ChainSettings = z.output<z.ZodObject<typeof chainSettings>>;
@@ -27,4 +19,9 @@ export function endpointsOf(settings: ChainSettings, chainId: number): Endpoint[
   if (chainId === ETHEREUM) return settings.ETHEREUM_RPC_URLS;
   assert(chainId === SEPOLIA, `chain ${chainId} is known`);
   return settings.SEPOLIA_RPC_URLS;
+}
+
+/** Nothing is read or graded unasked on a chain that has no endpoint. */
+export function servedChains(settings: ChainSettings): ChainId[] {
+  return CHAIN_IDS.filter((chainId) => endpointsOf(settings, chainId).length > 0);
 }

@@ -31,7 +31,10 @@ export interface Sweeper {
 }
 
 /** Sends due wallets to the backlog queue. */
-export function dispatchTask({ queues, readScope }: Sweeper): CronTask {
+export function dispatchTask(
+  { queues, readScope }: Sweeper,
+  chainIds: readonly ChainId[],
+): CronTask {
   const { db, runtime } = queues;
   return {
     name: "backlog",
@@ -44,7 +47,7 @@ export function dispatchTask({ queues, readScope }: Sweeper): CronTask {
 
       const scope = await readScope();
       const isFollowed = followedUnder(scope, runtime.now());
-      const due = await findDueWallets(db, scope, room, runtime.now());
+      const due = await findDueWallets(db, chainIds, scope, room, runtime.now());
       const dropped = due.filter((wallet) => !isFollowed(wallet));
       if (dropped.length > 0) await stopFollowing(db, idsOf(dropped));
       const subjects = due

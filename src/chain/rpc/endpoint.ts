@@ -23,6 +23,8 @@ export interface Endpoint {
 
 /** Shorter parts of a URL, such as `v2`, are ordinary words. */
 const SHORTEST_SECRET = 4;
+/** Some providers put the key in a subdomain. Shorter labels, such as `mainnet`, are words. */
+const SHORTEST_SECRET_LABEL = 12;
 
 const limitsSchema = z.strictObject({
   rate: z.coerce.number().positive().optional(),
@@ -66,7 +68,9 @@ export function withoutSecrets(text: string, endpoint: Endpoint): string {
   const { hostname, pathname, searchParams } = new URL(endpoint.url);
   const basic = endpoint.headers.authorization?.replace("Basic ", "") ?? "";
   const path = pathname.split("/");
-  const parts = [hostname, ...path, ...searchParams.values(), basic, ...atob(basic).split(":")];
+  const labels = hostname.split(".").filter((label) => label.length >= SHORTEST_SECRET_LABEL);
+  const credentials = [basic, ...atob(basic).split(":")];
+  const parts = [hostname, ...labels, ...path, ...searchParams.values(), ...credentials];
   return parts
     .filter((part) => part.length >= SHORTEST_SECRET)
     .reduce((rest, part) => rest.replaceAll(part, "…"), withoutUrls(text));

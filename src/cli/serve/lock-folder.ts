@@ -1,6 +1,8 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { uptime } from "node:os";
 import { join } from "node:path";
 import { describeError } from "../../core/errors.ts";
+import { SECOND_MS } from "../../core/time.ts";
 import { UsageError } from "../io.ts";
 
 /** Holds a data folder until this process ends. Two servers on one folder would each run every season. */
@@ -23,8 +25,9 @@ export function lockFolder(folder: string): void {
 function readHolder(lock: string): number | undefined {
   try {
     const pid = Number(readFileSync(lock, "utf8"));
-    // In a container, each start has the same process id.
-    if (pid > 0 && pid !== process.pid && process.kill(pid, 0)) return pid;
+    // Ids are used again after a reboot, and in a container each start has the same one.
+    const isFromThisBoot = statSync(lock).mtimeMs > Date.now() - uptime() * SECOND_MS;
+    if (isFromThisBoot && pid > 0 && pid !== process.pid && process.kill(pid, 0)) return pid;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") return undefined;

@@ -19,6 +19,7 @@ import {
   type SettingValues,
 } from "../settings/settings-file.ts";
 import { loadBuiltWorker } from "./built-worker.ts";
+import { endWorkerdWithThisProcess } from "./end-workerd.ts";
 import { addressListsSetting } from "./list-files.ts";
 import { lockFolder } from "./lock-folder.ts";
 import { startMiniflare } from "./start-miniflare.ts";
@@ -37,7 +38,7 @@ export async function runServer(io: Io, flags: ServeFlags): Promise<void> {
   const given = { ...(await gatherSettings(io, built, flags)), ...(await sourceSettings(flags)) };
   const { BASE_RPC_URLS, ETHEREUM_RPC_URLS, CENSUS_SCOPE } = checkSettings(built, given);
   const urls = [...BASE_RPC_URLS, ...ETHEREUM_RPC_URLS].map(({ url }) => url);
-  const network = given.NETWORK ?? (isLocalChain(urls) ? "local" : "mainnet");
+  const network = given.NETWORK?.trim() ?? (isLocalChain(urls) ? "local" : "mainnet");
 
   const data = resolve(flags.data);
   lockFolder(data);
@@ -46,36 +47,48 @@ export async function runServer(io: Io, flags: ServeFlags): Promise<void> {
   checkSettings(built, settings);
 
   const { host, port } = flags;
+  endWorkerdWithThisProcess();
   const worker = await startMiniflare({
     script: built.script,
     assets: built.assets,
     settings,
     // A test chain borrows its mainnet's id, so their records must not meet.
-    storage: join(data, network.trim()),
+    storage: join(data, network),
     host,
     port,
     onLog: (line) => warn(io, inertText(line)),
   }).catch((error: unknown) => {
-    if (!/already in use/i.test(String(error))) throw error;
-    throw new UsageError(`Port ${port} is in use. Choose another with --port.`);
+    throw explainStart(error, flags);
   });
 
   const fireCron = () =>
     worker.cron().catch((error: unknown) => {
-      warn(
-        io,
-        JSON.stringify({ level: "error", event: "cron-failed", error: describeError(error) }),
-      );
+      const entry = { level: "error", event: "cron-failed", error: describeError(error) };
+      warn(io, JSON.stringify(entry));
     });
   void fireCron();
   setInterval(fireCron, MINUTE_MS);
 
   if (flags.json) return print(io, JSON.stringify({ url: worker.url, network, data }));
-  warn(io, `Data is kept in ${inertText(data)}, and the keys made for it in secrets.env there.`);
+  warn(io, `Serving the ${network} network from ${inertText(data)}. Its keys are in secrets.env.`);
   if (CENSUS_SCOPE === "all") {
     warn(io, "Every registered agent will be graded. To spare your endpoints, add --census off.");
   }
+  if (!["127.0.0.1", "::1", "localhost"].includes(host)) {
+    warn(io, "Before strangers can reach it, put a reverse proxy in front: see docs/operating.md.");
+  }
   print(io, `Ready: ${worker.url}`);
+}
+
+function explainStart(error: unknown, { host, port }: ServeFlags): unknown {
+  const text = String(error);
+  if (/already in use/i.test(text)) {
+    return new UsageError(`Port ${port} is in use. Choose another with --port.`);
+  }
+  if (!text.includes("::bind(")) return error;
+  return new UsageError(
+    `This user cannot listen on ${host}, port ${port}. Check --host and --port.`,
+  );
 }
 
 async function sourceSettings({ sourcify, list, census }: ServeFlags): Promise<SettingValues> {

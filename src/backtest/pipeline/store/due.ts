@@ -73,12 +73,17 @@ export async function retryFailedWallets(db: Database, nowMs: number): Promise<n
  */
 export async function findDueWallets(
   db: Database,
+  chainIds: readonly number[],
   census: "all" | readonly Address[],
   limit: number,
   nowMs: number,
 ): Promise<WalletRow[]> {
+  const isOnChains = inArray(sql`+${wallets.chainId}`, jsonList(chainIds));
   const select = (which: SQL | undefined) =>
-    db.select().from(wallets).where(and(which, hasNoOpenJob));
+    db
+      .select()
+      .from(wallets)
+      .where(and(which, isOnChains, hasNoOpenJob));
   const regrades = await select(between(wallets.dueAt, 1, nowMs))
     .orderBy(asc(wallets.dueAt))
     .limit(limit);

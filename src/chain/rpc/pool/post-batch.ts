@@ -84,7 +84,9 @@ function readOutcomes(
   const text = new TextDecoder().decode(bytes);
   const body = parseJson(text);
   const entries = (Array.isArray(body) ? body : [body]).filter(isRecord);
-  const entriesById = Map.groupBy(entries, (entry) => String(entry.id));
+  const entriesById = Map.groupBy(entries, ({ id }) =>
+    typeof id === "object" ? null : String(id),
+  );
   const refuse = (request: RpcRequest<unknown>, error: unknown) => ({
     failure: classifyRefusal({ status, error, request, batchSize: requests.length }),
   });
