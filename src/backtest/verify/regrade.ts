@@ -1,9 +1,9 @@
 import { blockHeader } from "../../chain/rpc/requests.ts";
+import { type Difference, findDifferences } from "../../core/differences.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import type { Envelope } from "../../protocol/report.ts";
 import { type GradingSources, gradeWallet } from "../grade-wallet.ts";
 import { createMemoryContractCache } from "../memory-ports.ts";
-import { type Difference, findDifferences } from "./differences.ts";
 import { type ChangedFact, findChangedFacts, withRecordedFacts } from "./recorded-facts.ts";
 
 export type Regradable = Pick<Envelope, "report" | "window">;

@@ -1,7 +1,7 @@
+import type { Difference } from "../../core/differences.ts";
 import { counted, shorten } from "../../core/text.ts";
 import { type Envelope, envelopeSchema } from "../../protocol/report.ts";
 import { METHOD_VERSION } from "../method.ts";
-import type { Difference } from "./differences.ts";
 import type { Claim } from "./read-claim.ts";
 import type { ChangedFact } from "./recorded-facts.ts";
 import type { Regrade } from "./regrade.ts";

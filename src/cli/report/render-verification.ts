@@ -1,6 +1,6 @@
-import type { Difference } from "../../backtest/verify/differences.ts";
 import type { ChangedFact } from "../../backtest/verify/recorded-facts.ts";
 import type { Step, Verification } from "../../backtest/verify/verify-report.ts";
+import type { Difference } from "../../core/differences.ts";
 import { counted, inertText, shorten } from "../../core/text.ts";
 import { type Paint, type Tone, wrap } from "./style.ts";
 
