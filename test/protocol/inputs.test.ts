@@ -35,19 +35,19 @@ describe("strict JSON", () => {
   const parse = (text) => parseStrictJson(Buffer.from(text));
   const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
 
-  test("reads what JSON.stringify writes", () => {
+  test("reads what JSON.stringify writes", async () => {
     const property = fc.property(fc.jsonValue({ maxDepth: 5 }), (value) => {
       const text = JSON.stringify(value);
       expect(parse(text)).toEqual({ value: JSON.parse(text) });
     });
-    fc.assert(property, { seed: 2 });
+    await fc.assert(property, { seed: 2 });
   });
 
-  test("answers any bytes with a value or an error", () => {
+  test("answers any bytes with a value or an error", async () => {
     const property = fc.property(fc.uint8Array(), (bytes) => {
       expect(["value", "error"]).toContain(Object.keys(parseStrictJson(bytes))[0]);
     });
-    fc.assert(property, { seed: 3 });
+    await fc.assert(property, { seed: 3 });
   });
 
   test("allows 16 levels and no more", () => {
@@ -71,11 +71,11 @@ describe("cursors", () => {
     expect(decodeCursor(position, encodeCursor([7, "~~~???"]))).toEqual([7, "~~~???"]);
   });
 
-  test("from anywhere else are refused", () => {
+  test("from anywhere else are refused", async () => {
     const property = fc.property(fc.string({ minLength: 1, unit: "binary" }), (text) => {
       expect(() => decodeCursor(position, text)).toThrow(ProblemError);
     });
-    fc.assert(property, { seed: 4 });
+    await fc.assert(property, { seed: 4 });
   });
 });
 

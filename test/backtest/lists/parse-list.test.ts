@@ -92,7 +92,7 @@ test.each([
   expect(parse(text).error).toMatch(cause);
 });
 
-test("any labels and separator give exactly the addresses, and any text gives an answer", () => {
+test("any labels and separator give exactly the addresses, and any text gives an answer", async () => {
   const address = fc.stringMatching(/^0x[0-9a-fA-F]{40}$/);
   const rows = fc.array(fc.tuple(fc.string(), address), { minLength: 1 });
   const roundTrip = fc.property(rows, fc.constantFrom(",", ";", "\t", "|"), (list, separator) => {
@@ -100,17 +100,17 @@ test("any labels and separator give exactly the addresses, and any text gives an
     const expected = [...new Set(list.map(([, one]) => one.toLowerCase()))].sort();
     expect(parse(lines.join("\n"))).toMatchObject({ addresses: expected, badRowCount: 0 });
   });
-  fc.assert(roundTrip, { seed: 1 });
+  await fc.assert(roundTrip, { seed: 1 });
 
   const pieces = fc.array(fc.constantFrom(A, ...'[]{}",;:#\n\t x0'), { size: "medium" });
   const total = fc.property(pieces, (parts) => {
     const result = parse(parts.join(""));
     if (!result.error) expect(result.addresses).toEqual([A]);
   });
-  fc.assert(total, { seed: 1, numRuns: 500 });
+  await fc.assert(total, { seed: 1, numRuns: 500 });
 });
 
-test("any bytes, and a long run of any piece, give an answer", () => {
+test("any bytes, and a long run of any piece, give an answer", async () => {
   const piece = fc.constantFrom(..."-= \t\n\"',[{#0:", "0x", "a:", "\u200b", '{"a":');
   const frame = fc.constantFrom(
     ["", ""],
@@ -125,7 +125,7 @@ test("any bytes, and a long run of any piece, give an answer", () => {
     const { error, addresses } = parseList(bytes);
     expect(error ?? addresses).not.toHaveLength(0);
   });
-  fc.assert(answers, { seed: 1, numRuns: 100 });
+  await fc.assert(answers, { seed: 1, numRuns: 100 });
 });
 
 // A pattern that backtracks over the run would take hours, so no clock is needed to see it.

@@ -114,7 +114,7 @@ test("every style of swap is seen from the pool", () => {
   );
 });
 
-test("any log that a contract can emit gives well-formed events or none", () => {
+test("any log that a contract can emit gives well-formed events or none", async () => {
   const hex = (minLength, maxLength) =>
     fc
       .uint8Array({ minLength, maxLength, size: "max" })
@@ -143,5 +143,5 @@ test("any log that a contract can emit gives well-formed events or none", () => 
       for (const value of Object.values(values)) expect(value).toMatch(/^(0x[0-9a-f]{40}|-?\d+)$/);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });

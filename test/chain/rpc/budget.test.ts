@@ -37,7 +37,7 @@ function setUp(urls, options = {}) {
   };
 }
 
-test("no second ever holds more calls than the stated rate", () => {
+test("no second ever holds more calls than the stated rate", async () => {
   const ask = fc.tuple(fc.nat(400), fc.constantFrom(...LANES), fc.integer({ min: 1, max: 60 }));
   const property = fc.property(
     fc.integer({ min: 1, max: 50 }),
@@ -54,7 +54,7 @@ test("no second ever holds more calls than the stated rate", () => {
       expect(sent.length).toBeGreaterThan(0);
     },
   );
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test.each([

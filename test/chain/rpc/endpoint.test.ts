@@ -25,12 +25,12 @@ test.each([
   expect(error.message).not.toContain("SECRET");
 });
 
-test("any user and password arrive as typed", () => {
+test("any user and password arrive as typed", async () => {
   const text = fc.string({ unit: "grapheme", minLength: 1 });
   const property = fc.property(text, text, (user, password) => {
     const url = `https://${encodeURIComponent(user)}:${encodeURIComponent(password)}@rpc.example`;
     const expected = Buffer.from(`${user}:${password}`).toString("base64");
     expect(endpointSchema.parse(url).headers.authorization).toBe(`Basic ${expected}`);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
