@@ -1,6 +1,18 @@
 import { Hono } from "hono";
 import type { AppEnv } from "../api/http/serve.ts";
+import { ASSETS } from "./assets.ts";
+import { serveErrorPages } from "./error-page.tsx";
+import { serveHome } from "./home/routes.tsx";
+import type { Explorer } from "./respond.tsx";
 
-export function createExplorer(): Hono<AppEnv> {
-  return new Hono<AppEnv>();
+export function createExplorer(): Explorer {
+  const app = new Hono<AppEnv>();
+
+  for (const { path, mediaType, body } of ASSETS) {
+    const headers = { "content-type": mediaType, "cache-control": "max-age=31536000, immutable" };
+    app.get(path, () => new Response(body, { headers }));
+  }
+  serveHome(app);
+  serveErrorPages(app);
+  return app;
 }

@@ -1,0 +1,29 @@
+import type { AgentSummary } from "../../protocol/agents.ts";
+import type { RankedWallet } from "../../protocol/backtest.ts";
+import { Foreign, ShortAddress } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
+
+export function agentName({ name, registry }: Pick<AgentSummary, "name" | "registry">): string {
+  return name ?? (registry === "acp" ? "ACP provider" : "Unnamed agent");
+}
+
+/** Anyone can take any name, so the id stands beside it. */
+export function AgentLink({ agent }: { agent: AgentSummary }) {
+  const { agentId, registry } = agent;
+  return (
+    <span>
+      <a href={paths.agent(agentId)}>
+        <Foreign text={agentName(agent)} />
+      </a>{" "}
+      <span class="note id">{registry === "acp" ? "ACP" : agentId}</span>
+    </span>
+  );
+}
+
+export function WalletLink({ wallet: { chainId, wallet, name } }: { wallet: RankedWallet }) {
+  return (
+    <a href={paths.wallet({ chainId, address: wallet })}>
+      {name ? <Foreign text={name} /> : <ShortAddress address={wallet} />}
+    </a>
+  );
+}

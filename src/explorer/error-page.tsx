@@ -1,0 +1,70 @@
+import { toProblem } from "../api/http/problem-response.ts";
+import { shorten } from "../core/text.ts";
+import { type Problem, type ProblemCode, refuse } from "../protocol/problem.ts";
+import { Heading, Page } from "./parts/page.tsx";
+import { SearchBox } from "./parts/search-box.tsx";
+import { Foreign } from "./parts/text.tsx";
+import { type Explorer, respond } from "./respond.tsx";
+import { useVisit } from "./visit.ts";
+
+const TITLES: Partial<Record<ProblemCode, string>> = {
+  malformed: "That could not be read",
+  "rate-limited": "Too many requests",
+  unavailable: "Not available just now",
+  internal: "Something went wrong",
+};
+
+const MAX_CAUSE_CHARACTERS = 400;
+
+/** Goes last, since it answers every path that nothing else did. */
+export function serveErrorPages(app: Explorer): void {
+  app.all("*", (context) => {
+    const { origin, pathname, search } = new URL(context.req.url);
+    const trimmed = pathname.replace(/\/$/, "");
+    if (trimmed !== "" && trimmed !== pathname)
+      return context.redirect(origin + trimmed + search, 308);
+    return refuse("not-found", `There is no page at ${shorten(context.req.path, 100)}.`);
+  });
+
+  app.onError((error, context) => {
+    const problem = toProblem(error, context.env.runtime);
+    if (problem.retryAfterSeconds) context.header("retry-after", String(problem.retryAfterSeconds));
+    return respond(context, <ErrorPage problem={problem} />, problem.status);
+  });
+}
+
+function ErrorPage({ problem }: { problem: Problem }) {
+  const { url } = useVisit();
+  const title = TITLES[problem.code] ?? problem.title;
+  const isPassing = problem.status === 429 || problem.status >= 500;
+  return (
+    <Page title={title} withoutSearch={!isPassing}>
+      <div class="message stack">
+        <Heading above={`Error ${problem.status}`} title={title}>
+          {causesOf(problem).map((cause) => (
+            <p class="lead">
+              <Foreign text={shorten(cause, MAX_CAUSE_CHARACTERS)} />
+            </p>
+          ))}
+        </Heading>
+        {isPassing ? (
+          <p>
+            <a class="button" href={url.origin + url.pathname + url.search}>
+              Back to the page
+            </a>
+          </p>
+        ) : (
+          <SearchBox value={url.searchParams.get("q") ?? undefined} />
+        )}
+      </div>
+    </Page>
+  );
+}
+
+/** Our own messages name what they are about. The validator's do not, so they get the field. */
+function causesOf({ errors, detail }: Problem): string[] {
+  const named = errors?.map(({ field, message }) =>
+    field === "q" || message.toLowerCase().includes(field) ? message : `${field}: ${message}`,
+  );
+  return named ?? [detail];
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { listSeasons } from "../../api/arena/seasons.ts";
+import { getLeaderboard, getStats } from "../../api/backtest/leaderboard.ts";
+import { listAgents } from "../../api/census/agents.ts";
+import { CENSUS_LIMITS } from "../../protocol/agents.ts";
+import { pageQuery } from "../../protocol/paging.ts";
+import { type Explorer, type PageContext, readRequest, respond } from "../respond.tsx";
+import { AgentsPage } from "./agents-page.tsx";
+import { findDestination } from "./find-destination.ts";
+import { HomePage } from "./home-page.tsx";
+
+const { searchCharacters } = CENSUS_LIMITS;
+
+const searchQuery = z.object({
+  q: z
+    .string()
+    .trim()
+    .max(searchCharacters, `A search may have at most ${searchCharacters} characters.`)
+    .default(""),
+  ...pageQuery,
+});
+
+export function serveHome(app: Explorer): void {
+  app.get("/", async (context) => {
+    const [stats, best, seasons] = await Promise.all([
+      getStats(context.env),
+      getLeaderboard(context.env, { limit: 4 }),
+      listSeasons(context.env, { query: { limit: 3 } }),
+    ]);
+    return respond(context, <HomePage stats={stats} best={best.items} seasons={seasons.items} />);
+  });
+
+  app.get("/search", async (context) => {
+    const query = readRequest(context, searchQuery);
+    const destination = await findDestination(context.env, query.q);
+    return destination ? context.redirect(destination) : showAgents(context);
+  });
+  app.get("/agents", showAgents);
+}
+
+async function showAgents(context: PageContext) {
+  const query = readRequest(context, searchQuery);
+  const agents = await listAgents(context.env, query);
+  return respond(context, <AgentsPage text={query.q} agents={agents} />);
+}

@@ -1,0 +1,46 @@
+import type { Child } from "hono/jsx";
+
+export interface Column<Row> {
+  title: string;
+  cell(row: Row): Child;
+  isNumber?: boolean;
+  /** Left out on a phone. */
+  isMinor?: boolean;
+}
+
+interface TableProps<Row> {
+  label: string;
+  columns: readonly Column<Row>[];
+  rows: readonly Row[];
+  isMarked?(row: Row): boolean;
+}
+
+export function Table<Row>({ label, columns, rows, isMarked }: TableProps<Row>) {
+  const classOf = ({ isNumber, isMinor }: Column<Row>) =>
+    [isNumber && "number", isMinor && "minor"].filter(Boolean).join(" ") || undefined;
+  return (
+    // A table wider than the screen scrolls in its own box, which a keyboard must be able to reach.
+    <section class="table" aria-label={label} tabindex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th scope="col" class={classOf(column)}>
+                {column.title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr class={isMarked?.(row) ? "marked" : undefined}>
+              {columns.map((column) => (
+                <td class={classOf(column)}>{column.cell(row)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}

@@ -1,0 +1,27 @@
+import type { WalletKey } from "../backtest/pipeline/store/wallets.ts";
+import type { Hex } from "../core/hash.ts";
+import type { Address } from "../protocol/address.ts";
+import { CHAINS } from "../protocol/chains.ts";
+
+export const paths = {
+  wallet: ({ chainId, address }: WalletKey) => `/wallets/${CHAINS[chainId].name}/${address}`,
+  agent: (agentId: string) => `/agents/${agentId}`,
+  report: (reportHash: Hex) => `/reports/${reportHash}`,
+  evidence: (reportHash: Hex, txHash: Hex) => `/reports/${reportHash}/transactions/${txHash}`,
+  diff: (address: Address) => `/diff/${address}`,
+  season: (id: string) => `/arena/${id}`,
+  theses: (id: string) => `/arena/${id}/theses`,
+  closes: (id: string) => `/arena/${id}/closes`,
+  entry: (id: string, publicKey: Hex) => `/arena/${id}/entries/${publicKey}`,
+  career: (publicKey: Hex) => `/careers/${publicKey}`,
+};
+
+/** Sets each of `changes` in a path's query, and drops those that are undefined. */
+export function withQuery(url: URL, changes: Record<string, string | undefined>): string {
+  const query = new URLSearchParams(url.search);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === undefined) query.delete(name);
+    else query.set(name, value);
+  }
+  return query.size === 0 ? url.pathname : `${url.pathname}?${query}`;
+}

@@ -1,0 +1,15 @@
+import { createContext, useContext } from "hono/jsx";
+import { defined } from "../core/errors.ts";
+
+/** What any part of a page may need to know about the request. */
+export interface Visit {
+  url: URL;
+  nowMs: number;
+  isLocal: boolean;
+}
+
+export const VisitContext = createContext<Visit | null>(null);
+
+export function useVisit(): Visit {
+  return defined(useContext(VisitContext), "a visit");
+}
