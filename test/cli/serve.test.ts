@@ -113,9 +113,9 @@ test("a lock from before the last boot is not believed, though its process id is
   const data = scratch();
   const lock = join(data, "serve.pid");
   writeFileSync(lock, String(process.ppid));
-  expect(() => lockFolder(data)).toThrow(`process ${process.ppid} is serving it`);
+  expect(() => lockFolder(data, Date.now())).toThrow(`process ${process.ppid} is serving it`);
   utimesSync(lock, 0, 0);
-  lockFolder(data);
+  lockFolder(data, Date.now());
   expect(readFileSync(lock, "utf8")).toBe(String(process.pid));
 });
 

@@ -6,11 +6,11 @@ import { SECOND_MS } from "../../core/time.ts";
 import { UsageError } from "../io.ts";
 
 /** Holds a data folder until this process ends. Two servers on one folder would each run every season. */
-export function lockFolder(folder: string): void {
+export function lockFolder(folder: string, nowMs: number): void {
   const lock = join(folder, "serve.pid");
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const holder = readHolder(lock);
+    const holder = readHolder(lock, nowMs - uptime() * SECOND_MS);
     if (holder !== undefined) {
       throw new Error(`process ${holder} is serving it. If that is not so, delete ${lock}`);
     }
@@ -22,11 +22,11 @@ export function lockFolder(folder: string): void {
 }
 
 /** Removes a lock that a crash left behind. */
-function readHolder(lock: string): number | undefined {
+function readHolder(lock: string, bootMs: number): number | undefined {
   try {
     const pid = Number(readFileSync(lock, "utf8"));
     // Ids are used again after a reboot, and in a container each start has the same one.
-    const isFromThisBoot = statSync(lock).mtimeMs > Date.now() - uptime() * SECOND_MS;
+    const isFromThisBoot = statSync(lock).mtimeMs > bootMs;
     if (isFromThisBoot && pid > 0 && pid !== process.pid && process.kill(pid, 0)) return pid;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;

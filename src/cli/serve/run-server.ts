@@ -41,7 +41,7 @@ export async function runServer(io: Io, flags: ServeFlags): Promise<void> {
   const network = given.NETWORK?.trim() ?? (isLocalChain(urls) ? "local" : "mainnet");
 
   const data = resolve(flags.data);
-  lockFolder(data);
+  lockFolder(data, io.runtime.now());
   const secretsFile = join(data, "secrets.env");
   const settings = { ...(await keepSecrets(secretsFile, given)), ...given, NETWORK: network };
   checkSettings(built, settings);
