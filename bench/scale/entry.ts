@@ -26,6 +26,8 @@ const bench = new Hono<{ Bindings: BenchEnv }>()
     json(await env.DB.prepare("select * from wallets where id = ?").bind(1).first()),
   )
   .post("/bare", async ({ req, env, json }) => {
+    const client = req.header("cf-connecting-ip") ?? "";
+    if (req.query("limited") !== undefined) await env.INTENT_RATE.limit({ key: client });
     const objects: DurableObjectNamespace<SeasonObject> = env.SEASON;
     await objects.getByName("bare").writeBare(await req.text());
     return json({});

@@ -44,16 +44,21 @@ function send(agent: Agent, { url, headers, body }: LoadRequest): Promise<void> 
 
 type Load = () => IteratorObject<LoadRequest>;
 
-/** Replies a second under two loads. They take turns, so that a busy moment costs both alike. */
-export async function compareRates(rounds: number, loads: { bare: Load; real: Load }) {
-  const totals = { bare: { replies: 0, seconds: 0 }, real: { replies: 0, seconds: 0 } };
+/** Replies a second under each load. They take turns, so that a busy moment costs all alike. */
+export async function compareRates<Name extends string>(rounds: number, loads: Record<Name, Load>) {
+  const totals = Object.entries<Load>(loads).map(([name, load]) => ({
+    name,
+    load,
+    replies: 0,
+    seconds: 0,
+  }));
   for (let round = 0; round < rounds; round++) {
-    for (const name of ["bare", "real"] as const) {
-      const { replies, seconds } = await sendAll(loads[name]());
-      totals[name].replies += replies;
-      totals[name].seconds += seconds;
+    for (const total of totals) {
+      const { replies, seconds } = await sendAll(total.load());
+      total.replies += replies;
+      total.seconds += seconds;
     }
   }
-  const { bare, real } = totals;
-  return { bare: bare.replies / bare.seconds, real: real.replies / real.seconds };
+  const rates = totals.map(({ name, replies, seconds }) => [name, replies / seconds]);
+  return Object.fromEntries(rates) as Record<Name, number>;
 }

@@ -1,6 +1,7 @@
 import { type LocalWorker, startWorker } from "../../devnet/worker/start-worker.ts";
 import { ADMIN_TOKEN } from "../../devnet/world/description.ts";
 import { buildWorld } from "../../devnet/world/open-world.ts";
+import { HOUSE_AGENTS } from "../../src/arena/house/agents.ts";
 import { assert } from "../../src/core/errors.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
 import { drawDistinct, seededRandom } from "../../src/core/seeded-random.ts";
@@ -14,7 +15,7 @@ import { createClient } from "../../src/sdk/client.ts";
 import { importKey } from "../../src/sdk/keys.ts";
 import { atLeast, count, printTable } from "../cells.ts";
 import { TARGETS } from "../targets.ts";
-import { compareRates, type LoadRequest } from "./load.ts";
+import { compareRates } from "./load.ts";
 import { BENCH_ENTRY } from "./requests.ts";
 
 const ENTRIES = [2500, 5000, 10_000];
@@ -58,30 +59,34 @@ export async function benchSeason(): Promise<void> {
   }
   for (const entries of ENTRIES) {
     const { result } = await client.getSeason(`of-${entries}`);
-    assert((result?.fieldSize ?? 0) >= entries, "every entry was ranked");
+    assert((result?.fieldSize ?? 0) >= entries - HOUSE_AGENTS.length, "every agent was ranked");
   }
   printTable("Signed intents, then each day's work", Object.values(rows));
 }
 
 async function enterAgents(worker: LocalWorker, season: Season, entries: number) {
-  const url = `${worker.url}/v1/arena/seasons/${season.id}/intents`;
   const signed = await Promise.all(
-    Array.from({ length: entries }, (_, index) => signAsAgent(season, index, url)),
+    Array.from({ length: entries - HOUSE_AGENTS.length }, (_, index) => signAsAgent(season, index)),
   );
-  const bare = signed.map((each) => ({ ...each, url: `${worker.url}/__bench/bare` }));
+  const inRounds = (path: string) => {
+    const left = signed.map((each) => ({ ...each, url: worker.url + path }));
+    return () => left.splice(0, INTENTS_A_ROUND).values();
+  };
   const rates = await compareRates(entries / INTENTS_A_ROUND, {
-    bare: () => bare.splice(0, INTENTS_A_ROUND).values(),
-    real: () => signed.splice(0, INTENTS_A_ROUND).values(),
+    bare: inRounds("/__bench/bare"),
+    limited: inRounds("/__bench/bare?limited"),
+    real: inRounds(`/v1/arena/seasons/${season.id}/intents`),
   });
   return {
     entries: count(entries),
     "intents/s": count(rates.real),
     "bare writes/s": count(rates.bare),
     ratio: atLeast(rates.real / rates.bare, TARGETS.intentRateRatio),
+    "ratio to bare with the rate limiter": (rates.real / rates.limited).toFixed(2),
   };
 }
 
-async function signAsAgent(season: Season, index: number, url: string): Promise<LoadRequest> {
+async function signAsAgent(season: Season, index: number) {
   const name = `agent-${index}`;
   const allocations = drawDistinct(seededRandom(name), season.universe, 3).map(
     ({ instrumentId }) => ({ instrumentId, weightBps: 3000, thesis: PROSE.repeat(2) }),
@@ -95,5 +100,5 @@ async function signAsAgent(season: Season, index: number, url: string): Promise<
     // Each client is held to 120 intents a minute.
     "cf-connecting-ip": `198.18.${index >> 8}.${index & 255}`,
   };
-  return { url, headers, body };
+  return { headers, body };
 }

@@ -1,7 +1,8 @@
 import type { Endpoint } from "../chain/rpc/endpoint.ts";
-import { isRecord, parseBigint, parseInteger, parseRecord } from "../chain/rpc/values.ts";
+import { parseBigint, parseInteger, parseRecord } from "../chain/rpc/values.ts";
 import { describeError, UnavailableError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
+import { isRecord } from "../core/is-record.ts";
 import { readBounded } from "../core/read-bounded.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { inertText, shorten } from "../core/text.ts";

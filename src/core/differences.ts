@@ -1,3 +1,5 @@
+import { isRecord } from "./is-record.ts";
+
 export interface Difference {
   /** Such as `report.checks.gas.score`. */
   field: string;
@@ -29,8 +31,4 @@ export function findDifferences(
   }
   if (reported === recomputed) return [];
   return [{ field, reported: reported ?? null, recomputed: recomputed ?? null }];
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

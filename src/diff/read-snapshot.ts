@@ -1,7 +1,6 @@
-import { accountKindOf } from "../chain/history/account-kind.ts";
+import { isContractAt } from "../chain/history/account-kind.ts";
 import { type HistorySources, readHistory } from "../chain/history/read-history.ts";
-import type { BlockRef, RpcRequest } from "../chain/rpc/reader.ts";
-import { codeAt } from "../chain/rpc/requests.ts";
+import type { BlockRef } from "../chain/rpc/reader.ts";
 import { defined } from "../core/errors.ts";
 import type { Address } from "../protocol/address.ts";
 import { BASE } from "../protocol/chains.ts";
@@ -39,9 +38,4 @@ export async function readSnapshot(
     },
   );
   return takeSnapshot(history, hasCode);
-}
-
-function isContractAt(address: Address, block: number): RpcRequest<boolean> {
-  const { method, params, parse } = codeAt(address, block);
-  return { method, params, parse: (result) => accountKindOf(parse(result)) === "contract" };
 }

@@ -11,6 +11,7 @@ import { getJobRoute } from "../protocol/jobs.ts";
 import { createArenaClient } from "./arena-client.ts";
 import { createBacktestClient } from "./backtest-client.ts";
 import { callRoute, type QueryOf, type RouteRequest, readRoute } from "./call-route.ts";
+import { JobError } from "./errors.ts";
 import type { Connection } from "./transport.ts";
 import { type WaitOptions, waitForJob } from "./wait-for-job.ts";
 
@@ -49,7 +50,10 @@ async function diff(connection: Connection, address: string, options?: WaitOptio
   const request = { params: { address } };
   let reply = await callRoute(connection, checkDiffRoute, request);
   while (reply.status === 202) {
-    await waitForJob(connection, reply.body.id, options);
+    await waitForJob(connection, reply.body.id, options).catch((error: unknown) => {
+      // A check that failed has a result too, whose state says so.
+      if (!(error instanceof JobError && error.job.state === "failed")) throw error;
+    });
     reply = await callRoute(connection, getDiffRoute, request);
   }
   return reply.body;

@@ -1,5 +1,5 @@
 import type { Hex } from "../core/hash.ts";
-import { type ArenaAgent, marketDataOf } from "../protocol/arena/agent.ts";
+import { type ArenaAgent, askAgent, marketDataOf } from "../protocol/arena/agent.ts";
 import type { Receipt } from "../protocol/arena/receipt.ts";
 import type { Close } from "../protocol/arena/universe.ts";
 import type { Client } from "./client.ts";
@@ -38,11 +38,7 @@ export async function runAgent(
   }
 
   const closes = agent.needs.includes("closes") ? await readCloses(client, season.id) : [];
-  // The agent gets a copy, so that it cannot change what its intent is addressed to.
-  const thesis = await agent.run({
-    season: structuredClone(season),
-    marketData: marketDataOf(closes),
-  });
+  const thesis = await askAgent(agent, { season, marketData: marketDataOf(closes) });
   const result = await submitAt(client, seat, { ...options, name: agent.name, thesis });
   if (result.status === "accepted") await options.keepReceipt?.(result.receipt);
   return result;

@@ -1,5 +1,11 @@
 import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
-import { type ArenaAgent, marketDataOf, runAgent } from "../../protocol/arena/agent.ts";
+import {
+  type ArenaAgent,
+  askAgent,
+  composeIntent,
+  marketDataOf,
+  signIntent,
+} from "../../protocol/arena/agent.ts";
 import { addDays, deadlineMs } from "../../protocol/arena/calendar.ts";
 import { HOUSE_AGENTS } from "../house/agents.ts";
 import { isEntryOpen } from "../rules/door.ts";
@@ -39,7 +45,9 @@ export async function enterHouseAgent(host: SeasonHost, store: SeasonStore, agen
   const season = viewSeason(store, host.runtime.now());
   const { seedBlockHash } = readProgress(store.sql);
   const marketData = marketDataOf(readCloses(store.sql), seedBlockHash ?? undefined);
-  const signed = await runAgent(agent, { season, marketData }, { signer, sequence: 1 });
+  const thesis = await askAgent(agent, { season, marketData });
+  const intent = composeIntent(season, { name: agent.name, sequence: 1, thesis });
+  const signed = await signIntent(signer, intent);
   await submit(host, store, await readSubmission(signed));
 }
 

@@ -1,20 +1,14 @@
+import { isDeposit, optional } from "../../chain/history/parse-transaction.ts";
 import type { SentTransaction } from "../../chain/history/types.ts";
 import type { RpcRequest } from "../../chain/rpc/reader.ts";
-import {
-  parseBigint,
-  parseBytes,
-  parseList,
-  parseRecord,
-  toQuantity,
-} from "../../chain/rpc/values.ts";
+import { wholeBlock } from "../../chain/rpc/requests.ts";
+import { parseBigint, parseBytes, parseList, parseRecord } from "../../chain/rpc/values.ts";
 import { defined } from "../../core/errors.ts";
 import { floorDiv } from "../../core/integer-math.ts";
 import type { Facts } from "../checks/facts.ts";
-import { median, ratio, smaller, times } from "../checks/ratio.ts";
+import { median, ratio, times } from "../checks/ratio.ts";
 import type { FactBook } from "./fact-book.ts";
 
-const BLOCK_BYTES = 1_000_000;
-const DEPOSIT_TYPE = 0x7en;
 const FIRST_FEE_MARKET_TYPE = 2n;
 
 export async function readBlockMedians(
@@ -35,48 +29,33 @@ export async function readBlockMedians(
 
 /** Doubled, the mean of the middle two is always a whole number of wei. */
 function doubledMedianPrice({ blockNumber, blockHash, hash }: SentTransaction): RpcRequest<string> {
-  return {
-    method: "eth_getBlockByNumber",
-    params: [toQuantity(blockNumber), true],
-    expectedBytes: BLOCK_BYTES,
-    parse(result) {
-      const block = parseRecord(result);
-      if (parseBytes(block.hash) !== blockHash) throw new Error("it is another block");
-      const listed = parseList(block.transactions).map((entry) =>
-        parseBytes(parseRecord(entry).hash),
-      );
-      if (!listed.includes(hash)) throw new Error("the block lacks the wallet's transaction");
-      const doubled = times(median(paidPricesWei(block).map((price) => ratio(price))), 2);
-      return String(floorDiv(doubled.n, doubled.d));
-    },
-  };
+  return wholeBlock(blockNumber, (block, ref) => {
+    if (ref.hash !== blockHash) throw new Error("it is another block");
+    const listed = parseList(block.transactions).map((entry) =>
+      parseBytes(parseRecord(entry).hash),
+    );
+    if (!listed.includes(hash)) throw new Error("the block lacks the wallet's transaction");
+    const doubled = times(median(paidPricesWei(block).map((price) => ratio(price))), 2);
+    return String(floorDiv(doubled.n, doubled.d));
+  });
 }
 
 /** The effective gas price of each of a block's transactions that paid one, without its receipts. */
 export function paidPricesWei(block: Record<string, unknown>): bigint[] {
-  const baseFee = optionalNumber(block.baseFeePerGas);
+  const baseFee = optional(block.baseFeePerGas, parseBigint);
   return parseList(block.transactions)
     .map((transaction) => effectivePrice(parseRecord(transaction), baseFee))
     .filter((price) => price > 0n);
 }
 
 /** Some providers give the fee cap as `gasPrice`, so the price is worked out wherever it can be. */
-function effectivePrice(transaction: Record<string, unknown>, baseFee: bigint | undefined): bigint {
-  const type = optionalNumber(transaction.type) ?? 0n;
-  if (type === DEPOSIT_TYPE) return 0n;
-  const cap = optionalNumber(transaction.maxFeePerGas);
-  const tip = optionalNumber(transaction.maxPriorityFeePerGas);
-  if (
-    type < FIRST_FEE_MARKET_TYPE ||
-    baseFee === undefined ||
-    cap === undefined ||
-    tip === undefined
-  ) {
-    return optionalNumber(transaction.gasPrice) ?? 0n;
+function effectivePrice(transaction: Record<string, unknown>, baseFee: bigint | null): bigint {
+  if (isDeposit(transaction)) return 0n;
+  const field = (name: string) => optional(transaction[name], parseBigint);
+  const [cap, tip] = [field("maxFeePerGas"), field("maxPriorityFeePerGas")];
+  const isFeeMarket = (field("type") ?? 0n) >= FIRST_FEE_MARKET_TYPE;
+  if (!isFeeMarket || baseFee === null || cap === null || tip === null) {
+    return field("gasPrice") ?? 0n;
   }
-  return smaller(ratio(baseFee + tip), ratio(cap)).n;
-}
-
-function optionalNumber(value: unknown): bigint | undefined {
-  return value === undefined || value === null ? undefined : parseBigint(value);
+  return baseFee + tip < cap ? baseFee + tip : cap;
 }

@@ -1,13 +1,10 @@
-import { accountKindOf } from "../../chain/history/account-kind.ts";
+import { isContractAt } from "../../chain/history/account-kind.ts";
 import type { History } from "../../chain/history/types.ts";
-import { codeAt } from "../../chain/rpc/requests.ts";
 import type { Address } from "../../protocol/address.ts";
 import type { SpenderKind } from "../../protocol/report-checks.ts";
 import type { Facts } from "../checks/facts.ts";
 import { type ContractSources, readVerification } from "../sources/contracts.ts";
 import type { FactBook } from "./fact-book.ts";
-
-const CODE_BYTES = 48 * 1024;
 
 /** A listed spender costs the most whatever it is, so nothing more is asked about it. */
 export async function readSpenderKinds(
@@ -42,12 +39,10 @@ async function findContracts(
   const unknown = addresses.filter((address) => !known.has(address));
   const isContract = await book.answer(
     "looking up spenders",
-    unknown.map((address) => {
-      const { method, params, parse } = codeAt(address, pinned.number);
-      const hasOwnCode = (result: unknown) => accountKindOf(parse(result)) === "contract";
-      const request = { method, params, parse: hasOwnCode, expectedBytes: CODE_BYTES };
-      return { key: `contract:${pinned.hash}:${address}`, request };
-    }),
+    unknown.map((address) => ({
+      key: `contract:${pinned.hash}:${address}`,
+      request: isContractAt(address, pinned.number),
+    })),
   );
   return [...known, ...unknown.filter((_, index) => isContract[index])];
 }

@@ -1,5 +1,5 @@
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { isRecord } from "../../chain/rpc/values.ts";
+import { isRecord } from "../../core/is-record.ts";
 import {
   ambiguous,
   isAddressCell,

@@ -1,4 +1,4 @@
-import { isRecord } from "../../chain/rpc/values.ts";
+import { isRecord } from "../../core/is-record.ts";
 import { readBounded } from "../../core/read-bounded.ts";
 import { decodeSavedText, inertText, shorten } from "../../core/text.ts";
 import { type AgentService, CENSUS_LIMITS } from "../../protocol/agents.ts";

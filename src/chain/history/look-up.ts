@@ -1,7 +1,8 @@
 import type { Hex } from "../../core/hash.ts";
+import { isRecord } from "../../core/is-record.ts";
 import type { BlockRef, RpcRequest } from "../rpc/reader.ts";
 import { blockHeader } from "../rpc/requests.ts";
-import { isRecord, parseInteger, parseRecord } from "../rpc/values.ts";
+import { parseInteger, parseRecord } from "../rpc/values.ts";
 import { growingParts } from "./growing-parts.ts";
 import type { NonceUse, Sighting } from "./knowledge.ts";
 import { isFromBlock, parseOutcome, parseReceiptOf } from "./parse-receipt.ts";

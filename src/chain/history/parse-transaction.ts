@@ -21,12 +21,16 @@ export function isSentBy(transaction: Fields, wallet: Address): boolean {
   return typeof transaction.from === "string" && transaction.from.toLowerCase() === wallet;
 }
 
+export function isDeposit(transaction: Fields): boolean {
+  return optional(transaction.type, parseInteger) === DEPOSIT_TYPE;
+}
+
 export function parseSighting(transaction: Fields, index: number): Sighting {
   const input = transaction.input;
   return {
     hash: parseHash(transaction.hash),
     index,
-    isDeposit: optional(transaction.type, parseInteger) === DEPOSIT_TYPE,
+    isDeposit: isDeposit(transaction),
     to: optional(transaction.to, parseAccount),
     valueWei: parseWei(transaction.value),
     selector: parseBytes(typeof input === "string" ? input.slice(0, SELECTOR_LENGTH) : input),

@@ -1,20 +1,13 @@
 import type { SignedAuthorization } from "viem";
 import { recoverAuthorizationAddress } from "viem/utils";
+import { isRecord } from "../../core/is-record.ts";
 import { type Address, lowerAddress } from "../../protocol/address.ts";
 import type { BlockRef, RpcRequest } from "../rpc/reader.ts";
-import { blockHeader } from "../rpc/requests.ts";
-import {
-  isRecord,
-  parseBigint,
-  parseInteger,
-  parseList,
-  parseRecord,
-  toQuantity,
-} from "../rpc/values.ts";
+import { wholeBlock } from "../rpc/requests.ts";
+import { parseBigint, parseInteger, parseList, parseRecord, toQuantity } from "../rpc/values.ts";
 import type { Sighting } from "./knowledge.ts";
 import { isSentBy, optional, parseAccount, parseSighting } from "./parse-transaction.ts";
 
-const BLOCK_BYTES = 1_000_000;
 /** EIP-7702 skips an authorization whose `s` is over half the curve's order. */
 const MAX_S = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n;
 
@@ -42,27 +35,22 @@ export interface WalletBlock {
 }
 
 export function walletBlock(chainId: number, wallet: Address, step: Step): RpcRequest<WalletBlock> {
-  return {
-    method: "eth_getBlockByNumber",
-    params: [toQuantity(step.block), true],
-    expectedBytes: BLOCK_BYTES,
-    parse(result) {
-      const transactions = parseList(parseRecord(result).transactions).map(parseRecord);
-      return {
-        step,
-        ref: blockHeader(step.block).parse(result),
-        transactionCount: transactions.length,
-        sent: transactions.flatMap((transaction, position) =>
-          isSentBy(transaction, wallet) ? [parseSent(transaction, position)] : [],
-        ),
-        authorizations: transactions
-          .flatMap(({ authorizationList }) => optional(authorizationList, parseList) ?? [])
-          .flatMap((entry) => parseAuthorization(entry) ?? [])
-          .filter((entry) => entry.chainId === 0 || entry.chainId === chainId)
-          .filter((entry) => entry.nonce >= step.first && entry.nonce < step.end),
-      };
-    },
-  };
+  return wholeBlock(step.block, (block, ref) => {
+    const transactions = parseList(block.transactions).map(parseRecord);
+    return {
+      step,
+      ref,
+      transactionCount: transactions.length,
+      sent: transactions.flatMap((transaction, position) =>
+        isSentBy(transaction, wallet) ? [parseSent(transaction, position)] : [],
+      ),
+      authorizations: transactions
+        .flatMap(({ authorizationList }) => optional(authorizationList, parseList) ?? [])
+        .flatMap((entry) => parseAuthorization(entry) ?? [])
+        .filter((entry) => entry.chainId === 0 || entry.chainId === chainId)
+        .filter((entry) => entry.nonce >= step.first && entry.nonce < step.end),
+    };
+  });
 }
 
 function parseSent(transaction: Record<string, unknown>, position: number): SentInBlock {

@@ -12,6 +12,7 @@ import {
 
 /** A header comes with its block's transaction hashes. */
 const HEADER_BYTES = 32 * 1024;
+const BLOCK_BYTES = 1_000_000;
 
 export function blockHeader(block: Exclude<BlockTag, "pending">): RpcRequest<BlockRef> {
   return {
@@ -28,6 +29,19 @@ export function blockHeader(block: Exclude<BlockTag, "pending">): RpcRequest<Blo
         timestamp: parseInteger(header.timestamp),
       };
     },
+  };
+}
+
+/** A block with its transactions, which `reduce` must not keep: a busy one is a megabyte. */
+export function wholeBlock<T>(
+  number: number,
+  reduce: (block: Record<string, unknown>, ref: BlockRef) => T,
+): RpcRequest<T> {
+  return {
+    method: "eth_getBlockByNumber",
+    params: [toBlockParam(number), true],
+    expectedBytes: BLOCK_BYTES,
+    parse: (result) => reduce(parseRecord(result), blockHeader(number).parse(result)),
   };
 }
 

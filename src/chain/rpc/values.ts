@@ -1,5 +1,7 @@
 // Readers of JSON-RPC's hex values. Each throws on anything else, which marks a reply as wrong.
+
 import type { Hex } from "../../core/hash.ts";
+import { isRecord } from "../../core/is-record.ts";
 
 export type BlockTag = number | "latest" | "finalized" | "pending";
 
@@ -30,10 +32,6 @@ export function parseBytes(value: unknown, byteLength?: number): Hex {
     throw new Error(`expected ${byteLength} bytes of hex data`);
   }
   return `0x${value.slice(2).toLowerCase()}`;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function parseRecord(value: unknown): Record<string, unknown> {

@@ -75,13 +75,7 @@ export async function signIntent(signer: Signer, intent: Intent): Promise<Signed
   return { body, publicKey: signer.publicKey, signature, intentHash: sha256Hex(body) };
 }
 
-/** Runs an agent and signs its answer, ready to submit. */
-export async function runAgent(
-  agent: ArenaAgent,
-  input: AgentInput,
-  { signer, sequence }: { signer: Signer; sequence: number },
-): Promise<SignedIntent> {
-  // The agent gets a copy, so that it cannot change what its intent is addressed to.
-  const thesis = await agent.run({ ...input, season: structuredClone(input.season) });
-  return signIntent(signer, composeIntent(input.season, { name: agent.name, sequence, thesis }));
+/** The agent gets a copy of the season, so that it cannot change what its intent is addressed to. */
+export async function askAgent(agent: ArenaAgent, input: AgentInput): Promise<Thesis> {
+  return await agent.run({ ...input, season: structuredClone(input.season) });
 }

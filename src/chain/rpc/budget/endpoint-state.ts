@@ -1,3 +1,4 @@
+import { clamp } from "../../../core/integer-math.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../core/time.ts";
 import type { StatedLimits } from "../endpoint.ts";
 import type { Failure } from "../pool/failure.ts";
@@ -115,10 +116,6 @@ function markDown(
   if (retryAfterMs) state.pausedUntilMs = atMs + Math.min(retryAfterMs, PAUSE_MS.most);
   // After more than a blip, what comes back at this address may be another node.
   if (atMs - sinceMs >= DOWN_MS.least) delete state.chainCheckedAtMs;
-}
-
-function clamp(value: number, least: number, most: number): number {
-  return Math.min(most, Math.max(least, value));
 }
 
 function lowest(a: number | undefined, b: number | undefined): number | undefined {

@@ -1,7 +1,8 @@
 // All that is known about how providers refuse. One code has several meanings, so the message counts too.
+
 import type { Hex } from "../../../core/hash.ts";
+import { isRecord } from "../../../core/is-record.ts";
 import type { RpcRequest } from "../reader.ts";
-import { isRecord } from "../values.ts";
 
 const CAUSES = {
   unreachable: "could not be reached",

@@ -1,11 +1,11 @@
 import { describeError } from "../../../core/errors.ts";
+import { isRecord } from "../../../core/is-record.ts";
 import { readBounded } from "../../../core/read-bounded.ts";
 import type { Runtime } from "../../../core/runtime.ts";
 import { inertText, shorten } from "../../../core/text.ts";
 import { SECOND_MS } from "../../../core/time.ts";
 import { type Endpoint, withoutSecrets } from "../endpoint.ts";
 import type { RpcRequest } from "../reader.ts";
-import { isRecord } from "../values.ts";
 import { classifyRefusal, type Failure, failure } from "./failure.ts";
 
 export type Outcome<T = unknown> = { answer: T } | { failure: Failure };

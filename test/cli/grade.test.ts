@@ -1,0 +1,125 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { getAddress } from "viem";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
+import { CAST } from "../../devnet/world/cast.ts";
+import { cli } from "../support/cli.ts";
+import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
+import { scratchFolders } from "../support/scratch.ts";
+import { forkWorld } from "../support/world.ts";
+
+const newFolder = scratchFolders();
+let world;
+
+beforeAll(async () => {
+  world = await forkWorld();
+});
+afterAll(() => world?.stop());
+
+const grade = ({ wallet }, ...flags) => cli(["grade", wallet, ...sourceFlags(world), ...flags]);
+
+test("the readable report has the grade, each check, the evidence and the chain's label", async () => {
+  const { report, reportHash } = await gradeByCli(world, CAST.paysListed.wallet);
+  const [payment] = report.checks.counterparties.findings;
+  const { exitCode, stdout } = await grade(CAST.paysListed);
+
+  expect(exitCode).toBe(0);
+  for (const text of [
+    `${getAddress(CAST.paysListed.wallet)} on Base (local chain, not mainnet)`,
+    "Grade F   40/100",
+    "funds-sent-to-flagged-address (caps the score at 40)",
+    ...Object.keys(report.checks),
+    payment.txHashes[0],
+    reportHash,
+  ]) {
+    expect(stdout).toContain(text);
+  }
+});
+
+test.each([
+  ["carefulTrader", ["--min-grade", "a", "--min-coverage", "100"], 0, /Gate met/],
+  ["paysListed", ["--min-grade", "D"], 3, /Gate not met/],
+  ["scheduledBot", ["--min-coverage", "70"], 3, /Gate not met/],
+  ["sandwiched", ["--deny-flag", "flagged-counterparty,sandwiched"], 3, /sandwiched/],
+  ["quiet", [], 0, /^$/],
+  ["quiet", ["--min-grade", "F"], 3, /not rated/i],
+  ["contractWallet", ["--min-coverage", "0"], 3, /not rated/i],
+])("%s with %j exits with %i", async (name, flags, exitCode, message) => {
+  const run = await grade(CAST[name], ...flags);
+  expect(run).toMatchObject({ exitCode, stderr: expect.stringMatching(message) });
+});
+
+test.each([
+  [["--min-grade", "E"], /A, B, C, D or F/],
+  [["--min-coverage", "101"], /0 to 100/],
+  [["--deny-flag", "rude"], /The flags are/],
+  [["--chain", "solana"], /base/],
+  [["--list", "no-such-file.csv"], /no such file/],
+  [["--rpc", "wss://example.test/secret-key"], /^error: --rpc must be an http or https URL/],
+])("%j is bad usage", async (flags, message) => {
+  const run = await grade(CAST.quiet, ...flags);
+  expect(run).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringMatching(message) });
+});
+
+describe("no report is printed", () => {
+  test.each([
+    ["sourcify", /Sourcify could not say/],
+    ["lists", /The list ".+" cannot be used, because its server answered HTTP 503/],
+  ])("when the %s stand-in is down", async (name, cause) => {
+    world.down.add(name);
+    const run = await grade(CAST.carelessApprover).finally(() => world.down.clear());
+    expect(run).toMatchObject({ exitCode: 1, stdout: "", stderr: expect.stringMatching(cause) });
+  });
+
+  test("by an endpoint with no old state, whose key is not shown", async () => {
+    const pruned = await startRpcProxy(world.base.url, { oldestStateBlock: Infinity });
+    const flags = sourceFlags(world, { rpc: `${pruned.url}/secret-key` });
+    const run = await cli(["grade", CAST.overpayer.wallet, ...flags]).finally(pruned.stop);
+    expect(run).toMatchObject({ exitCode: 1, stdout: "" });
+    expect(run.stderr).toContain("an archive endpoint is needed");
+    expect(run.stderr).not.toContain("secret-key");
+  });
+});
+
+test("a cache saves calls, and a damaged one is ignored with a warning", async () => {
+  const folder = newFolder();
+  async function gradeWithCache() {
+    const { stdout, stderr } = await grade(CAST.wrongTier, "--cache", folder, "--json");
+    return { ...JSON.parse(stdout), stderr };
+  }
+  const first = await gradeWithCache();
+  const second = await gradeWithCache();
+  for (const file of readdirSync(folder, { recursive: true })) {
+    if (file.endsWith(".json")) writeFileSync(join(folder, file), '{"version":1,');
+  }
+  const third = await gradeWithCache();
+
+  expect([second.reportHash, third.reportHash]).toEqual([first.reportHash, first.reportHash]);
+  expect(second.rpcCost.calls).toBeLessThan(first.rpcCost.calls / 4);
+  expect(third.rpcCost.calls).toBe(first.rpcCost.calls);
+  expect(third.stderr).toMatch(/is damaged, so it is ignored/);
+});
+
+test("on Ethereum, an explorer saves probes, and one that is down changes nothing", async () => {
+  const missingMethods = ["eth", "ots"].map((kind) => `${kind}_getTransactionBySenderAndNonce`);
+  const endpoint = await startRpcProxy(world.ethereum.url, { missingMethods });
+  async function gradeWith(...more) {
+    const flags = [...sourceFlags(world, { rpc: endpoint.url }), "--json", ...more];
+    const { stdout } = await cli(["grade", `ethereum:${CAST.mainnetKeeper.wallet}`, ...flags]);
+    const calls = endpoint.requests.splice(0).flatMap((request) => request.calls);
+    const probes = calls.filter(({ method }) => method === "eth_getTransactionCount").length;
+    return { reportHash: JSON.parse(stdout).reportHash, probes };
+  }
+  try {
+    const bisected = await gradeWith();
+    const hinted = await gradeWith("--explorer", world.standIns.explorer);
+    world.down.add("explorer");
+    expect(await gradeWith("--explorer", world.standIns.explorer)).toEqual(bisected);
+    expect(hinted).toEqual({ reportHash: bisected.reportHash, probes: 2 });
+    expect(bisected.probes).toBeGreaterThan(10);
+  } finally {
+    world.down.clear();
+    await endpoint.stop();
+  }
+});
