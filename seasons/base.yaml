@@ -1,7 +1,7 @@
 # A season on Base. These addresses have not been checked against the live chain: admission checks
 # each token and pool when the season is created, and refuses with the figure that it measured.
 id: base-1
-# firstDay: 2027-01-04   # by default, the next session
+# firstDay: 2027-01-04   # by default today, or tomorrow from 20:00 UTC
 days: 30
 capitalCents: 10000000
 positionCapBps: 3500

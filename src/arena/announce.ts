@@ -2,7 +2,7 @@ import { hashJson } from "../core/hash.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { isoTime } from "../core/time.ts";
 import type { Address } from "../protocol/address.ts";
-import { addDays, upcomingSession } from "../protocol/arena/calendar.ts";
+import { addDays, earliestFirstDay } from "../protocol/arena/calendar.ts";
 import { LOG_VERSION, type Manifest } from "../protocol/arena/manifest.ts";
 import type { SeasonFile } from "../protocol/arena/season-file.ts";
 import { type AdmissionRefusal, UNIVERSE_LIMITS } from "../protocol/arena/universe.ts";
@@ -78,11 +78,11 @@ export async function announceSeason(
 }
 
 function firstDayOf({ firstDay }: SeasonFile, nowMs: number): string {
-  const earliest = upcomingSession(nowMs);
+  const earliest = earliestFirstDay(nowMs);
   if (firstDay === undefined) return earliest;
   const latest = addDays(earliest, MAX_DAYS_AHEAD);
   if (firstDay >= earliest && firstDay <= latest) return firstDay;
-  const message = `Choose a day from ${earliest} to ${latest}, or leave it out for the next session.`;
+  const message = `Choose a day from ${earliest} to ${latest}, or leave it out for the earliest.`;
   return refuse("malformed", `firstDay: ${message}`, { errors: [{ field: "firstDay", message }] });
 }
 

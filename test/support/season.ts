@@ -53,12 +53,17 @@ export function dumpStorage(sql) {
  * The real engine on node:sqlite, at noon of day 1. Every instrument costs $100 until `prices` says
  * otherwise: `{ A: { 2: 110, 3: [110, 150] } }` holds from each day until the next that it names.
  */
-export async function startSeason({ prices = {}, ids = ["A", "B", "C", "D"], ...file } = {}) {
+export async function startSeason({
+  prices = {},
+  ids = ["A", "B", "C", "D"],
+  attester = null,
+  ...file
+} = {}) {
   const runtime = testRuntime({ sleep: async () => {} });
   runtime.nowMs = timeOn(1, "12:00");
   const outside = { down: new Set(), finalityLagMs: 0, alarmMs: null, headNudges: 0 };
   const copies = { season: null, heads: new Map(), results: new Map(), created: [] };
-  const host = hostFor(runtime, outside, copies, prices);
+  const host = { ...hostFor(runtime, outside, copies, prices), attester };
   const sql = memorySql();
 
   const season = {
@@ -116,7 +121,6 @@ function hostFor(runtime, outside, copies, prices) {
     runtime,
     keys: arenaKeys(ARENA_SECRET),
     network: "local",
-    attester: null,
     market: unlessDown("rpc", scriptedMarket(priceOf, finalizedMs)),
     directory: unlessDown("d1", {
       saveSeason: (row) => Object.assign(copies, { season: row }),

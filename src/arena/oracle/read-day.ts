@@ -2,15 +2,12 @@ import { lastBlockBefore } from "../../chain/rpc/find-block.ts";
 import type { BlockRef, ChainReader } from "../../chain/rpc/reader.ts";
 import { blockHeader } from "../../chain/rpc/requests.ts";
 import { UnavailableError } from "../../core/errors.ts";
-import { HOUR_MS, isoTime, SECOND_MS } from "../../core/time.ts";
-import { closeMs } from "../../protocol/arena/calendar.ts";
+import { isoTime, SECOND_MS } from "../../core/time.ts";
+import { closeMs, seedMs } from "../../protocol/arena/calendar.ts";
 import type { Candidate, Quote } from "../../protocol/arena/universe.ts";
 import type { DayReading } from "./decide-close.ts";
 import { askContracts, observeHour } from "./pool-calls.ts";
 import { quotePath } from "./quote.ts";
-
-/** The seed is fixed at 20:00, which leaves it time to become final before the 21:00 deadline. */
-const SEED_LEAD_MS = 2 * HOUR_MS;
 
 /** The day's prices, or null until the finalized block has reached its 22:00. */
 export async function readDay(
@@ -24,7 +21,7 @@ export async function readDay(
 
 /** The block whose hash seeds the control's draw, or null until it is final. */
 export function readSeedBlock(reader: ChainReader, firstDay: string): Promise<BlockRef | null> {
-  return finalBlockBefore(reader, closeMs(firstDay) - SEED_LEAD_MS);
+  return finalBlockBefore(reader, seedMs(firstDay));
 }
 
 export async function readDayAt(

@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS } from "../../core/time.ts";
-import { addDays, lastDay, upcomingSession } from "../../protocol/arena/calendar.ts";
+import { addDays, earliestFirstDay, lastDay } from "../../protocol/arena/calendar.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import type { SeasonFile } from "../../protocol/arena/season-file.ts";
 import { ProblemError } from "../../protocol/problem.ts";
@@ -46,7 +46,7 @@ function followingFile(manifest: Manifest, nowMs: number): SeasonFile {
   const dayAfter = addDays(lastDay(manifest), 1);
   return {
     id: followingId(manifest.id),
-    firstDay: dayAfter >= upcomingSession(nowMs) ? dayAfter : undefined,
+    firstDay: dayAfter >= earliestFirstDay(nowMs) ? dayAfter : undefined,
     days: manifest.days,
     capitalCents: manifest.capitalCents,
     positionCapBps: manifest.positionCapBps,

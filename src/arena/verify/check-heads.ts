@@ -15,8 +15,8 @@ export interface MinedHead {
 }
 
 /**
- * A conflicting head proves that there were two logs, and is a fault. A late or missing one is a
- * gap: an outage of Sepolia causes it too, and it cannot be made good afterwards.
+ * A conflicting head proves that there were two logs. A late or missing one may only be an outage,
+ * but it looks just like a log that was written after the close, so it is a fault too.
  */
 export function checkHeads(replay: Replay, mined: readonly MinedHead[]): void {
   const { findings, checkpoints, closedThrough } = replay;
@@ -31,10 +31,12 @@ export function checkHeads(replay: Replay, mined: readonly MinedHead[]): void {
     const minedAtMs = Math.min(...matches.map((match) => match.minedAtMs));
     const subject = `the ${kind} head of ${session} (position ${position})`;
     if (matches.length === 0) {
-      const mayYetCome = kind === "deadline" && session > closedThrough;
-      findings.gap("heads", `${mayYetCome ? "Pending" : "Missing"}: ${subject} is not attested.`);
+      // A freeze or a void has no close to come before.
+      const mayYetCome = kind !== "deadline" || session > closedThrough;
+      if (mayYetCome) findings.gap("heads", `Pending: ${subject} is not attested yet.`);
+      else findings.fault("heads", `Missing: ${subject} is not attested.`);
     } else if (kind === "deadline" && minedAtMs >= closeMs(session)) {
-      findings.gap(
+      findings.fault(
         "heads",
         `Late: ${subject} was mined at ${isoTime(minedAtMs)}, after its close.`,
       );

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { findDifferences } from "../../core/differences.ts";
-import { describeError } from "../../core/errors.ts";
-import { canonicalJson } from "../../core/hash.ts";
 import { counted, shorten } from "../../core/text.ts";
 import { BUNDLE_FORMAT, type BundlePart, bundlePartSchema } from "../../protocol/arena/bundle.ts";
+import { parseStrictJson } from "../../protocol/strict-json.ts";
 import { BundleError } from "./findings.ts";
 import { type ByteSource, splitObjects } from "./split-objects.ts";
 
@@ -41,15 +40,11 @@ export async function* readBundle(source: ByteSource): AsyncGenerator<BundlePart
   throw malformed(`The bundle ${extent}, after ${counted(count, "part")}. Download it again.`);
 }
 
+/** Strictly, or a field given twice could show a reader one value while the other is checked. */
 function parseJson(text: string, number: number): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    // Half of a surrogate pair is valid JSON, and cannot be hashed.
-    if (/\\ud[89a-f]/i.test(text)) canonicalJson(value);
-    return value;
-  } catch (error) {
-    throw malformed(`Part ${number} is not valid JSON: ${shorten(describeError(error), 160)}`);
-  }
+  const json = parseStrictJson(new TextEncoder().encode(text));
+  if ("value" in json) return json.value;
+  throw malformed(shorten(json.error.replace("The body", `Part ${number}`), 200));
 }
 
 function checkOpening(value: unknown): void {

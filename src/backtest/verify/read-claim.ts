@@ -8,7 +8,7 @@ import { parseStrictJson } from "../../protocol/strict-json.ts";
 /** What every method version's envelope has. The rest is kept exactly as it was written. */
 const claimSchema = z.looseObject({
   reportHash: hashSchema,
-  report: z.custom<{ methodVersion?: unknown }>(
+  report: z.custom<Record<string, unknown>>(
     (value) => z.record(z.string(), z.unknown()).safeParse(value).success,
   ),
 });

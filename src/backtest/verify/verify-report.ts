@@ -1,6 +1,7 @@
+import type * as z from "zod";
 import type { Difference } from "../../core/differences.ts";
 import { counted, shorten } from "../../core/text.ts";
-import { type Envelope, envelopeSchema } from "../../protocol/report.ts";
+import { type Envelope, envelopeSchema, reportSchema } from "../../protocol/report.ts";
 import { METHOD_VERSION } from "../method.ts";
 import type { Claim } from "./read-claim.ts";
 import type { ChangedFact } from "./recorded-facts.ts";
@@ -16,10 +17,14 @@ export interface Verification {
   /** Whether all that was asked for was checked and found right. */
   ok: boolean;
   reportHash: string;
+  /** What the report says, so that a true report of another wallet cannot pass unnoticed. */
+  subject: z.infer<typeof subjectSchema> | null;
   steps: { hash: Step; regrade: Step; attestation: Step };
   differences: Difference[];
   changedFacts: ChangedFact[];
 }
+
+const subjectSchema = reportSchema.pick({ chainId: true, wallet: true, score: true, grade: true });
 
 const verifiableSchema = envelopeSchema.pick({
   reportHash: true,
@@ -98,7 +103,8 @@ function conclude({ envelope, actualHash }: Claim, regrade: Step, attestation: S
   const steps = { hash, regrade, attestation };
   const verdict = verdictOf(steps);
   const ok = verdict === "verified" || verdict === "hash-only";
-  return { verdict, ok, reportHash, steps, differences: [], changedFacts: [] };
+  const subject = subjectSchema.safeParse(envelope.report).data ?? null;
+  return { verdict, ok, reportHash, subject, steps, differences: [], changedFacts: [] };
 }
 
 function verdictOf(steps: Verification["steps"]): Verification["verdict"] {

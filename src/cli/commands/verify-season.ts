@@ -43,7 +43,7 @@ export function addVerifySeasonCommand(verify: Command, io: Io): void {
       repeatable(String),
     )
     .addOption(offline.conflicts(["rpc", "attestationRpc"]))
-    .option("--strict", "also fail on what is unproven, such as a late head or hidden text")
+    .option("--strict", "also fail on what is unproven, such as hidden text or a pending head")
     .option("--json", "print the outcome as JSON")
     .addHelpText("after", HELP)
     .action((location: string, flags: VerifyFlags) => run(io, location, flags));

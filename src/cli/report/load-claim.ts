@@ -4,10 +4,14 @@ import { download, tooLarge } from "../../backtest/sources/download.ts";
 import { type Claim, readClaim } from "../../backtest/verify/read-claim.ts";
 import { decodeSavedText, shorten } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
+import { findChain } from "../../protocol/chains.ts";
 import type { Io } from "../io.ts";
 import { readUserFile } from "../read-user-file.ts";
 
 const LIMITS = { maxBytes: 8 * 2 ** 20, timeoutMs: 30 * SECOND_MS };
+
+const REPORT_PATH = /\/reports\/(0x[0-9a-f]{64})\b/;
+const WALLET_PATH = /\/v1\/wallets\/(\w+)\/[^/]*?(0x[0-9a-f]{40})\b/;
 
 const problemSchema = z.object({ detail: z.string() });
 
@@ -16,12 +20,18 @@ export async function loadClaim(io: Io, location: string): Promise<Claim> {
   const claim = readClaim(bytes);
   if ("error" in claim) throw new Error(claim.error);
 
-  // A server could answer a request for one report with another that is valid in itself.
-  const asked = /\/reports\/(0x[0-9a-f]{64})\b/i.exec(location)?.[1]?.toLowerCase();
-  if (isUrl(location) && asked !== undefined && asked !== claim.envelope.reportHash) {
+  if (isUrl(location) && !isAnswerTo(location, claim)) {
     throw new Error(`The server sent report ${claim.envelope.reportHash}, not the one in the URL.`);
   }
   return claim;
+}
+
+/** A server could answer a request for one report with another that is valid in itself. */
+function isAnswerTo(url: string, { envelope: { reportHash, report } }: Claim): boolean {
+  const [, hash] = REPORT_PATH.exec(url.toLowerCase()) ?? [];
+  if (hash !== undefined) return hash === reportHash;
+  const [, chain, wallet] = WALLET_PATH.exec(url.toLowerCase()) ?? [];
+  return chain === undefined || (findChain(chain) === report.chainId && wallet === report.wallet);
 }
 
 async function readReport(path: string): Promise<Uint8Array> {

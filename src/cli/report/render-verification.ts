@@ -1,7 +1,9 @@
+import { getAddress } from "viem/utils";
 import type { ChangedFact } from "../../backtest/verify/recorded-facts.ts";
 import type { Step, Verification } from "../../backtest/verify/verify-report.ts";
 import type { Difference } from "../../core/differences.ts";
 import { counted, inertText, shorten } from "../../core/text.ts";
+import { CHAINS } from "../../protocol/chains.ts";
 import { type Paint, type Tone, wrap } from "./style.ts";
 
 const DIFFERENCES_SHOWN = 15;
@@ -30,7 +32,7 @@ const VERDICTS: Record<Verification["verdict"], [Tone, string]> = {
 
 /** Every value here may come from a stranger's file, so none reaches the terminal as it is. */
 export function renderVerification(verification: Verification, paint: Paint): string {
-  const { reportHash, steps, differences, changedFacts, verdict } = verification;
+  const { reportHash, subject, steps, differences, changedFacts, verdict } = verification;
   const stepLines = Object.entries(steps).map(([name, { status, detail }]) => {
     const mark = paint(STATUS_TONES[status], status.padEnd(9));
     return `  ${name.padEnd(13)}${mark}${wrap(inertText(detail), DETAIL_COLUMN)}`;
@@ -40,12 +42,19 @@ export function renderVerification(verification: Verification, paint: Paint): st
   const [tone, conclusion] = VERDICTS[verdict];
   return [
     `${paint("bold", "Report")} ${reportHash}`,
+    ...(subject ? [subjectLine(subject), ""] : []),
     ...stepLines,
     ...section("Outside facts that differ", changedFacts.map(factLine)),
     ...section("Fields that differ", differenceLines(differences)),
     "",
     paint(tone, wrap(conclusion, 0)),
   ].join("\n");
+}
+
+function subjectLine(subject: NonNullable<Verification["subject"]>): string {
+  const { wallet, chainId, grade, score } = subject;
+  const result = score === null ? grade : `${grade} (${score})`;
+  return `  It grades ${getAddress(wallet)} on ${CHAINS[chainId].label} as ${result}.`;
 }
 
 function factLine({ source, address, reported, now }: ChangedFact): string {

@@ -1,5 +1,6 @@
 import { DAY_MS, HOUR_MS, isoDate } from "../../core/time.ts";
 
+const SEED_HOUR = 20;
 const DEADLINE_HOUR = 21;
 const CLOSE_HOUR = 22;
 const SESSIONS_OPEN_TO_ENTRY = 3;
@@ -15,6 +16,11 @@ export interface Calendar {
 
 export function addDays(date: string, days: number): string {
   return isoDate(Date.parse(date) + days * DAY_MS);
+}
+
+/** The control is seeded by the last block before this, which has time to become final by 21:00. */
+export function seedMs(firstDay: string): number {
+  return Date.parse(firstDay) + SEED_HOUR * HOUR_MS;
 }
 
 /** From this instant on, an intent for the day's session is late. */
@@ -44,8 +50,8 @@ export function lastEntrySession({ firstDay, days }: Calendar): string {
   return addDays(firstDay, Math.min(SESSIONS_OPEN_TO_ENTRY, days - 1) - 1);
 }
 
-/** The first day whose deadline is still to come. */
-export function upcomingSession(nowMs: number): string {
+/** A manifest must be fixed before its seed is known, or the operator could choose the draw. */
+export function earliestFirstDay(nowMs: number): string {
   const today = isoDate(nowMs);
-  return nowMs < deadlineMs(today) ? today : addDays(today, 1);
+  return nowMs < seedMs(today) ? today : addDays(today, 1);
 }

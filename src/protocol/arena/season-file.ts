@@ -51,7 +51,9 @@ export const seasonFileSchema = z
     id: z
       .string()
       .regex(/^[a-z0-9][a-z0-9-]{0,39}$/, "Use 1 to 40 lower-case letters, digits or dashes."),
-    firstDay: dateSchema.optional().meta({ description: "By default, the next session" }),
+    firstDay: dateSchema
+      .optional()
+      .meta({ description: "By default today, or tomorrow from 20:00 UTC" }),
     days: z.int().min(2).max(365).default(30),
     // The ceiling leaves a book room to grow 100,000-fold within a safe integer.
     capitalCents: z.int().min(10_000).max(10_000_000_000).default(10_000_000),

@@ -1,7 +1,22 @@
 import { describe, expect, test } from "vitest";
+import { scriptedUniverse } from "../../../devnet/scripted-market.ts";
+import { announceSeason } from "../../../src/arena/announce.ts";
 import { followingId } from "../../../src/arena/season/renew.ts";
+import { seasonFileSchema } from "../../../src/protocol/arena/season-file.ts";
 import { testAgent } from "../../support/intents.ts";
 import { day, startSeason } from "../../support/season.ts";
+
+test("a season cannot start on a day whose seed is already known", async () => {
+  const season = await startSeason();
+  const file = seasonFileSchema.parse({ id: "next", universe: scriptedUniverse([..."ABCD"]) });
+  const announceAt = (time, firstDay) => {
+    season.setClock(1, time);
+    return announceSeason(season.host, { ...file, firstDay }, "refuse");
+  };
+  expect((await announceAt("19:59:59.999")).manifest.firstDay).toBe(day(1));
+  expect((await announceAt("20:00")).manifest.firstDay).toBe(day(2));
+  await expect(announceAt("20:00", day(1))).rejects.toThrow(`Choose a day from ${day(2)}`);
+});
 
 describe("voiding", () => {
   test("ends a season unranked, in public, and what was sealed stays sealed", async () => {
