@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { AppEnv } from "../api/http/serve.ts";
 import { ASSETS } from "./assets.ts";
+import { serveBacktestPages } from "./backtest/routes.tsx";
 import { serveErrorPages } from "./error-page.tsx";
 import { serveHome } from "./home/routes.tsx";
 import type { Explorer } from "./respond.tsx";
@@ -13,6 +14,7 @@ export function createExplorer(): Explorer {
     app.get(path, () => new Response(body, { headers }));
   }
   serveHome(app);
+  serveBacktestPages(app);
   serveErrorPages(app);
   return app;
 }

@@ -1,11 +1,14 @@
 import { getAddress } from "viem/utils";
 import { SWAPS } from "../../backtest/method.ts";
 import { counted } from "../../core/text.ts";
+import { gravityOf } from "../../protocol/finding-gravity.ts";
 import { CHECK_NAMES, type Checks, type Finding } from "../../protocol/report-checks.ts";
 import type { Paint } from "./style.ts";
 
 const FINDINGS_SHOWN = 3;
 const HASHES_SHOWN = 3;
+
+const gravity = (finding: Finding) => gravityOf(finding, SWAPS.fullScoreLossBps);
 
 /** The gravest findings of each check, with their evidence. `--json` has them all. */
 export function renderFindings(checks: Checks, paint: Paint): string[] {
@@ -22,27 +25,6 @@ export function renderFindings(checks: Checks, paint: Paint): string[] {
       ...(rest > 0 ? [`  ${name.padEnd(16)}… and ${rest} more, all in --json.`] : []),
     ];
   });
-}
-
-/** Orders one check's findings. Zero is for those that record good conduct. */
-function gravity(finding: Finding): number {
-  switch (finding.kind) {
-    case "swap-replay":
-      return Math.max(0, -finding.executionAlphaBps - SWAPS.fullScoreLossBps);
-    case "approval":
-      return finding.penalty;
-    case "high-gas-price":
-      return finding.priceRatioBps;
-    case "listed-counterparty":
-      return finding.receivedFunds ? 2 : 1;
-    case "sandwich":
-    case "fees-on-failures":
-    case "sweep":
-    case "dormant-wake":
-      return Number.MAX_SAFE_INTEGER;
-    default:
-      return 1;
-  }
 }
 
 function details(finding: Finding): string[] {

@@ -1,0 +1,75 @@
+import { WINDOW } from "../../backtest/method.ts";
+import { CHAINS } from "../../protocol/chains.ts";
+import type { Job } from "../../protocol/jobs.ts";
+import { clockTime } from "../format.ts";
+import { Card, Notice } from "../parts/blocks.tsx";
+import { JobProgress, StopRefreshing } from "../parts/job-progress.tsx";
+import { paths } from "../paths.ts";
+import { useVisit } from "../visit.ts";
+import type { WalletView } from "./load-wallet.ts";
+
+export function FirstGrading({ view, watched }: { view: WalletView; watched?: Job }) {
+  const { key, openJob } = view;
+  if (watched && watched.state !== "failed") {
+    return (
+      <Card title="Grading this wallet">
+        <Watching job={watched} />
+      </Card>
+    );
+  }
+  const error = watched?.error ?? view.error;
+  return (
+    <Card title="Not graded yet">
+      <p class="muted">
+        Grading reads what this wallet sent on {CHAINS[key.chainId].label} in the last {WINDOW.days}{" "}
+        days. It needs no signature, and the report is public. A busy wallet can take many minutes.
+      </p>
+      {error && !openJob && <Stopped error={error} />}
+      {openJob && (
+        <JobProgress job={openJob}>
+          <Setback job={openJob} />
+        </JobProgress>
+      )}
+      <form method="post" action={useVisit().url.pathname} class="actions">
+        <button type="submit">{openJob ? "Grade it now, and watch" : "Grade this wallet"}</button>
+        <a href={paths.diff(key.address)}>See what has changed instead</a>
+      </form>
+    </Card>
+  );
+}
+
+export function Regrading({ job }: { job: Job }) {
+  if (job.state === "failed") return <Stopped error={job.error} />;
+  return (
+    <Card title="Grading again" note="The report below stands until this ends.">
+      <Watching job={job} />
+    </Card>
+  );
+}
+
+function Watching({ job }: { job: Job }) {
+  return (
+    <JobProgress job={job}>
+      <Setback job={job} />
+      <StopRefreshing href={useVisit().url.pathname} />
+    </JobProgress>
+  );
+}
+
+function Setback({ job: { error, nextTryAt } }: { job: Job }) {
+  if (error === null) return null;
+  return (
+    <Notice tone="warn">
+      <strong>The last try stopped.</strong> {error}
+      {nextTryAt && ` The next is at ${clockTime(nextTryAt)}.`}
+    </Notice>
+  );
+}
+
+function Stopped({ error }: { error: string | null }) {
+  return (
+    <Notice tone="warn">
+      <strong>Grading gave up.</strong> {error} No report is made from a partial read.
+    </Notice>
+  );
+}

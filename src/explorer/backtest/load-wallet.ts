@@ -1,0 +1,37 @@
+import { getCareer } from "../../api/arena/career.ts";
+import { findWalletReport, getStanding, getWalletHistory } from "../../api/backtest/reports.ts";
+import { findGradeJob } from "../../api/backtest/request-grade.ts";
+import { getAgent } from "../../api/census/agents.ts";
+import type { Services } from "../../api/services.ts";
+import { findWallet, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
+import { searchAgents } from "../../census/store/search-agents.ts";
+import type { Agent } from "../../protocol/agents.ts";
+import { CHAIN_IDS } from "../../protocol/chains.ts";
+import { unless } from "../respond.tsx";
+
+const HISTORY_SHOWN = 30;
+const AGENTS_SHOWN = 6;
+
+export type WalletView = Awaited<ReturnType<typeof loadWallet>>;
+
+/** Everything on a wallet's page. On an agent's page, the Arena record is that agent's. */
+export async function loadWallet(services: Services, key: WalletKey, agent?: Agent) {
+  const { address } = key;
+  const [envelope, standings, history, agents, openJob, row] = await Promise.all([
+    findWalletReport(services, key),
+    Promise.all(CHAIN_IDS.map((chainId) => getStanding(services, { chainId, address }))),
+    getWalletHistory(services, key, { limit: HISTORY_SHOWN }),
+    searchAgents(services.db, { kind: "wallet", wallet: address }, { limit: AGENTS_SHOWN }),
+    findGradeJob(services, key),
+    findWallet(services.db, key),
+  ]);
+  const [first] = agents.items;
+  const linked = agent ?? (first && (await getAgent(services, first.agentId)));
+  const careers = await Promise.all(
+    (linked?.links ?? []).map(async ({ publicKey }) => ({
+      publicKey,
+      career: await getCareer(services, { params: { publicKey } }).catch(unless("not-found")),
+    })),
+  );
+  return { key, envelope, standings, history, agents, careers, openJob, error: row?.error };
+}

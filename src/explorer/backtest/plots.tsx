@@ -1,0 +1,171 @@
+import { SWAPS } from "../../backtest/method.ts";
+import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
+import { sum } from "../../core/integer-math.ts";
+import { counted } from "../../core/text.ts";
+import { DAY_MS } from "../../core/time.ts";
+import type { ReportSummary } from "../../protocol/backtest.ts";
+import type { Page } from "../../protocol/paging.ts";
+import type { Envelope, Report } from "../../protocol/report.ts";
+import { along, Line, Plot } from "../charts/plot.tsx";
+import { scaleFor, slot } from "../charts/scale.ts";
+import { day, dayAndMonth, dayAndTime, dayRange, signed } from "../format.ts";
+import { Card, Empty } from "../parts/blocks.tsx";
+import { paths } from "../paths.ts";
+import { FlagTags, GradeChip, gradeClass } from "./grade.tsx";
+
+/** Without it, a loss of one basis point would fill the plot. */
+const LEAST_ALPHA_SHOWN_BPS = -20;
+const REPORTS_LISTED = 5;
+
+export function SwapAlpha({ report }: { report: Report }) {
+  const swaps = report.checks.swaps.findings.filter((each) => each.kind === "swap-replay");
+  const [first, last] = [swaps[0], swaps.at(-1)];
+  if (!first || !last) return null;
+
+  const alphas = swaps.map((swap) => swap.executionAlphaBps);
+  const scale = scaleFor([LEAST_ALPHA_SHOWN_BPS, ...alphas]);
+  return (
+    <Card
+      title="Swap alpha"
+      aside={counted(swaps.length, "replayed swap")}
+      note="What each swap received against the best Uniswap V3 quote one block earlier, in basis points (0.01%). Below zero is worse."
+    >
+      <Plot
+        summary={`Alpha in basis points, oldest swap first: ${alphas.map(signed).join(", ")}`}
+        scale={scale}
+        tickLabel={signed}
+        from={dayAndMonth(first.time)}
+        to={dayAndMonth(last.time)}
+      >
+        {swaps.map(({ executionAlphaBps: alpha, time, summary }, index) => {
+          const [x, y] = [along(slot(index, swaps.length)), along(scale.place(alpha))];
+          return (
+            <g class={alpha < -SWAPS.fullScoreLossBps ? "bad" : "good"}>
+              <title>{`${day(time)}: ${summary}`}</title>
+              <line class="stem" x1={x} x2={x} y1={along(scale.place(0))} y2={y} />
+              <circle class="mark" cx={x} cy={y} r="5" />
+            </g>
+          );
+        })}
+      </Plot>
+    </Card>
+  );
+}
+
+export function Activity({ envelope: { report, window } }: { envelope: Envelope }) {
+  const { activity } = report;
+  const span = dayRange(window.fromTime, window.toTime);
+  if (activity.length === 0) {
+    return (
+      <Card title="Activity" aside={span}>
+        <Empty>It sent no transactions in this window.</Empty>
+      </Card>
+    );
+  }
+  const dayNumber = (iso: string) => Math.floor(Date.parse(iso) / DAY_MS);
+  const dayCount = dayNumber(window.toTime) - dayNumber(window.fromTime) + 1;
+  const scale = scaleFor(activity.map(({ sent }) => sent));
+  const failedCount = sum(activity.map(({ failed }) => failed));
+  const width = Math.min(70 / dayCount, 4);
+  const column = (date: string, count: number, tone: string) => (
+    <rect
+      class={`mark ${tone}`}
+      x={along(slot(dayNumber(date) - dayNumber(window.fromTime), dayCount) - width / 2)}
+      y={along(scale.place(count))}
+      width={along(width)}
+      height={along(100 - scale.place(count))}
+    />
+  );
+  return (
+    <Card title="Activity" aside={span} note="Transactions sent each day, UTC.">
+      <Plot
+        summary={`${counted(report.txCount, "transaction")} on ${counted(activity.length, "day")}, of which ${failedCount} failed`}
+        scale={scale}
+        from={dayAndMonth(window.fromTime)}
+        to={dayAndMonth(window.toTime)}
+      >
+        {activity.map(({ date, sent, failed }) => (
+          <g>
+            <title>{`${day(date)}: ${sent} sent, ${failed} failed`}</title>
+            {column(date, sent, "info")}
+            {failed > 0 && column(date, failed, "bad")}
+          </g>
+        ))}
+      </Plot>
+      {failedCount > 0 && (
+        <ul class="legend">
+          <li class="info">Succeeded</li>
+          <li class="bad">Failed</li>
+        </ul>
+      )}
+    </Card>
+  );
+}
+
+export function ScoreHistory(props: { history: Page<ReportSummary>; wallet: WalletKey }) {
+  const { items, nextCursor } = props.history;
+  const older = items.slice(REPORTS_LISTED);
+  return (
+    <Card
+      title="Score history"
+      aside={nextCursor && <a href={`/v1${paths.wallet(props.wallet)}/history`}>All, as JSON</a>}
+      note="A new report is written only when something in it changes."
+    >
+      <ScorePlot reports={items.toReversed()} />
+      <ReportList reports={items.slice(0, REPORTS_LISTED)} />
+      {older.length > 0 && (
+        <details>
+          <summary>{counted(older.length, "older report")}</summary>
+          <ReportList reports={older} />
+        </details>
+      )}
+    </Card>
+  );
+}
+
+function ScorePlot({ reports }: { reports: ReportSummary[] }) {
+  const scale = scaleFor([100]);
+  // Scores under two methods do not compare.
+  const version = reports.at(-1)?.methodVersion;
+  const points = reports
+    .filter(({ methodVersion }) => methodVersion === version)
+    .flatMap(({ score, ...report }) => (score === null ? [] : [{ ...report, score }]))
+    .map((each, index, all) => ({
+      ...each,
+      x: slot(index, all.length),
+      y: scale.place(each.score),
+    }));
+  const [first, last] = [points[0], points.at(-1)];
+  if (!first || !last || first === last) return null;
+  return (
+    <Plot
+      summary={`Scores, oldest first: ${points.map(({ score }) => score).join(", ")}`}
+      scale={scale}
+      from={dayAndMonth(first.generatedAt)}
+      to={dayAndMonth(last.generatedAt)}
+    >
+      <Line tone="plain" points={points} />
+      {points.map(({ x, y, grade, score, generatedAt }) => (
+        <circle class={`mark ${gradeClass(grade)}`} cx={along(x)} cy={along(y)} r="5">
+          <title>{`${day(generatedAt)}: ${grade} ${score}`}</title>
+        </circle>
+      ))}
+    </Plot>
+  );
+}
+
+function ReportList({ reports }: { reports: ReportSummary[] }) {
+  return (
+    <ul class="rows">
+      {reports.map((report) => (
+        <li>
+          <span>
+            <a href={paths.report(report.reportHash)}>{dayAndTime(report.generatedAt)}</a>{" "}
+            <FlagTags flags={report.flags} />
+          </span>
+          <GradeChip report={report} withCoverage />
+        </li>
+      ))}
+    </ul>
+  );
+}

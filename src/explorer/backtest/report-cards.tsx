@@ -1,0 +1,103 @@
+import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
+import { counted } from "../../core/text.ts";
+import type { Envelope, Report } from "../../protocol/report.ts";
+import { dayAndTime, dayRange, figure } from "../format.ts";
+import { AttestationLink } from "../parts/attestation-link.tsx";
+import { Bullets, Card, CliCommand, Command, Facts } from "../parts/blocks.tsx";
+import { Abridged, ShortAddress } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
+import { useVisit } from "../visit.ts";
+
+const ACCOUNTS: Record<Report["account"], string> = {
+  eoa: "Held by a key",
+  delegated: "Delegated (EIP-7702)",
+  contract: "Contract",
+};
+
+export function Freshness({ envelope, canRegrade }: { envelope: Envelope; canRegrade?: boolean }) {
+  const { report, window } = envelope;
+  const rows = {
+    Window: dayRange(window.fromTime, window.toTime),
+    Blocks: `${figure(window.fromBlock)} to ${figure(window.toBlock)}`,
+    Account: ACCOUNTS[report.account],
+    "Last checked": dayAndTime(envelope.checkedAt),
+  };
+  return (
+    <Card title="What was read" aside={`Method ${report.methodVersion}`}>
+      <Facts rows={rows} />
+      {canRegrade && (
+        <form method="post" action={useVisit().url.pathname} class="actions">
+          <button type="submit" class="quiet">
+            Grade again
+          </button>
+          <a class="button quiet" href={paths.diff(report.wallet)}>
+            Diff on Base
+          </a>
+        </form>
+      )}
+    </Card>
+  );
+}
+
+export function Verification({ envelope }: { envelope: Envelope }) {
+  const { reportHash, attestation, report } = envelope;
+  const { url, isLocal } = useVisit();
+  const source = `/v1/reports/${reportHash}`;
+  const unattested = report.score === null ? "Only scores are attested" : "Not attested yet";
+  const rows = {
+    "Report hash": (
+      <a href={paths.report(reportHash)}>
+        <Abridged hex={reportHash} />
+      </a>
+    ),
+    Attestation: attestation ? <AttestationLink attestation={attestation} /> : unattested,
+    Attester: attestation && <ShortAddress address={attestation.attester} />,
+  };
+  return (
+    <Card title="Verify it" id="verify" aside={<a href={source}>JSON</a>}>
+      <Facts rows={rows} />
+      <CliCommand args={`verify report ${url.origin}${source}${isLocal ? " --offline" : ""}`} />
+      {isLocal ? (
+        <p class="note">
+          This checks the hash. To recompute the report, replace <code>--offline</code> with the
+          flags of the <code>grade</code> command that <code>npm start</code> printed.
+        </p>
+      ) : (
+        <p class="note">
+          This recomputes the report from the chain, and checks its hash and its attestation on
+          Sepolia.
+        </p>
+      )}
+    </Card>
+  );
+}
+
+export function Badge({ wallet }: { wallet: WalletKey }) {
+  const { origin } = useVisit().url;
+  const page = paths.wallet(wallet);
+  const image = `/v1${page}/badge.svg`;
+  return (
+    <Card title="Badge">
+      <div>
+        <img class="badge" src={image} alt="A badge with this wallet's current grade" />
+        <details>
+          <summary>Markdown for a README</summary>
+          <Command>{`[![Trackrecord](${origin}${image})](${origin}${page})`}</Command>
+        </details>
+      </div>
+    </Card>
+  );
+}
+
+export function Limits({ envelope: { report, lists } }: { envelope: Envelope }) {
+  const names = lists.map(
+    ({ name, addressCount }) => `${name} (${counted(addressCount, "address", "addresses")})`,
+  );
+  const screened = names.length > 0 ? [`Lists used: ${names.join(", ")}.`] : [];
+  const isRated = report.score !== null;
+  return (
+    <Card title="Limits" id="limits">
+      <Bullets items={[...report.coverage.notes, ...report.limits, ...(isRated ? screened : [])]} />
+    </Card>
+  );
+}

@@ -1,0 +1,111 @@
+import { getAddress } from "viem/utils";
+import type { Agent } from "../../protocol/agents.ts";
+import { CHAINS } from "../../protocol/chains.ts";
+import type { Job } from "../../protocol/jobs.ts";
+import { abridge } from "../format.ts";
+import { Notice, Tabs } from "../parts/blocks.tsx";
+import { Heading, Page } from "../parts/page.tsx";
+import { Foreign, FullAddress } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
+import { ArenaRecord, Registration, WalletAgents } from "./agent-cards.tsx";
+import { agentName } from "./agent-parts.tsx";
+import { GradeChip } from "./grade.tsx";
+import { FirstGrading, Regrading } from "./grading.tsx";
+import type { WalletView } from "./load-wallet.ts";
+import { ScoreHistory } from "./plots.tsx";
+import { Badge, Freshness, Limits, Verification } from "./report-cards.tsx";
+import { ReportBody } from "./report-page.tsx";
+import { Verdict } from "./verdict.tsx";
+
+interface WalletPageProps {
+  view: WalletView;
+  agent?: Agent;
+  /** The grading that this visitor asked for. */
+  watched?: Job;
+}
+
+export function WalletPage({ view, agent, watched }: WalletPageProps) {
+  const { key, envelope, agents } = view;
+  const name = agent ? agentName(agent) : agents.items[0]?.name;
+  const title = name ?? abridge(getAddress(key.address));
+  const kind = agent ? `Agent ${idOf(agent)}` : "Wallet";
+  const ownerCards = (
+    <>
+      {agent && <Registration agent={agent} />}
+      <WalletAgents view={view} besides={agent} />
+      <ArenaRecord careers={view.careers} />
+    </>
+  );
+  return (
+    <Page title={title} section="Backtest">
+      <Heading
+        above={`${kind} on ${CHAINS[key.chainId].label}`}
+        title={<Foreign text={title} />}
+        aside={<ChainTabs view={view} />}
+      >
+        <p class="muted">
+          <FullAddress address={key.address} />
+        </p>
+      </Heading>
+      {envelope ? (
+        <>
+          {watched && <Regrading job={watched} />}
+          <Verdict envelope={envelope} />
+          <div class="columns">
+            <div class="stack">
+              <ReportBody envelope={envelope} />
+              <ScoreHistory history={view.history} wallet={key} />
+            </div>
+            <aside class="stack">
+              <Freshness envelope={envelope} canRegrade />
+              {ownerCards}
+              <Verification envelope={envelope} />
+              <Badge wallet={key} />
+              <Limits envelope={envelope} />
+            </aside>
+          </div>
+        </>
+      ) : (
+        <>
+          <FirstGrading view={view} watched={watched} />
+          {ownerCards}
+        </>
+      )}
+    </Page>
+  );
+}
+
+export function WalletlessAgentPage({ agent }: { agent: Agent }) {
+  return (
+    <Page title={agentName(agent)} section="Backtest">
+      <div class="reading stack">
+        <Heading
+          above={`Agent ${idOf(agent)} on ${CHAINS[agent.chainId].label}`}
+          title={<Foreign text={agentName(agent)} />}
+        />
+        <Notice tone="plain">
+          <strong>No wallet.</strong> This agent has no wallet in its registry, so there is nothing
+          to grade.
+        </Notice>
+        <Registration agent={agent} />
+      </div>
+    </Page>
+  );
+}
+
+function idOf({ registry, agentId }: Agent): string {
+  return registry === "acp" ? "of Virtuals ACP" : `#${agentId.split(":").at(-1)}`;
+}
+
+function ChainTabs({ view: { key, standings } }: { view: WalletView }) {
+  const tabs = standings.map(({ chainId, report }) => ({
+    label: (
+      <>
+        {CHAINS[chainId].label} {report && <GradeChip report={report} />}
+      </>
+    ),
+    href: paths.wallet({ chainId, address: key.address }),
+    isCurrent: chainId === key.chainId,
+  }));
+  return <Tabs label="Chains" tabs={tabs} />;
+}
