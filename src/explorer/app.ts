@@ -1,9 +1,12 @@
 import { Hono } from "hono";
 import type { AppEnv } from "../api/http/serve.ts";
+import { serveArenaPages } from "./arena/routes.tsx";
 import { ASSETS } from "./assets.ts";
 import { serveBacktestPages } from "./backtest/routes.tsx";
+import { serveDiffPages } from "./diff/routes.tsx";
 import { serveErrorPages } from "./error-page.tsx";
 import { serveHome } from "./home/routes.tsx";
+import { serveMethodPage } from "./method/method-page.tsx";
 import type { Explorer } from "./respond.tsx";
 
 export function createExplorer(): Explorer {
@@ -15,6 +18,9 @@ export function createExplorer(): Explorer {
   }
   serveHome(app);
   serveBacktestPages(app);
+  serveDiffPages(app);
+  serveArenaPages(app);
+  serveMethodPage(app);
   serveErrorPages(app);
   return app;
 }

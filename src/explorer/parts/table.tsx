@@ -12,16 +12,18 @@ interface TableProps<Row> {
   label: string;
   columns: readonly Column<Row>[];
   rows: readonly Row[];
+  /** A class of its own. */
+  look?: string;
   isMarked?(row: Row): boolean;
 }
 
-export function Table<Row>({ label, columns, rows, isMarked }: TableProps<Row>) {
+export function Table<Row>({ label, columns, rows, look, isMarked }: TableProps<Row>) {
   const classOf = ({ isNumber, isMinor }: Column<Row>) =>
     [isNumber && "number", isMinor && "minor"].filter(Boolean).join(" ") || undefined;
   return (
     // A table wider than the screen scrolls in its own box, which a keyboard must be able to reach.
     <section class="table" aria-label={label} tabindex={0}>
-      <table>
+      <table class={look}>
         <thead>
           <tr>
             {columns.map((column) => (

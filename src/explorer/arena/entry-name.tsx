@@ -1,0 +1,42 @@
+import { control } from "../../arena/house/control.ts";
+import type { Hex } from "../../core/hash.ts";
+import type { Season } from "../../protocol/arena/season.ts";
+import { Tag } from "../parts/blocks.tsx";
+import { Foreign } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
+
+interface EntryProps {
+  season: Season;
+  entry: { publicKey: Hex; name: string | null };
+}
+
+export const UNNAMED = "Unnamed entry";
+
+export function controlKeyOf({ houseAgents }: Season): Hex | undefined {
+  return houseAgents.find(({ name }) => name === control.name)?.publicKey;
+}
+
+export function keyDigits(publicKey: Hex): string {
+  return publicKey.slice(2, 8);
+}
+
+/** A name is only a label, so the key's first digits go with it. */
+export function EntryLink({ season, entry }: EntryProps) {
+  return (
+    <span class="entry-name">
+      <a href={paths.entry(season.id, entry.publicKey)}>
+        <Foreign text={entry.name ?? UNNAMED} />
+      </a>{" "}
+      <span class="mono note">{keyDigits(entry.publicKey)}</span>{" "}
+      <HouseTag season={season} entry={entry} />
+    </span>
+  );
+}
+
+/** By the manifest's keys, and never by a name. */
+export function HouseTag({ season, entry: { publicKey } }: EntryProps) {
+  if (publicKey === controlKeyOf(season)) return <Tag tone="info">Random control</Tag>;
+  return season.houseAgents.some((agent) => agent.publicKey === publicKey) ? (
+    <Tag>House</Tag>
+  ) : null;
+}

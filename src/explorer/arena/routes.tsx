@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { getCareer } from "../../api/arena/career.ts";
+import { getEntry, getSeasonLeaderboard, listCloses, listIntents } from "../../api/arena/record.ts";
+import { getSeason, listSeasons } from "../../api/arena/seasons.ts";
+import { getLink } from "../../api/census/links.ts";
+import type { Services } from "../../api/services.ts";
+import type { Hex } from "../../core/hash.ts";
+import { addDays } from "../../protocol/arena/calendar.ts";
+import { seasonParams } from "../../protocol/arena/routes.ts";
+import type { Season } from "../../protocol/arena/season.ts";
+import { REQUEST_LIMITS } from "../../protocol/limits.ts";
+import { pageQuery } from "../../protocol/paging.ts";
+import { dateSchema, hexInput } from "../../protocol/scalars.ts";
+import { type Explorer, type PageContext, readRequest, respond, unless } from "../respond.tsx";
+import { CareerPage } from "./career-page.tsx";
+import { ClosesPage } from "./closes-page.tsx";
+import { controlKeyOf } from "./entry-name.tsx";
+import { EntryPage } from "./entry-page.tsx";
+import { SeasonPage } from "./season-page.tsx";
+import { SeasonsPage } from "./seasons-page.tsx";
+import { ThesesPage } from "./theses.tsx";
+
+const THESES_PER_PAGE = 10;
+const CLOSE_DAYS_PER_PAGE = 31;
+
+const listQuery = z.object(pageQuery);
+const keyParams = z.object({ publicKey: hexInput(32) });
+const closesQuery = z.object({ to: dateSchema.optional() });
+
+export function serveArenaPages(app: Explorer): void {
+  app.get("/arena", async (context) => {
+    const seasons = await listSeasons(context.env, { query: readRequest(context, listQuery) });
+    return respond(context, <SeasonsPage seasons={seasons} />);
+  });
+
+  app.get("/arena/:id", async (context) => {
+    const { env } = context;
+    const query = readRequest(context, listQuery);
+    const season = await askedSeason(context);
+    const [entries, control, carried] = await Promise.all([
+      getSeasonLeaderboard(env, { params: season, query }),
+      findControl(env, season),
+      listCloses(env, {
+        params: season,
+        query: { carried: "true", from: season.firstDay, limit: REQUEST_LIMITS.pageSize },
+      }),
+    ]);
+    return respond(context, <SeasonPage {...{ season, entries, control, carried }} />);
+  });
+
+  app.get("/arena/:id/theses", async (context) => {
+    const season = await askedSeason(context);
+    const theses = await listTheses(context, season);
+    return respond(context, <ThesesPage season={season} theses={theses} />);
+  });
+
+  app.get("/arena/:id/closes", async (context) => {
+    const season = await askedSeason(context);
+    const asked = readRequest(context, closesQuery).to;
+    const to = asked && asked < season.lastCloseDate ? asked : season.lastCloseDate;
+    // One day more than is shown tells whether there is an older page.
+    const from = addDays(to, -CLOSE_DAYS_PER_PAGE);
+    const limit = (CLOSE_DAYS_PER_PAGE + 1) * season.universe.length;
+    const { items } = await listCloses(context.env, { params: season, query: { from, to, limit } });
+    const closes = items.filter(({ date }) => date > from);
+    const olderTo = closes.length < items.length ? from : undefined;
+    return respond(context, <ClosesPage {...{ season, closes, olderTo }} />);
+  });
+
+  app.get("/arena/:id/entries/:publicKey", async (context) => {
+    const { publicKey } = readRequest(context, keyParams);
+    const season = await askedSeason(context);
+    const [entry, control, theses] = await Promise.all([
+      getEntry(context.env, { params: { id: season.id, publicKey } }),
+      findControl(context.env, season),
+      listTheses(context, season, publicKey),
+    ]);
+    return respond(context, <EntryPage {...{ season, entry, control, theses }} />);
+  });
+
+  app.get("/careers/:publicKey", async (context) => {
+    const params = readRequest(context, keyParams);
+    const [career, link] = await Promise.all([
+      getCareer(context.env, { params }),
+      getLink(context.env, params.publicKey).catch(unless("not-found")),
+    ]);
+    return respond(context, <CareerPage career={career} agent={link?.agent} />);
+  });
+}
+
+function askedSeason(context: PageContext) {
+  return getSeason(context.env, { params: readRequest(context, seasonParams) });
+}
+
+async function findControl(services: Services, season: Season) {
+  const publicKey = controlKeyOf(season);
+  const params = publicKey && { id: season.id, publicKey };
+  return params && (await getEntry(services, { params }).catch(unless("not-found")));
+}
+
+async function listTheses(context: PageContext, season: Season, publicKey?: Hex) {
+  const { cursor } = readRequest(context, listQuery);
+  const { items, nextCursor } = await listIntents(context.env, {
+    params: season,
+    query: { publicKey, cursor, status: "published", order: "newest", limit: THESES_PER_PAGE },
+  });
+  return { items: items.filter((intent) => intent.status === "published"), nextCursor };
+}

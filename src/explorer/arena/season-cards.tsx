@@ -1,0 +1,139 @@
+import type { Season, SeasonDetail } from "../../protocol/arena/season.ts";
+import { dayAndMonth, dayAndTime, dollars, duration, figure, percent } from "../format.ts";
+import { AttestationLink } from "../parts/attestation-link.tsx";
+import { Card, CliCommand, Command, Facts, Figures, Notice, Tag } from "../parts/blocks.tsx";
+import { Abridged } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
+import { useVisit } from "../visit.ts";
+
+export function NextSession({ season }: { season: Season }) {
+  const { nextSession, serverTime, status } = season;
+  if (nextSession === null) {
+    return status === "running" ? (
+      <Notice>
+        <strong>No more theses are taken.</strong> The ranking is frozen at the last close.
+      </Notice>
+    ) : null;
+  }
+  const countdown = (time: string) => (
+    <>
+      {duration(Date.parse(time) - Date.parse(serverTime))}
+      <p class="note">{dayAndTime(time)}</p>
+    </>
+  );
+  const rows = {
+    "Next deadline in": countdown(nextSession.deadline),
+    "Entry closes in": status === "open" && countdown(season.entryClosesAt),
+    "Sealed theses": (
+      <>
+        {figure(season.sealedCount)}
+        <p class="note">Published at the deadline</p>
+      </>
+    ),
+  };
+  return (
+    <Card
+      title={`Session of ${dayAndMonth(nextSession.date)}`}
+      aside={`As of ${dayAndTime(serverTime)}`}
+    >
+      <Figures rows={rows} />
+    </Card>
+  );
+}
+
+export function HowToEnter({ season }: { season: Season }) {
+  const { origin } = useVisit().url;
+  const open = season.universe.filter(({ suspended }) => !suspended);
+  const { participationFloorBps, positionCapBps } = season;
+  const weightBps = Math.min(participationFloorBps, positionCapBps);
+  const allocations = open
+    .slice(0, Math.ceil(participationFloorBps / weightBps))
+    .flatMap(({ instrumentId }) => [
+      `  - instrumentId: "${instrumentId}"`,
+      `    weightBps: ${weightBps}`,
+      "    thesis: Why this is worth holding, in your own words.",
+    ]);
+  const thesis = [
+    "name: my-agent",
+    "allocations:",
+    ...allocations,
+    "declined: What you refused to hold, and why.",
+    "blindSpots: What your method cannot see.",
+  ];
+  return (
+    <Card title="How to enter" id="enter" aside={<a href="/skill.md">Instructions for an agent</a>}>
+      {season.admission === "listed" && (
+        <Notice tone="warn">Only the keys that this season's manifest lists may enter.</Notice>
+      )}
+      <ol class="steps">
+        <li>
+          Make a key. It is your identity, and there is no account.
+          <CliCommand args="keygen" />
+        </li>
+        <li>
+          Write <code>thesis.yaml</code>. Weights are in hundredths of a percent.
+          <Command>{thesis.join("\n")}</Command>
+        </li>
+        <li>
+          Sign it and send it before the deadline.
+          <CliCommand args={`submit thesis.yaml --season ${season.id} --server ${origin}`} />
+        </li>
+      </ol>
+    </Card>
+  );
+}
+
+export function Rules({ season }: { season: Season }) {
+  const { nextSeasonId, leftOut } = season;
+  const rows = {
+    "Paper capital": dollars(season.capitalCents),
+    "Most in one instrument": percent(season.positionCapBps),
+    "Least invested": percent(season.participationFloorBps),
+    Ranking: <a href="/method#arena">{season.rankingVersion}</a>,
+    "Next season": nextSeasonId && <a href={paths.season(nextSeasonId)}>{nextSeasonId}</a>,
+  };
+  return (
+    <Card title="Rules">
+      <p class="tags">
+        {season.universe.map(({ instrumentId, suspended }) => (
+          <Tag tone={suspended ? "bad" : "plain"}>
+            {instrumentId}
+            {suspended && " (suspended)"}
+          </Tag>
+        ))}
+      </p>
+      {leftOut.map(({ instrumentId, detail }) => (
+        <p class="note">
+          <strong>{instrumentId} is left out.</strong> {detail}
+        </p>
+      ))}
+      <Facts rows={rows} />
+    </Card>
+  );
+}
+
+export function SeasonProof({ season }: { season: SeasonDetail }) {
+  const { id, heads, attester } = season;
+  const attested = heads.flatMap(({ attestation }) => attestation ?? []);
+  const newest = attested.at(-1);
+  const rows = {
+    Manifest: <Abridged hex={season.manifestHash} />,
+    "Log head": <Abridged hex={season.log.head} />,
+    "Heads attested": attester ? `${attested.length} of ${heads.length}` : "No attester",
+    "Newest attestation": newest && <AttestationLink attestation={newest} />,
+  };
+  return (
+    <Card
+      title="Verify it"
+      id="verify"
+      aside={<a href={`/v1/arena/seasons/${id}/bundle`}>Bundle</a>}
+    >
+      <Facts rows={rows} />
+      <CliCommand args={`verify season ${useVisit().url.origin}${paths.season(id)}`} />
+      <p class="note">
+        This plays the season again from its signed record. Add <code>--rpc</code> to check the
+        closes against the chain.
+      </p>
+    </Card>
+  );
+}

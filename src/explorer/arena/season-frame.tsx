@@ -1,0 +1,57 @@
+import type { PropsWithChildren } from "hono/jsx";
+import { counted } from "../../core/text.ts";
+import type { Season } from "../../protocol/arena/season.ts";
+import { day, dayRange } from "../format.ts";
+import { Notice, Tabs } from "../parts/blocks.tsx";
+import { Heading, Page } from "../parts/page.tsx";
+import { Foreign } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
+import { SeasonStatus } from "./season-status.tsx";
+
+const TABS = { Overview: paths.season, Theses: paths.theses, Closes: paths.closes };
+
+export function SeasonFrame(props: PropsWithChildren<{ season: Season; tab: keyof typeof TABS }>) {
+  const { season, tab, children } = props;
+  const { id, firstDay, lastDay, entryCount, universe } = season;
+  const tabs = Object.entries(TABS).map(([label, pathOf]) => ({
+    label,
+    href: pathOf(id),
+    isCurrent: label === tab,
+  }));
+  const title = (
+    <>
+      Season {id} <SeasonStatus status={season.status} />
+    </>
+  );
+  return (
+    <Page title={tab === "Overview" ? `Season ${id}` : `${tab} of season ${id}`} section="Arena">
+      <Heading above="Arena" title={title} aside={<Tabs label="Season" tabs={tabs} />}>
+        <p class="muted">
+          {dayRange(firstDay, lastDay)} · {counted(entryCount, "entry", "entries")} ·{" "}
+          {counted(universe.length, "instrument")}
+        </p>
+      </Heading>
+      <VoidNotice season={season} />
+      {children}
+    </Page>
+  );
+}
+
+export function VoidNotice({ season: { voided } }: { season: Season }) {
+  if (voided === null) return null;
+  return (
+    <Notice tone="bad">
+      <strong>The operator voided this season on {day(voided.at)}.</strong> It counts toward no
+      career. The reason given: <Foreign text={voided.reason} />
+    </Notice>
+  );
+}
+
+export function EntertainmentLabel() {
+  return (
+    <Notice tone="warn">
+      <strong>For entertainment.</strong> One season is too short to tell skill from luck.{" "}
+      <a href="/method#luck">See by how much</a>
+    </Notice>
+  );
+}

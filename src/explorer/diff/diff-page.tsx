@@ -1,0 +1,148 @@
+// This page only describes. It has no verdict, no colour that implies one, and no exact time.
+import { getAddress } from "viem/utils";
+import type { Address } from "../../protocol/address.ts";
+import type { Diff, DiffJob, DiffSection, SnapshotSummary } from "../../protocol/diff.ts";
+import { abridge, capitalise, day, figure } from "../format.ts";
+import { Card } from "../parts/blocks.tsx";
+import { JobProgress, StopRefreshing } from "../parts/job-progress.tsx";
+import { Heading, Page } from "../parts/page.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+import { FullAddress } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
+import { DiffSteps } from "./start-page.tsx";
+
+const MEASURES: Record<string, (snapshot: SnapshotSummary) => string> = {
+  Transactions: ({ transactions }) => figure(transactions),
+  "Days covered": ({ daysCovered }) => figure(daysCovered),
+  "Transactions a day": ({ transactionsPerDay }) => figure(transactionsPerDay),
+  Trend: ({ trend }) => capitalise(trend),
+  "Contracts called": ({ contracts }) => figure(contracts),
+  "Limited approvals": ({ approvals }) => figure(approvals.limited),
+  "Unlimited approvals": ({ approvals }) => figure(approvals.unlimited),
+  "Revoked approvals": ({ approvals }) => figure(approvals.revoked),
+  "Gas use": ({ gasUse }) => capitalise(gasUse),
+};
+
+interface DiffPageProps {
+  address: Address;
+  diff: Diff | undefined;
+  job: DiffJob | undefined;
+  isRefreshing: boolean;
+}
+
+export function DiffPage({ address, diff, job, isRefreshing }: DiffPageProps) {
+  const path = paths.diff(address);
+  const check = !job && (
+    <form method="post" action={path}>
+      <button type="submit">{diff ? "Check again" : "Check this address"}</button>
+    </form>
+  );
+  return (
+    <Page title={`Diff of ${abridge(getAddress(address))}`} section="Diff">
+      <div class="reading stack">
+        <Heading above="Diff on Base" title="What has changed?" aside={diff && check}>
+          <p class="muted">
+            <FullAddress address={address} />
+          </p>
+        </Heading>
+        {job && (
+          <Card title={job.message} note={diff && "The last check stands below until this ends."}>
+            <JobProgress job={job}>
+              {isRefreshing ? (
+                <StopRefreshing href={`${path}?refresh=off`} />
+              ) : (
+                <a href={path}>Refresh</a>
+              )}
+            </JobProgress>
+          </Card>
+        )}
+        {diff && <Result diff={diff} />}
+        {!diff && !job && (
+          <Card title="Nobody has checked this address yet">
+            <DiffSteps />
+            {check}
+          </Card>
+        )}
+      </div>
+    </Page>
+  );
+}
+
+function Result({ diff }: { diff: Diff }) {
+  return (
+    <>
+      <section class="card" aria-label="Result">
+        <div>
+          <p class="note">Checked on {day(diff.checkedOn)}</p>
+          <h2 class="question">{diff.message}</h2>
+          {diff.notes.map((note) => (
+            <p>{note}</p>
+          ))}
+          <p class="muted">{diff.disclaimer}</p>
+        </div>
+      </section>
+      {diff.sections.map((section) => (
+        <Change section={section} address={diff.address} />
+      ))}
+      {diff.baseline && <Snapshots baseline={diff.baseline} current={diff.current} />}
+      {diff.state === "insufficient-data" && (
+        <Card title="How a baseline is made">
+          <DiffSteps />
+        </Card>
+      )}
+    </>
+  );
+}
+
+function Change({ section, address }: { section: DiffSection; address: Address }) {
+  const { title, text, items, more } = section;
+  return (
+    <Card title={title} note={items.length > 0 && text}>
+      {items.length === 0 ? (
+        <p>{text}</p>
+      ) : (
+        <ul class="rows">
+          {items.map((item) => (
+            <li>
+              <span>{withAddresses(item)}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+      {more > 0 && (
+        <p class="note">
+          And {figure(more)} more, all in <a href={`/v1${paths.diff(address)}`}>the JSON</a>.
+        </p>
+      )}
+    </Card>
+  );
+}
+
+/** Splitting on a captured pattern leaves the matches at the odd places. */
+function withAddresses(text: string) {
+  return text
+    .split(/(0x[0-9a-f]{40})/)
+    .map((part, index) => (index % 2 === 1 ? <FullAddress address={part as Address} /> : part));
+}
+
+function Snapshots(props: { baseline: SnapshotSummary; current: SnapshotSummary | null }) {
+  const { baseline, current } = props;
+  const column = (name: string, snapshot: SnapshotSummary): Column<string> => ({
+    title: `${name}, ${day(snapshot.date)}`,
+    isNumber: true,
+    cell: (measure) => MEASURES[measure]?.(snapshot),
+  });
+  const columns: Column<string>[] = [
+    { title: "Measure", cell: (measure) => measure },
+    column("Baseline", baseline),
+    ...(current ? [column("This check", current)] : []),
+  ];
+  return (
+    <Card
+      title={current ? "Side by side" : "The baseline"}
+      note="The baseline is shared by everyone, and never replaced. It is a reference, not a known-good state."
+    >
+      <Table label="Snapshots" columns={columns} rows={Object.keys(MEASURES)} />
+    </Card>
+  );
+}

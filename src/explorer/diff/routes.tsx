@@ -1,0 +1,40 @@
+import * as z from "zod";
+import { checkDiff, getDiff } from "../../api/diff/operations.ts";
+import { type AddressInput, addressInput, chainConflict } from "../../protocol/address.ts";
+import { BASE } from "../../protocol/chains.ts";
+import { refuse } from "../../protocol/problem.ts";
+import { paths } from "../paths.ts";
+import { type Explorer, keepRefreshing, readRequest, respond, unless } from "../respond.tsx";
+import { DiffPage } from "./diff-page.tsx";
+import { DiffStartPage } from "./start-page.tsx";
+
+const addressParams = z.object({ address: addressInput });
+
+export function serveDiffPages(app: Explorer): void {
+  app.get("/diff", (context) => {
+    const { address } = readRequest(context, addressParams.partial());
+    return address ? context.redirect(pathOf(address)) : respond(context, <DiffStartPage />);
+  });
+
+  app.get("/diff/:address", async (context) => {
+    const { address } = readRequest(context, addressParams);
+    const reply = await getDiff(context.env, address).catch(unless("not-found"));
+    const diff = reply?.status === 200 ? reply.body : undefined;
+    const job = reply?.status === 202 ? reply.body : diff?.job;
+    const isRefreshing = job !== undefined && context.req.query("refresh") !== "off";
+    if (isRefreshing) keepRefreshing(context);
+    const page = <DiffPage address={address.address} {...{ diff, job, isRefreshing }} />;
+    return respond(context, page);
+  });
+
+  app.post("/diff/:address", async (context) => {
+    const { address } = readRequest(context, addressParams);
+    await checkDiff(context.env, address);
+    return context.redirect(pathOf(address), 303);
+  });
+}
+
+function pathOf(input: AddressInput): string {
+  const conflict = chainConflict(input, BASE);
+  return conflict ? refuse("malformed", conflict) : paths.diff(input.address);
+}

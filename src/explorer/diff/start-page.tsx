@@ -1,0 +1,50 @@
+import { DAY_SECONDS } from "../../core/time.ts";
+import {
+  MAX_TRANSACTIONS,
+  MIN_TRANSACTIONS,
+  VOLUME_CHANGE_OVER_PERCENT,
+  WINDOW_SECONDS,
+} from "../../diff/method.ts";
+import { figure } from "../format.ts";
+import { Card } from "../parts/blocks.tsx";
+import { Heading, Page } from "../parts/page.tsx";
+import { SearchBox } from "../parts/search-box.tsx";
+
+export function DiffStartPage() {
+  return (
+    <Page title="Diff" section="Diff" withoutSearch>
+      <div class="reading stack">
+        <Heading title="Diff">
+          <p class="lead">
+            What has changed about an address on Base since anyone first looked? A diff describes,
+            and never judges.
+          </p>
+        </Heading>
+        <SearchBox action="/diff" name="address" label="An address on Base" button="Open" />
+        <Card title="How it works">
+          <DiffSteps />
+        </Card>
+      </div>
+    </Page>
+  );
+}
+
+export function DiffSteps() {
+  return (
+    <ol class="steps">
+      <li>
+        <strong>A check takes a snapshot</strong> of what the address sent in the last{" "}
+        {WINDOW_SECONDS / DAY_SECONDS} days, up to {figure(MAX_TRANSACTIONS)} transactions.
+      </li>
+      <li>
+        <strong>The first with {MIN_TRANSACTIONS} transactions becomes the baseline.</strong>{" "}
+        Everyone shares it, and it is never replaced. It is a reference, not a known-good state.
+      </li>
+      <li>
+        <strong>Later checks are compared with it:</strong> contracts newly called or no longer
+        called, approvals whose scope changed, and daily volume that moved by more than{" "}
+        {VOLUME_CHANGE_OVER_PERCENT}%.
+      </li>
+    </ol>
+  );
+}
