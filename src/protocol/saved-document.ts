@@ -11,7 +11,7 @@ import {
 } from "yaml";
 import * as z from "zod";
 import { describeError } from "../core/errors.ts";
-import { decodeSavedText, inertText, shorten } from "../core/text.ts";
+import { decodeSavedText, inertText, shorten, withoutFence } from "../core/text.ts";
 import { type FieldIssue, fitToSchema, foldName } from "./fit-to-schema.ts";
 import type { Reading } from "./spelled-values.ts";
 
@@ -51,10 +51,11 @@ export function readSavedDocument<Schema extends z.ZodType>(
 
 /** JSON is YAML, once its comments are gone. */
 function asYaml(saved: string): string {
-  const text = saved
-    // DOS editors end a file with Ctrl-Z, and text copied from a page is indented with U+00A0.
+  const text = withoutFence(saved)
+    // DOS editors end a file with Ctrl-Z, and text copied from a page is spaced with U+00A0.
     .replace(/\p{Cc}(?<![\n\t])\s*$/u, "")
-    .replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length));
+    .replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length))
+    .replace(/^([ -]*\w+:)\u00a0/gm, "$1 ");
   return /^\s*(?:[{[]|\/[/*])/.test(text) ? stripComments(text, " ") : text;
 }
 

@@ -73,6 +73,8 @@ test.each([
   ["a BOM and CRLF", () => `\ufeff${YAML.replaceAll("\n", "\r\n")}`],
   ["UTF-16", () => Buffer.from(`\ufeff${YAML}`, "utf16le")],
   ["Windows-1252", () => Buffer.from(YAML, "latin1")],
+  ["a Markdown fence", () => ["```yaml", YAML, "```", ""].join("\n")],
+  ["a no-break space", () => YAML.replace("name: ", "name:\u00a0")],
   ["a quoted number", () => YAML.replace("3000", '"3000"')],
   [
     "a date with slashes",

@@ -120,3 +120,16 @@ test("the commands of /skill.md lead from no key to an accepted thesis", async (
   const { sealed } = await client.getEntry(demo.openSeasonId, receipt.publicKey);
   expect(sealed.intentHash).toBe(receipt.intentHash);
 });
+
+test("the SDK page's client gates every graded wallet", async () => {
+  const builder = await newBuilder();
+  const [contents] = codeBlocks(readFileSync("docs/sdk.md", "utf8"), "ts");
+  const outfile = join(builder.cwd, "gate.mjs");
+  const alias = { "trackrecord/sdk": "./src/sdk/index.ts" };
+  const stdin = { contents, resolveDir: PROJECT_ROOT };
+  await build({ stdin, alias, outfile, bundle: true, format: "esm" });
+
+  const { stdout } = await builder.run(process.execPath, outfile);
+  expect(stdout).toContain("Careful Trader passes");
+  expect(stdout).toContain("Unscreened Payer grade-too-low");
+});

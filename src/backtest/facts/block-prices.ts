@@ -57,5 +57,6 @@ function effectivePrice(transaction: Record<string, unknown>, baseFee: bigint | 
   if (!isFeeMarket || baseFee === null || cap === null || tip === null) {
     return field("gasPrice") ?? 0n;
   }
-  return baseFee + tip < cap ? baseFee + tip : cap;
+  if (baseFee + tip > cap) return cap;
+  return baseFee + tip;
 }

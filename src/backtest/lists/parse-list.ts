@@ -1,6 +1,6 @@
 import { bytesToHex } from "viem/utils";
 import { ascending } from "../../core/integer-math.ts";
-import { counted, decodeSavedText, inertText, shorten } from "../../core/text.ts";
+import { counted, decodeSavedText, inertText, shorten, withoutFence } from "../../core/text.ts";
 import type { Address } from "../../protocol/address.ts";
 import { jsonRows, looksLikeJson } from "./json-rows.ts";
 import { addressIn, type Row, UnreadableListError } from "./rows.ts";
@@ -41,8 +41,8 @@ function isArchive(bytes: Uint8Array): boolean {
 }
 
 function rowsOf(saved: string): Row[] {
-  // Comments and Markdown fences are emptied, not removed, so that line numbers stay true.
-  const text = saved.replace(/^[ \t]*((#|\/\/).*|```\w*[ \t]*$)/gm, "");
+  // Comment lines are emptied, not removed, so that line numbers stay true.
+  const text = withoutFence(saved).replace(/^[ \t]*(#|\/\/).*/gm, "");
   if (/^\s*<(!doctype|html|\?xml)/i.test(text)) {
     throw new UnreadableListError("it is a web page; use the address of the raw file");
   }
