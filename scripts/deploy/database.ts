@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { readMigrations } from "../../src/cli/serve/package-files.ts";
 import { CREATE_MIGRATIONS_TABLE, pendingMigrations } from "../../src/db/apply-migrations.ts";
-import type { Wrangler } from "./wrangler.ts";
+import { queryWrangler, runWrangler } from "./wrangler.ts";
 
 /** As in wrangler.toml. */
 const DATABASE = "trackrecord";
@@ -11,10 +11,10 @@ const DATABASE = "trackrecord";
 export const namesSchema = z.array(z.object({ name: z.string() }).transform(({ name }) => name));
 
 /** Says whether it had to be created. */
-export async function ensureDatabase(wrangler: Wrangler): Promise<boolean> {
-  const names = namesSchema.parse(await wrangler.query("d1", "list", "--json"));
+export async function ensureDatabase(): Promise<boolean> {
+  const names = namesSchema.parse(await queryWrangler("d1", "list", "--json"));
   if (names.includes(DATABASE)) return false;
-  await wrangler.run("d1", "create", DATABASE);
+  await runWrangler("d1", "create", DATABASE);
   return true;
 }
 
@@ -22,12 +22,12 @@ export async function ensureDatabase(wrangler: Wrangler): Promise<boolean> {
  * Applies what is lacking, all or nothing, and gives its names. `wrangler d1 migrations apply`
  * sends SQL to an API that is reported to cut triggers at their first semicolon. An import does not.
  */
-export async function migrate(wrangler: Wrangler, scratchFolder: string): Promise<string[]> {
+export async function migrate(scratchFolder: string): Promise<string[]> {
   const execute = ["d1", "execute", DATABASE, "--remote"];
   const sql = `${CREATE_MIGRATIONS_TABLE}; select name from d1_migrations`;
   const [, { results: applied }] = z
     .tuple([z.unknown(), z.object({ results: namesSchema })])
-    .parse(await wrangler.query(...execute, "--json", "--command", sql));
+    .parse(await queryWrangler(...execute, "--json", "--command", sql));
 
   const pending = pendingMigrations(applied, readMigrations());
   if (pending.length === 0) return [];
@@ -38,6 +38,6 @@ export async function migrate(wrangler: Wrangler, scratchFolder: string): Promis
     return `${statements}\nINSERT INTO d1_migrations (name) VALUES ('${name}');\n`;
   });
   await writeFile(file, parts.join(""));
-  await wrangler.run(...execute, "--yes", "--file", file);
+  await runWrangler(...execute, "--yes", "--file", file);
   return pending.map(({ name }) => name);
 }

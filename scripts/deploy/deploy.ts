@@ -1,6 +1,7 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { UsageError } from "../../src/cli/io.ts";
 import { checkSettings } from "../../src/cli/settings/gather-settings.ts";
 import {
   addSecrets,
@@ -10,9 +11,10 @@ import {
 } from "../../src/cli/settings/settings-file.ts";
 import { readSettings, settingsSchema } from "../../workers/settings.ts";
 import { ensureDatabase, migrate, namesSchema } from "./database.ts";
-import { type Wrangler, WranglerError } from "./wrangler.ts";
+import { queryWrangler, uploadWorker } from "./wrangler.ts";
 
 export interface Deployment {
+  urls: string[];
   createdDatabase: boolean;
   migrations: string[];
   /** Made now, and saved in the settings file. */
@@ -24,17 +26,22 @@ export interface Deployment {
 }
 
 const SETTING_NAMES = Object.keys(settingsSchema.shape);
+const MAX_SECRET_BYTES = 5 * 1024;
 
 /** Safe to run again after a failure at any step. New code never meets an old schema. */
-export async function deploy(wrangler: Wrangler, settingsPath: string): Promise<Deployment> {
+export async function deploy(settingsPath: string): Promise<Deployment> {
   const given = parseSettingsFile(
     settingsPath,
     await readOptionalFile(settingsPath),
     SETTING_NAMES,
   );
   checkSettings({ settingsSchema, readSettings }, given);
+  for (const [name, value] of Object.entries(given)) {
+    if (Buffer.byteLength(value) <= MAX_SECRET_BYTES) continue;
+    throw new UsageError(`${name} is longer than the 5 KB that Cloudflare allows a setting.`);
+  }
 
-  const deployed = await deployedSecrets(wrangler);
+  const deployed = await deployedSecrets();
   const lacking = OWN_SECRETS.filter((name) => !(name in given || deployed.includes(name)));
   // Every setting goes as a secret, since URLs hold API keys.
   const secrets = { ...given, ...(await addSecrets(settingsPath, lacking)) };
@@ -44,26 +51,31 @@ export async function deploy(wrangler: Wrangler, settingsPath: string): Promise<
 
   const scratchFolder = await mkdtemp(join(tmpdir(), "trackrecord-deploy-"));
   try {
-    const createdDatabase = await ensureDatabase(wrangler);
-    const migrations = await migrate(wrangler, scratchFolder);
-    const secretsFile = join(scratchFolder, "secrets.json");
-    await writeFile(secretsFile, JSON.stringify(secrets), { mode: 0o600 });
-    await wrangler.run("deploy", "--secrets-file", secretsFile);
+    const createdDatabase = await ensureDatabase();
+    const migrations = await migrate(scratchFolder);
+    const urls = await uploadWorker(secrets, scratchFolder);
     const settingsNotInFile = deployed.filter(
       (name) => SETTING_NAMES.includes(name) && !(name in given),
     );
-    return { createdDatabase, migrations, madeSecrets: lacking, keptArenaKey, settingsNotInFile };
+    return {
+      urls,
+      createdDatabase,
+      migrations,
+      madeSecrets: lacking,
+      keptArenaKey,
+      settingsNotInFile,
+    };
   } finally {
     await rm(scratchFolder, { recursive: true });
   }
 }
 
 /** Only a Worker that does not exist has none. Any other failure might hide a key. */
-async function deployedSecrets(wrangler: Wrangler): Promise<string[]> {
+async function deployedSecrets(): Promise<string[]> {
   try {
-    return namesSchema.parse(await wrangler.query("secret", "list", "--format", "json"));
+    return namesSchema.parse(await queryWrangler("secret", "list", "--format", "json"));
   } catch (error) {
-    if (error instanceof WranglerError && /Worker "[^"]+" not found/.test(error.message)) return [];
+    if (/Worker "[^"]+" not found/.test(String(error))) return [];
     throw error;
   }
 }

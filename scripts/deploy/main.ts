@@ -4,7 +4,6 @@ import { Command } from "commander";
 import { EXIT, UsageError } from "../../src/cli/io.ts";
 import { PACKAGE_ROOT } from "../../src/cli/serve/package-files.ts";
 import { type Deployment, deploy } from "./deploy.ts";
-import { wrangler } from "./wrangler.ts";
 
 const HELP = `
 Sign in first with \`npm run wrangler -- login\`, or set CLOUDFLARE_API_TOKEN.
@@ -37,15 +36,16 @@ function describe(done: Deployment, path: string): string {
       `Made ${done.madeSecrets.join(" and ")}. Back up ${path}: Cloudflare never shows a secret.`,
     done.keptArenaKey && "Left the deployed ARENA_KEY as it is.",
     done.settingsNotInFile.length > 0 &&
-      `Still in force, though not in ${path}: ${done.settingsNotInFile.join(", ")}.`,
-    "Deployed.",
+      `Still in force, though not in ${path}: ${done.settingsNotInFile.join(", ")}. ` +
+        "To remove one: npm run wrangler -- secret delete NAME",
+    `Deployed: ${done.urls.join(", ")}`,
   ];
   return lines.filter(Boolean).join("\n");
 }
 
 try {
   const path = findSettingsFile(flags.settings);
-  const done = await deploy(wrangler, path);
+  const done = await deploy(path);
   console.log(flags.json ? JSON.stringify(done, null, 2) : describe(done, path));
 } catch (error) {
   console.error(`error: ${error instanceof Error ? error.message : error}`);

@@ -1,0 +1,100 @@
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
+import { CAST } from "../../devnet/world/cast.ts";
+import manifest from "../../package.json" with { type: "json" };
+import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
+import { scratchFolders } from "../support/scratch.ts";
+import { gradeOnServer, settingsFile, spawnServer } from "../support/serve.ts";
+import { run } from "../support/shell.ts";
+import { sharedWorld } from "../support/world.ts";
+import { node20Environment } from "./node-20.ts";
+
+const scratch = scratchFolders();
+const env = node20Environment();
+const world = await sharedWorld();
+const { wallet } = CAST.wrongTier;
+const { reportHash, report } = await gradeByCli(world, wallet);
+
+async function mustRun(cwd, program, ...args) {
+  const { exitCode, stdout, stderr } = await run(program, args, { cwd, env });
+  expect(exitCode, stdout + stderr).toBe(0);
+  return stdout.trim();
+}
+
+async function packTarball() {
+  const folder = scratch();
+  await mustRun(PROJECT_ROOT, "npm", "pack", "--pack-destination", folder);
+  return join(folder, readdirSync(folder)[0]);
+}
+
+/** A repository of its own, so that edits are checked before they are committed. */
+async function commitWorkTree() {
+  const folder = scratch();
+  const listed = await mustRun(PROJECT_ROOT, "git", "ls-files", "-co", "--exclude-standard");
+  for (const file of listed.split("\n").filter((path) => existsSync(join(PROJECT_ROOT, path)))) {
+    cpSync(join(PROJECT_ROOT, file), join(folder, file));
+  }
+  const author = ["-c", "user.name=check", "-c", "user.email=", "-c", "commit.gpgsign=false"];
+  await mustRun(folder, "git", "init");
+  await mustRun(folder, "git", "add", ".");
+  await mustRun(folder, "git", ...author, "commit", "--quiet", "--message", "Work tree");
+  return `git+file://${folder}`;
+}
+
+describe.each([
+  ["a tarball", packTarball],
+  ["a git URL", commitWorkTree],
+])("installed on Node 20 from %s", (_source, prepareSource) => {
+  const cwd = scratch();
+  const trackrecord = join(cwd, "node_modules/.bin/trackrecord");
+
+  beforeAll(async () => {
+    expect(await mustRun(cwd, "node", "--version")).toMatch(/^v20\./);
+    writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+    const flags = ["--prefer-offline", "--no-audit", "--no-fund"];
+    await mustRun(cwd, "npm", "install", ...flags, await prepareSource());
+  });
+
+  test("it has its version, and brings neither wrangler nor the local chain", async () => {
+    expect(await mustRun(cwd, trackrecord, "--version")).toBe(manifest.version);
+    const installed = readdirSync(join(cwd, "node_modules"));
+    expect(installed).not.toContain("wrangler");
+    expect(installed).not.toContain("@foundry-rs");
+  });
+
+  test("grade gives the report that the source gives, and doctor passes", async () => {
+    const flags = [...sourceFlags(world), "--json"];
+    const graded = JSON.parse(await mustRun(cwd, trackrecord, "grade", wallet, ...flags));
+    expect(graded.reportHash).toBe(reportHash);
+    const findings = await mustRun(cwd, trackrecord, "doctor", "--rpc", world.base.url);
+    expect(findings).toContain("0 failures");
+  });
+
+  test("serve grades and serves its assets, and the SDK reads from it", async () => {
+    const { ATTESTER_KEY: _unused, ...settings } = world.settings;
+    writeFileSync(join(cwd, "my.env"), settingsFile({ ...settings, CENSUS_SCOPE: "off" }));
+    const server = await spawnServer([trackrecord, "serve", "--settings", "my.env"], {
+      cwd,
+      env: { ...process.env, ...env },
+    });
+    expect((await gradeOnServer(server, wallet)).reportHash).toBe(reportHash);
+    expect((await fetch(`${server.url}/swagger-ui/swagger-ui.css`)).status).toBe(200);
+
+    // Library checking stays on, so a declaration that names a package the user lacks fails here.
+    cpSync(join(import.meta.dirname, "consumer.ts"), join(cwd, "consumer.ts"));
+    const tsc = join(PROJECT_ROOT, "node_modules/typescript/bin/tsc");
+    const options = ["--strict", "--module", "nodenext", "--target", "es2022"];
+    await mustRun(cwd, "node", tsc, ...options, "consumer.ts");
+    const program = `import { useSdk } from "./consumer.js";
+      console.log(JSON.stringify(await useSdk("${server.url}", "${wallet}")));`;
+    const result = await mustRun(cwd, "node", "--input-type=module", "--eval", program);
+    expect(JSON.parse(result)).toEqual({
+      grade: report.grade,
+      reportHash,
+      passed: true,
+      isKeyKept: true,
+    });
+  });
+});
