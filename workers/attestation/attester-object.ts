@@ -6,6 +6,7 @@ import { connectSender } from "../../src/attestation/sender.ts";
 import { createSigner } from "../../src/attestation/signer.ts";
 import { type AttesterState, initialState } from "../../src/attestation/state.ts";
 import { recordAttestations } from "../../src/attestation/store.ts";
+import { assert } from "../../src/core/errors.ts";
 import type { Hex } from "../../src/core/hash.ts";
 import { MINUTE_MS } from "../../src/core/time.ts";
 import { SEPOLIA } from "../../src/protocol/chains.ts";
@@ -59,8 +60,12 @@ export class AttesterObject extends WiredObject {
     if (dueAt !== null && (await this.ctx.storage.getAlarm()) === null) await this.wakeAt(dueAt);
   }
 
+  /** A release that changes the state raises its `format`, and converts the older ones here. */
   async #load(): Promise<AttesterState> {
-    return (await this.ctx.storage.get<AttesterState>(STATE_KEY)) ?? initialState();
+    const empty = initialState();
+    const state = (await this.ctx.storage.get<AttesterState>(STATE_KEY)) ?? empty;
+    assert(state.format === empty.format, "this release can read the attester's state");
+    return state;
   }
 
   #assemble(key: Hex): Attester {

@@ -10,7 +10,8 @@ import type { HealthPart } from "../../src/protocol/health.ts";
 import { WiredObject } from "../wired-object.ts";
 import { endpointsOf } from "./settings.ts";
 
-const STORAGE_KEY = "budget";
+/** All of it can be learned again, so a release that changes `SavedBudget` takes the next key. */
+const STORAGE_KEY = "budget-1";
 
 /** One for each chain. Every method is synchronous, so requests never interleave. */
 export class EndpointBudgetObject extends WiredObject {
