@@ -29,10 +29,12 @@ export function dollars(cents: number): string {
   return cents <= -50 ? MINUS + size : size;
 }
 
-/** A close, which is an integer in 10⁻¹⁸ USD. */
+/** A close, which is an integer in 10⁻¹⁸ USD: to five figures, or to the dollar if that is finer. */
 export function price(attoUsd: string): string {
+  const usd = Number(attoUsd) / 1e18;
+  if (usd >= 10_000) return dollars(100 * usd);
   const digits = { minimumSignificantDigits: 5, maximumSignificantDigits: 5 };
-  return `$${(Number(attoUsd) / 1e18).toLocaleString("en-US", digits)}`;
+  return `$${usd.toLocaleString("en-US", digits)}`;
 }
 
 /** `4 Jan`, from an ISO date or time. */

@@ -9,7 +9,7 @@ import { VisitContext } from "./visit.ts";
 export type Explorer = Hono<AppEnv>;
 export type PageContext = Context<AppEnv>;
 
-const REFRESH_SECONDS = 2;
+const REFRESH_SECONDS = 3;
 
 const PAGE_HEADERS = {
   "content-security-policy": [

@@ -38,7 +38,7 @@ export function ClosesPage(props: { season: Season; closes: Close[]; olderTo?: s
       <Card
         title="Closes"
         aside={<a href={`/v1/arena/seasons/${season.id}/closes`}>JSON</a>}
-        note="Newest first, to five figures. Days in italics came before the season."
+        note="Newest first, rounded. Days in italics came before the season."
       >
         {days.length === 0 ? (
           <Empty>No closes were published on those days.</Empty>

@@ -63,7 +63,7 @@ function Ranking({ season, entries, control }: Omit<SeasonPageProps, "carried">)
   const rows =
     control && !entries.items.some(isControl) ? withEntry(entries.items, control) : entries.items;
   const columns: Column<LeaderboardItem>[] = [
-    { title: "Rank", cell: ({ rank }) => <strong>{rank ?? "–"}</strong> },
+    { title: "Rank", isNarrow: true, cell: ({ rank }) => <strong>{rank ?? "–"}</strong> },
     entryColumn(season),
     { ...activeColumn(season), isMinor: true },
     {

@@ -13,8 +13,10 @@ import { Card, Empty } from "../parts/blocks.tsx";
 import { paths } from "../paths.ts";
 import { FlagTags, GradeChip, gradeClass } from "./grade.tsx";
 
-/** Without it, a loss of one basis point would fill the plot. */
+// Without these, one basis point or one transaction would fill its plot.
 const LEAST_ALPHA_SHOWN_BPS = -20;
+const LEAST_DAILY_COUNT_SHOWN = 3;
+
 const REPORTS_LISTED = 5;
 
 export function SwapAlpha({ report }: { report: Report }) {
@@ -64,7 +66,7 @@ export function Activity({ envelope: { report, window } }: { envelope: Envelope 
   }
   const dayNumber = (iso: string) => Math.floor(Date.parse(iso) / DAY_MS);
   const dayCount = dayNumber(window.toTime) - dayNumber(window.fromTime) + 1;
-  const scale = scaleFor(activity.map(({ sent }) => sent));
+  const scale = scaleFor([LEAST_DAILY_COUNT_SHOWN, ...activity.map(({ sent }) => sent)]);
   const failedCount = sum(activity.map(({ failed }) => failed));
   const width = Math.min(70 / dayCount, 4);
   const column = (date: string, count: number, tone: string) => (

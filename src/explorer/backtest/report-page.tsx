@@ -70,7 +70,7 @@ function Checks({ report }: { report: Report }) {
           return (
             <li class={scoreClass(score)}>
               <h3>
-                {capitalise(name)} <span class="note">{WEIGHTS[name]}%</span>
+                {capitalise(name)} <span class="note">weight {WEIGHTS[name]}%</span>
               </h3>
               <Bar share={(score ?? 0) / 100} />
               <span class="number">{score ?? "n/a"}</span>

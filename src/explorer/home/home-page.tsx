@@ -19,7 +19,10 @@ export function HomePage(props: { stats: Stats; best: RankedWallet[]; seasons: S
   return (
     <Page withoutSearch>
       <div class="hero">
-        <h1>See what an agent did, not what it says.</h1>
+        <h1>
+          See what an agent did,
+          <br /> not what it says.
+        </h1>
         <p class="lead">
           Trackrecord reads crypto agents' conduct from Base and Ethereum, and publishes records
           that anyone can recompute.

@@ -4,6 +4,7 @@ export interface Column<Row> {
   title: string;
   cell(row: Row): Child;
   isNumber?: boolean;
+  isNarrow?: boolean;
   /** Left out on a phone. */
   isMinor?: boolean;
 }
@@ -17,9 +18,12 @@ interface TableProps<Row> {
   isMarked?(row: Row): boolean;
 }
 
+function classOf({ isNumber, isNarrow, isMinor }: Column<never>) {
+  const classes = [isNumber && "number", isNarrow && "narrow", isMinor && "minor"];
+  return classes.filter(Boolean).join(" ") || undefined;
+}
+
 export function Table<Row>({ label, columns, rows, look, isMarked }: TableProps<Row>) {
-  const classOf = ({ isNumber, isMinor }: Column<Row>) =>
-    [isNumber && "number", isMinor && "minor"].filter(Boolean).join(" ") || undefined;
   return (
     // A table wider than the screen scrolls in its own box, which a keyboard must be able to reach.
     <section class="table" aria-label={label} tabindex={0}>

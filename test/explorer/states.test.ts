@@ -1,0 +1,188 @@
+// A Worker that starts empty, as on mainnet, with an endpoint that the tests can break.
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { addressOf } from "../../devnet/chain/accounts.ts";
+import { mineBlock, sentBy } from "../../devnet/chain/mine.ts";
+import { deployServices, useService } from "../../devnet/contracts/services.ts";
+import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
+import { startWorker } from "../../devnet/worker/start-worker.ts";
+import { quietSettings, START_SECONDS, startSmallChain } from "../support/small-chain.ts";
+import { eventually } from "../support/wait.ts";
+import { card, describeInBrowser, follow, inspect, openTab, press, textOf } from "./browser.ts";
+
+const DAY = 86_400;
+const WALLETS = ["graded", "unlucky", "watched", "idle"].map(addressOf);
+const [GRADED, UNLUCKY, WATCHED, IDLE] = WALLETS;
+const SERVICES = Array.from({ length: 13 }, (_, index) => addressOf(`service ${index}`));
+const uses = (count) => Array(count).fill(useService(SERVICES[0], "work"));
+
+describeInBrowser("a new server", () => {
+  let chain, endpoint, worker, revertedHash;
+  let nowSeconds = START_SECONDS + DAY;
+
+  beforeAll(async () => {
+    chain = await startSmallChain(8453, WALLETS);
+    await deployServices(chain, SERVICES);
+    const reverted = { from: GRADED, to: SERVICES[0], gas: 21_000n, fails: true };
+    const transactions = [reverted, ...sentBy(GRADED, uses(9)), ...sentBy(WATCHED, uses(10))];
+    revertedHash = (await mineBlock(chain, transactions, nowSeconds)).receipts[0].transactionHash;
+    endpoint = await startRpcProxy(chain.url);
+    const settings = {
+      ...quietSettings({ base: endpoint }),
+      CENSUS_SCOPE: "off",
+      NETWORK: "mainnet",
+    };
+    worker = await startWorker({ settings, clock: { nowMs: nowSeconds * 1000, frozen: true } });
+  });
+  afterAll(() => Promise.all([worker?.stop(), endpoint?.stop(), chain?.stop()]));
+
+  const rows = async (query) => (await worker.d1.prepare(query).all()).results;
+  const openJobs = () => rows("select * from jobs where nudge_at is not null");
+  const firstFailure = () => eventually(async () => (await openJobs())[0]?.attempts > 0);
+  const settled = () => eventually(async () => (await openJobs()).length === 0);
+  const failCallsAbout = (address) => {
+    endpoint.behaviour.fault = (calls) =>
+      calls.some(({ params }) => params[0] === address) ? "pruned-trie" : undefined;
+  };
+  async function pass(seconds) {
+    nowSeconds += seconds;
+    await worker.setClock({ nowMs: nowSeconds * 1000, frozen: true });
+  }
+  async function retryAfter(seconds) {
+    await pass(seconds);
+    await worker.cron();
+  }
+
+  test("says what is empty, and starts no work on a GET", async () => {
+    const tab = await openTab(worker.url);
+    const pages = {
+      "empty-home": ["/", "No wallet has a grade yet."],
+      "empty-backtest": ["/backtest", "Search for an address to ask for one."],
+      "empty-arena": ["/arena", "No season has been announced yet."],
+      "empty-search": ["/search?q=nobody", "No agent matches."],
+      ungraded: [`/wallets/base/${GRADED}`, "Not graded yet"],
+      "diff-unchecked": [`/diff/${WATCHED}`, "Nobody has checked this address yet"],
+      "bad-address": ["/search?q=0x833589fcd6edb6e08f4c7c32d4f71b54bda029", "this has 38"],
+    };
+    for (const [name, [path, words]] of Object.entries(pages)) {
+      await tab.goto(path);
+      expect(await textOf(tab)).toContain(words);
+      expect(await tab.content()).not.toMatch(/local chain/i);
+      await inspect(tab, name);
+    }
+    expect(await rows("select id from jobs union all select id from wallets")).toEqual([]);
+    expect(endpoint.requests).toEqual([]);
+  });
+
+  test("grades on request, and the report arrives by itself without JavaScript", async () => {
+    const path = `/wallets/base/${GRADED}`;
+    const tab = await openTab(worker.url, { javaScriptEnabled: false });
+    failCallsAbout(GRADED);
+    await tab.goto(path);
+    await press(tab, "Grade this wallet");
+    expect(await textOf(tab)).toContain("Grading this wallet");
+    await tab.getByText("The last try stopped.").waitFor();
+
+    const bystander = await openTab(worker.url);
+    expect((await bystander.goto(path)).headers()).not.toHaveProperty("refresh");
+    await inspect(bystander, "grading");
+
+    endpoint.behaviour.fault = undefined;
+    await retryAfter(600);
+    await tab.waitForURL(path);
+    // One failure in ten costs 25 points.
+    expect(await textOf(tab, ".checks li")).toMatch(/^Reliability weight 25% 75/);
+    const links = await tab.locator(".transactions a").evaluateAll((all) => all.map((a) => a.href));
+    expect(links).toContain(`https://basescan.org/tx/${revertedHash}`);
+    expect(await textOf(tab, "#verify .command")).toMatch(/^trackrecord verify report \S+$/);
+  });
+
+  test("shows a diff's progress, and each state that it can end in", async () => {
+    const tab = await openTab(worker.url);
+    async function check(address) {
+      await pass(600);
+      await tab.goto(`/diff/${address}`);
+      await press(tab, /^Check/);
+      await settled();
+      await tab.goto(`/diff/${address}`);
+      return textOf(tab);
+    }
+
+    failCallsAbout(WATCHED);
+    await tab.goto(`/diff/${WATCHED}`);
+    await press(tab, "Check this address");
+    await firstFailure();
+    await tab.getByRole("link", { name: "Stop refreshing" }).click();
+    await tab.waitForURL(/refresh=off/);
+    expect(await textOf(tab)).toContain("Reading the address's transactions.");
+    await inspect(tab, "diff-reading");
+
+    await follow(tab, "Refresh");
+    await retryAfter(600);
+    await tab.getByText("Data unavailable. Try again later.").waitFor();
+    await inspect(tab, "diff-unavailable");
+    endpoint.behaviour.fault = undefined;
+
+    expect(await check(WATCHED)).toContain("Baseline created: 10 transactions");
+    await inspect(tab, "diff-baseline");
+    expect(await check(WATCHED)).toContain("No changes detected");
+    expect(await check(SERVICES[0])).toMatch(/Insufficient data for baseline.*is a contract/);
+    await inspect(tab, "diff-insufficient");
+
+    await mineBlock(
+      chain,
+      sentBy(
+        WATCHED,
+        SERVICES.map((service) => useService(service, "work")),
+      ),
+    );
+    await check(WATCHED);
+    expect(await tab.locator(`${card("New contracts")} li`).count()).toBe(10);
+    expect(await textOf(tab, card("New contracts"))).toContain("And 2 more");
+  });
+
+  test("gives the cause when grading gives up, and offers another try", async () => {
+    const tab = await openTab(worker.url);
+    failCallsAbout(UNLUCKY);
+    const reply = await worker.fetch(`/wallets/base/${UNLUCKY}`, { method: "POST" });
+    await firstFailure();
+    // Its last try, without waiting out the seven before it.
+    await worker.d1.exec("update jobs set attempts = 7 where nudge_at is not null");
+    await retryAfter(600);
+    await settled();
+    endpoint.behaviour.fault = undefined;
+
+    expect((await tab.goto(reply.url)).headers()).not.toHaveProperty("refresh");
+    expect(await textOf(tab)).toMatch(/Grading gave up\. \w.* Grade this wallet/);
+    expect(await textOf(tab)).not.toContain(endpoint.url);
+    await inspect(tab, "grading-failed");
+
+    const other = await worker.fetch(reply.url.replace(worker.url, "").replace(UNLUCKY, IDLE));
+    expect(await other.text()).not.toContain("gave up");
+  });
+
+  test("marks a report that has gone stale", async () => {
+    await pass(3 * DAY);
+    const tab = await openTab(worker.url);
+    await tab.goto(`/wallets/base/${GRADED}`);
+    expect(await textOf(tab)).toContain("Stale. This was last checked on 5 Jan 2027");
+  });
+
+  test("refuses too many requests with a page that leads back", async () => {
+    const path = `/wallets/base/${IDLE}`;
+    const tab = await openTab(worker.url);
+    // The allowance is by the real minute, so it may be renewed between two requests.
+    await eventually(async () => {
+      await tab.goto(path);
+      await eventually(async () => {
+        const reply = await worker.fetch(path, { method: "POST", redirect: "manual" });
+        return reply.status === 429 && reply.headers.get("retry-after") === "60";
+      });
+      await press(tab, /^Grade/);
+      return (await tab.title()).startsWith("Too many requests");
+    });
+    expect(await textOf(tab)).toContain("30 requests that read the chain a minute");
+    await inspect(tab, "rate-limited");
+    await follow(tab, "Back to the page");
+    expect(await textOf(tab)).toContain("WALLET ON BASE");
+  });
+});

@@ -1,0 +1,234 @@
+// A visitor's paths through the running demo.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { getAddress } from "viem";
+import { beforeAll, expect, test } from "vitest";
+import { FORMULAS } from "../../bench/ranking/formulas.ts";
+import { runBench } from "../../bench/ranking/run-bench.ts";
+import { CAST } from "../../devnet/world/cast.ts";
+import { cli } from "../support/cli.ts";
+import { scratchFolders } from "../support/scratch.ts";
+import { run } from "../support/shell.ts";
+import { sharedDemo } from "../support/world.ts";
+import {
+  card,
+  describeInBrowser,
+  findFaults,
+  follow,
+  inspect,
+  openTab,
+  press,
+  textOf,
+} from "./browser.ts";
+
+const scratch = scratchFolders();
+
+describeInBrowser("the demo", () => {
+  let demo;
+  beforeAll(async () => {
+    demo = await sharedDemo();
+  });
+  const api = async (path) => (await fetch(`${demo.url}/v1${path}`)).json();
+  const cliArgs = (command) => command.replace("npm run -s cli -- ", "").split(" ");
+
+  test("leads from a search to a report, and on to its evidence", async () => {
+    const { wallet, name, plan } = CAST.sandwiched;
+    const tab = await openTab(demo.url);
+    await tab.goto("/");
+    await inspect(tab, "home");
+    await tab.getByRole("searchbox").fill("no slip");
+    await press(tab, "Search");
+    await follow(tab, name);
+
+    const { report } = await api(`/wallets/base/${wallet}`);
+    expect(await textOf(tab)).toContain(getAddress(wallet));
+    expect(await textOf(tab, ".verdict")).toMatch(`${report.grade} ${report.score} / 100`);
+    expect(await textOf(tab, ".measured")).toContain(`on ${plan.swaps + 1} transactions`);
+    const drawn = await tab
+      .locator(".checks .bar")
+      .evaluateAll((bars) =>
+        bars.map(
+          ({ children: [track, fill] }) => 100 * (fill.getBBox().width / track.getBBox().width),
+        ),
+      );
+    expect(drawn.map(Math.round)).toEqual([100, 100, report.checks.swaps.score, 98, 100, 100]);
+    expect(await tab.locator(`${card("Swap alpha")} circle`).count()).toBe(plan.swaps);
+    expect(await tab.locator(`${card("Swap alpha")} .bad`).count()).toBe(plan.sandwiches);
+    expect(await tab.locator(".badge").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+    await inspect(tab, "agent");
+
+    const verified = await cli(cliArgs(await textOf(tab, "#verify .command")));
+    expect(verified).toMatchObject({ exitCode: 0, stderr: "" });
+
+    await tab.locator('.transactions li:has-text("Its swap") a').first().click();
+    await tab.waitForURL(/transactions/);
+    expect(await textOf(tab)).toContain("just before this swap");
+    await inspect(tab, "evidence");
+    const env = { RPC_URL: demo.base.url };
+    const { stdout } = await run("sh", ["-c", await textOf(tab, ".command")], { env });
+    expect(JSON.parse(stdout).result.from).toBe(wallet);
+  });
+
+  test("filters and pages the leaderboard, without JavaScript", async () => {
+    const tab = await openTab(demo.url, { javaScriptEnabled: false });
+    const listed = () => tab.locator("tbody a").allInnerTexts();
+    await tab.goto("/backtest");
+    await tab.getByLabel("Flag").selectOption("Listed counterparty");
+    await press(tab, "Filter");
+    expect(await listed()).toEqual([CAST.phished.name, CAST.paysListed.name]);
+
+    await tab.goto(tab.url().replace("?", "?limit=1&").replace(/#.*/, ""));
+    await follow(tab, "Next page");
+    expect(await listed()).toEqual([CAST.paysListed.name]);
+    expect(await tab.getByLabel("Flag").inputValue()).toBe("flagged-counterparty");
+    expect(await tab.getByRole("link", { name: "Next page" }).count()).toBe(0);
+
+    await tab.getByLabel("Chain").selectOption("Ethereum");
+    await press(tab, "Filter");
+    expect(await textOf(tab, "#leaderboard")).toContain("No wallet matches these filters.");
+  });
+
+  test("keeps a wallet's earlier report, and says that it is replaced", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto(`/wallets/base/${CAST.changesHands.wallet}`);
+    expect(await textOf(tab)).toMatch(/Pattern shift\. .* It caps the score at 60\./);
+    expect(await textOf(tab, ".measured")).toContain("Thin evidence");
+    await inspect(tab, "wallet");
+
+    await tab
+      .locator(`${card("Score history")} li a`)
+      .last()
+      .click();
+    await tab.waitForURL(/reports/);
+    expect(await textOf(tab)).toContain("A newer report has replaced this one.");
+    expect(await textOf(tab)).not.toContain("Pattern shift");
+    await inspect(tab, "report");
+  });
+
+  test("shows a diff, with nothing that judges or dates a transaction", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto("/diff");
+    await inspect(tab, "diff-start");
+    await tab.getByRole("searchbox").fill(` base:${getAddress(CAST.drifter.wallet)} `);
+    await press(tab, "Open");
+
+    const text = await textOf(tab, "body");
+    expect(text).toContain("2 new contracts, 2 contracts no longer called, 2 approval changes");
+    expect(text).toContain("Widened from limited to unlimited: USDC");
+    expect(text).toContain("This shows change, not risk.");
+    expect(await tab.content()).not.toMatch(
+      /\b(grade[ds]?|scores?|flag(s|ged)?|alert|gwei|warn|bad|good)\b(?! state)|0x\w{64}|\d\d:\d\d/i,
+    );
+    await inspect(tab, "diff-changes");
+  });
+
+  test("ranks a closed season, and leads to a thesis, a career and a refused close", async () => {
+    const path = `/arena/seasons/${demo.closedSeasonId}`;
+    const tab = await openTab(demo.url);
+    await tab.goto("/arena");
+    await inspect(tab, "arena");
+    await follow(tab, new RegExp(`^${demo.closedSeasonId}$`));
+
+    const { items } = await api(`${path}/leaderboard`);
+    expect(await tab.locator("tbody bdi").allInnerTexts()).toEqual(items.map(({ name }) => name));
+    expect(await textOf(tab, "tbody tr")).toContain(`+${(items[0].scoreBps / 100).toFixed(2)}%`);
+    expect(await textOf(tab, "tr.marked")).toMatch(/control \w{6} Random control/);
+    expect(await textOf(tab, card("Ranking"))).toMatch(
+      /\d+ \w+.* to .*field of 7.*For entertainment/,
+    );
+    expect(await tab.locator("polyline").count()).toBe(7);
+    expect(await textOf(tab, card("Refused closes"))).toMatch(/BRETT.*two protocols differ by/);
+    await inspect(tab, "season-closed");
+    expect((await cli(cliArgs(await textOf(tab, "#verify .command")))).exitCode).toBe(0);
+
+    await follow(tab, /^trend$/);
+    const { publicKey } = items.find(({ name }) => name === "trend");
+    const [intent] = (await api(`${path}/intents?publicKey=${publicKey}`)).items;
+    const thesis = await textOf(tab, ".thesis");
+    expect(thesis).toContain(intent.allocations[0].thesis);
+    expect(thesis).toContain(`What it declined ${intent.declined}`);
+    await inspect(tab, "entry");
+
+    await follow(tab, "Career");
+    expect(await textOf(tab)).toContain("No career figure yet 1 of 32 closed seasons");
+    await inspect(tab, "career");
+
+    await tab.goto(`/arena/${demo.closedSeasonId}/closes`);
+    expect(await textOf(tab, "table")).toContain("carried");
+    await inspect(tab, "closes");
+    const newer = await tab.locator("tbody td:first-child").allInnerTexts();
+    await follow(tab, "Older");
+    const older = await tab.locator("tbody td:first-child").allInnerTexts();
+    expect(new Set([...newer, ...older]).size).toBe(30 + 31);
+  });
+
+  test("counts down in an open season, whose steps to enter work", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto(`/arena/${demo.openSeasonId}`);
+    const text = await textOf(tab);
+    expect(text).toMatch(/Next deadline in (\d+ h \d+ min|\d+ min|under a minute) .*21:00 UTC/);
+    expect(text).toMatch(/Sealed theses \d+/);
+    expect(await tab.getByRole("columnheader", { name: "Rank" }).count()).toBe(0);
+    await inspect(tab, "season-open");
+
+    const [keygen, thesis, submit] = await tab.locator("#enter .command").allInnerTexts();
+    const folder = scratch();
+    const [key, file] = ["agent.pem", "thesis.yaml"].map((name) => join(folder, name));
+    writeFileSync(file, thesis);
+    await cli([...cliArgs(keygen), "--out", key]);
+    const args = cliArgs(submit).map((arg) => (arg === "thesis.yaml" ? file : arg));
+    expect(await cli([...args, "--key", key, "--dry-run"])).toMatchObject({ exitCode: 0 });
+  });
+
+  test("gives the method with the figures that the bench measures now", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto("/method");
+    const [{ coinBeatsSkill, breakEvenSkill }] = runBench(FORMULAS).formulas;
+    const text = await textOf(tab);
+    expect(text).toContain(`beats a skilled agent ${Math.round(100 * coinBeatsSkill)}%`);
+    expect(text).toContain(`score zero on average ${breakEvenSkill}`);
+    expect(text).toContain("score = active return − 0.2 × its largest fall");
+    expect(text).toContain("Each 1% of them that failed costs 2.5 points.");
+    await inspect(tab, "method");
+  });
+
+  test("can be used by keyboard", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto("/");
+    await tab.keyboard.press("Tab");
+    expect((await tab.locator("a:focus").boundingBox()).y).toBeGreaterThanOrEqual(0);
+    await tab.keyboard.press("Enter");
+    await tab.keyboard.press("Tab");
+    await tab.keyboard.type(CAST.shared.wallet);
+    await tab.keyboard.press("Enter");
+    await tab.waitForURL(`/wallets/base/${CAST.shared.wallet}`);
+
+    await follow(tab, "See all");
+    expect(await tab.locator("tbody tr").count()).toBe(CAST.shared.plan.agents);
+    await inspect(tab, "search");
+  });
+
+  test.each([
+    ["backtest", "/backtest", "Too few transactions"],
+    ["not-rated", `/wallets/base/${CAST.quiet.wallet}`, "Not rated"],
+    ["failures", `/wallets/base/${CAST.oftenFails.wallet}`, "9 more findings"],
+    ["theses", "/arena/local/theses", "What it cannot see"],
+  ])("has a sound %s page", async (name, path, words) => {
+    const tab = await openTab(demo.url);
+    await tab.goto(path);
+    expect(await textOf(tab)).toContain(words);
+    await inspect(tab, name);
+  });
+
+  test("would fail these checks with a wide line and an unlabelled field", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto("/diff");
+    const spoiler = `<select id="x"></select><pre>${"x".repeat(99)}</pre>`;
+    await tab
+      .locator("main")
+      .evaluate((main, html) => main.insertAdjacentHTML("beforeend", html), spoiler);
+    const faults = await findFaults(tab, "spoiled");
+    expect(faults).toContain("spoiled, wide-light: select-name at #x");
+    expect(faults).toContain("spoiled, narrow-dark: scrolls sideways");
+  });
+});
