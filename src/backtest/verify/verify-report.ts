@@ -99,7 +99,10 @@ function conclude({ envelope, actualHash }: Claim, regrade: Step, attestation: S
   const hash: Step =
     actualHash === reportHash
       ? { status: "passed", detail: "The report hashes to its reportHash." }
-      : { status: "failed", detail: `The report hashes to ${actualHash}, not to its reportHash.` };
+      : {
+          status: "failed",
+          detail: `The report hashes to ${actualHash}, not to its reportHash. It was edited, or saved by a program that rewrites dates or text.`,
+        };
   const steps = { hash, regrade, attestation };
   const verdict = verdictOf(steps);
   const ok = verdict === "verified" || verdict === "hash-only";

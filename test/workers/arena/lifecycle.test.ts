@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { verifyReceipt } from "../../../src/protocol/arena/receipt.ts";
+import { cli } from "../../support/cli.ts";
 import { testAgent } from "../../support/intents.ts";
 import { startArena } from "../../support/live-season.ts";
 import { eventually } from "../../support/wait.ts";
@@ -144,6 +145,15 @@ test("every receipt is signed by the arena, and stands in the log", async () => 
     expect(await verifyReceipt(receipt, arenaKey)).toBe(true);
     expect(await verifyReceipt({ ...receipt, position: 0 }, arenaKey)).toBe(false);
   }
+});
+
+test("the receipt that curl saved proves its intent to the verifier", async () => {
+  const { exitCode, stdout } = await cli([
+    ...["verify", "season", `${arena.worker.url}/arena/story`],
+    ...["--rpc", arena.world.base.url, "--receipt", join(folder, "receipt.json")],
+  ]);
+  expect(stdout).toMatch(/receipts +passed .* was published on.*\n +chain +passed/);
+  expect(exitCode).toBe(0);
 });
 
 test("the season shows each attested head's UID and transaction", async () => {
