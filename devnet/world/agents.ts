@@ -105,7 +105,7 @@ function enrol(chainId: ChainId, applicants: Applicant[]): RegisteredAgent[] {
 }
 
 /** A version 1 CID of raw bytes under SHA-256, in base 32. */
-function contentId(file: string): string {
+export function contentId(file: string): string {
   const cid: Hex = `0x01551220${sha256Hex(file).slice(2)}`;
   // 36 bytes and two bits of padding make 58 digits.
   const digits = (BigInt(cid) << 2n).toString(32).padStart(58, "0");

@@ -32,12 +32,10 @@ export interface WorldDescription extends Sources {
 export const ADMIN_TOKEN = "local-chain-admin-token";
 
 /** The Worker's settings, with every outside source on this machine. */
-export function settingsFor({
-  base,
-  ethereum,
-  sepolia,
-  standIns,
-}: Sources): Record<string, string> {
+export function settingsFor(
+  sources: Record<"base" | "ethereum" | "sepolia", { url: string }> & Pick<Sources, "standIns">,
+): Record<string, string> {
+  const { base, ethereum, sepolia, standIns } = sources;
   const lists = Object.entries(standIns.lists).map(([name, url]) => `${name}=${url}`);
   return {
     BASE_RPC_URLS: base.url,

@@ -124,3 +124,15 @@ test("health is degraded by one outage, and fails when every endpoint stays down
   see({ endpoint: 1, answered: 1 });
   expect(health().state).toBe("degraded");
 });
+
+test("a spare endpoint that failed once does not degrade health for ever", () => {
+  const { clock, see, health } = setUp(["http://a", "http://b"]);
+  see({ endpoint: 1, failure: failure("unreachable") });
+  clock.ms += 2 * HOUR_MS;
+  expect(health()).toMatchObject({
+    state: "ok",
+    detail: expect.stringContaining("Endpoint 2 could not be reached when it was last asked."),
+  });
+  see({ endpoint: 1, failure: failure("unreachable") });
+  expect(health().state).toBe("degraded");
+});

@@ -1,5 +1,5 @@
 import { counted } from "../../../core/text.ts";
-import { MINUTE_MS } from "../../../core/time.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../core/time.ts";
 import type { HealthPart } from "../../../protocol/health.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { rpcSource } from "../source-name.ts";
@@ -8,6 +8,9 @@ import { type EndpointState, rateOf } from "./endpoint-state.ts";
 
 /** Shorter outages are common, and jobs outlast them. */
 const FAILING_AFTER_MS = 15 * MINUTE_MS;
+
+/** A spare endpoint is not asked while a better one serves, so nothing would end its outage. */
+const OUTAGE_COUNTS_FOR_MS = HOUR_MS;
 
 export interface BudgetHealthInput {
   chainId: number;
@@ -24,7 +27,7 @@ export function budgetHealth(input: BudgetHealthInput): HealthPart {
 
   const states = endpoints.map(({ id }) => saved.endpoints[id] ?? {});
   const notes = endpoints.flatMap((endpoint, index) => {
-    const note = describeEndpoint(states[index] ?? {}, endpoint);
+    const note = describeEndpoint(states[index] ?? {}, endpoint, pacingMs);
     return note ? [`Endpoint ${index + 1} ${note}.`] : [];
   });
   const isBacklogStopped = saved.callsToday >= Math.floor(DAILY_SHARE.backlog * dailyCalls);
@@ -34,8 +37,12 @@ export function budgetHealth(input: BudgetHealthInput): HealthPart {
 
   const troubledForMs = states.map((state) => pacingMs - troubleStart(state));
   if (troubledForMs.every((ms) => ms > FAILING_AFTER_MS)) return { name, state: "failing", detail };
-  const isDegraded = isBacklogStopped || states.some((state) => state.outage);
+  const isDegraded = isBacklogStopped || states.some((state) => isLatelyDown(state, pacingMs));
   return { name, state: isDegraded ? "degraded" : "ok", detail };
+}
+
+function isLatelyDown({ outage }: EndpointState, pacingMs: number): boolean {
+  return outage !== undefined && pacingMs - outage.untilMs < OUTAGE_COUNTS_FOR_MS;
 }
 
 function troubleStart({ outage, throttling }: EndpointState): number {
@@ -44,8 +51,11 @@ function troubleStart({ outage, throttling }: EndpointState): number {
   return Math.min(outage?.sinceMs ?? Infinity, throttledSinceMs);
 }
 
-function describeEndpoint(state: EndpointState, endpoint: Endpoint): string | undefined {
-  if (state.outage) return state.outage.cause;
+function describeEndpoint(state: EndpointState, endpoint: Endpoint, pacingMs: number) {
+  if (state.outage) {
+    const { cause } = state.outage;
+    return isLatelyDown(state, pacingMs) ? cause : `${cause} when it was last asked`;
+  }
   if (state.throttling) return "is rate limiting";
   const rate = rateOf(state, endpoint.limits);
   return rate === undefined ? undefined : `is paced at ${Number(rate.toFixed(1))} calls a second`;

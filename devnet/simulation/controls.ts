@@ -1,0 +1,52 @@
+// What the driver, in Node, tells the simulated platform, in workerd.
+import type { Migration } from "../../src/db/apply-migrations.ts";
+import type { Tally } from "./fault-kinds.ts";
+
+export type ChainName = "base" | "ethereum" | "sepolia";
+
+/** How far the finalized block is behind the clock. */
+export const FINALITY_MINUTES = 20;
+
+const ENDPOINT_COUNTS: Record<ChainName, number> = { base: 3, ethereum: 2, sepolia: 2 };
+
+/** These names never resolve: the simulation's `fetch` answers for them. */
+export function endpointUrls(chain: ChainName): string[] {
+  return Array.from({ length: ENDPOINT_COUNTS[chain] }, (_, at) => `http://${chain}.invalid/${at}`);
+}
+
+export interface MinedChain {
+  url: string;
+  /** Each block's time, by number. */
+  seconds: number[];
+}
+
+export interface Beginning {
+  seed: number;
+  /** Differs for each run, even of one seed. */
+  runId: string;
+  migrations: Migration[];
+  /** Mined to the scenario's end in advance. Endpoints show only what is past. */
+  base: MinedChain;
+  ethereum: MinedChain;
+}
+
+export interface Conditions {
+  nowMs: number;
+  isStormy: boolean;
+  /** No endpoint of any chain answers. */
+  isCutOff: boolean;
+  /** Mined as the run goes, since the attester writes to it. */
+  sepolia: MinedChain;
+  /** Blocks that Base shows above its finalized one, and will drop. */
+  orphans?: MinedChain;
+}
+
+export interface TickOrder {
+  /** Without it, messages stay in their queues. */
+  deliversMessages: boolean;
+}
+
+export interface Ending {
+  tally: Tally;
+  trace: string[];
+}

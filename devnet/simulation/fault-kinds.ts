@@ -1,0 +1,68 @@
+import { RPC_FAULTS, type RpcFault } from "../faults/rpc-faults.ts";
+
+/**
+ * The most often that each fault may strike, for each chance that it has. A seed draws its own rate
+ * below this, and leaves some faults out, since a constant storm hides the rare races.
+ */
+export const HIGHEST_RATES = {
+  /** For each HTTP request. */
+  "rpc:any": 0.3,
+  "sourcify:error": 0.5,
+  "lists:error": 0.5,
+  "explorer:error": 0.5,
+  "ipfs:error": 0.5,
+  /** For each moment. */
+  "sourcify:down": 0.7,
+  "lists:down": 0.7,
+  "explorer:down": 0.7,
+  "ipfs:down": 0.7,
+  "chain:down": 0.25,
+  "chain:base-reorg": 1,
+  "chain:sepolia-reorg": 0.5,
+  "cron:missed": 0.3,
+  "cron:doubled": 0.3,
+  /** For each message, or round of deliveries. */
+  "queue:send-fails": 0.4,
+  "queue:lost": 0.4,
+  "queue:doubled": 0.5,
+  "queue:late": 0.3,
+  "queue:reordered": 1,
+  "queue:concurrent": 1,
+  /** For each query or batch. */
+  "d1:before-commit": 0.08,
+  "d1:after-commit": 0.15,
+  /** For each thing that the invocation or object waits for. */
+  "invocation:killed": 0.005,
+  "object:restart-at-work": 0.04,
+  /** For each call to an object. */
+  "object:restart-before-call": 0.04,
+  "object:restart-before-reply": 0.04,
+  /** For each alarm. */
+  "alarm:missed": 0.8,
+  "alarm:doubled": 0.5,
+};
+export type RatedFault = keyof typeof HIGHEST_RATES;
+
+/** These are chosen once for a seed. */
+const STANDING_FAULTS = [
+  "chain:lagging-endpoint",
+  "outage:everything",
+  "outage:endpoints",
+] as const;
+
+export type FaultKind =
+  Exclude<RatedFault, "rpc:any"> | (typeof STANDING_FAULTS)[number] | `rpc:${RpcFault}`;
+
+export const FAULT_KINDS = [
+  ...Object.keys(RPC_FAULTS).map((name) => `rpc:${name}`),
+  ...Object.keys(HIGHEST_RATES).filter((name) => name !== "rpc:any"),
+  ...STANDING_FAULTS,
+].sort() as FaultKind[];
+
+/** How often each kind of fault changed what the system saw. */
+export type Tally = Partial<Record<FaultKind, number>>;
+
+export function addTallies(...tallies: Tally[]): Tally {
+  const totalOf = (kind: FaultKind) => tallies.reduce((sum, tally) => sum + (tally[kind] ?? 0), 0);
+  return Object.fromEntries(FAULT_KINDS.map((kind) => [kind, totalOf(kind)]));
+}

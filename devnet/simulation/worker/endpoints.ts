@@ -1,0 +1,110 @@
+// The JSON-RPC endpoints: an honest node's answers, spoiled as the seed decides.
+import { defined } from "../../../src/core/errors.ts";
+import { HOUR_MS } from "../../../src/core/time.ts";
+import {
+  type HttpReply,
+  RPC_FAULTS,
+  type RpcCall,
+  type RpcFault,
+  type RpcReply,
+} from "../../faults/rpc-faults.ts";
+import { type ChainName, endpointUrls } from "../controls.ts";
+import type { Weather } from "../weather.ts";
+import type { Actor } from "./actor.ts";
+import { answerAs, type NodeView, viewAt } from "./node-view.ts";
+import type { Platform } from "./platform.ts";
+
+interface Endpoint {
+  chain: ChainName;
+  position: number;
+}
+
+const ALL_FAULTS = Object.keys(RPC_FAULTS) as RpcFault[];
+
+/** Limits, which refuse the same request every time. An endpoint has one of each group, or none. */
+const LIMITS = [/^batch-/, /^logs-/].map((group) => ALL_FAULTS.filter((name) => group.test(name)));
+
+/** What makes an endpoint of little use for as long as the storm lasts. */
+const DEFECTS = ALL_FAULTS.filter((name) => /^(pruned-|wrong-chain)/.test(name));
+
+/** Less than the time since the last close when the season is announced. */
+const LONGEST_LAG_MS = 12 * HOUR_MS;
+
+export async function answerRpc(actor: Actor, url: URL, body: string): Promise<HttpReply> {
+  const { platform } = actor;
+  const { weather } = platform;
+  const chain = url.hostname.replace(".invalid", "") as ChainName;
+  const endpoint = { chain, position: Number(url.pathname.slice(1)) };
+  const sent: RpcCall | RpcCall[] = JSON.parse(body);
+  const calls = [sent].flat();
+  const request = `${actor.name} ${chain} ${endpoint.position} ${body}`;
+  if (platform.conditions.isCutOff && weather.record("outage:endpoints", request)) return "reset";
+  if (weather.covers("chain:down", chain)) return "reset";
+
+  const faults = standingFaults(weather, endpoint);
+  const view = viewOf(platform, faults.includes("wrong-chain") ? onOtherChain(endpoint) : endpoint);
+  let replies = withoutShortcuts(weather, endpoint, calls, await answerAs(view, calls));
+  if (weather.threatens("rpc:any", request)) faults.push(weather.pick(request, ALL_FAULTS));
+
+  for (const fault of faults) {
+    const spoiled = RPC_FAULTS[fault](calls, replies);
+    if (!Array.isArray(spoiled) || !isSame(spoiled, replies))
+      weather.record(`rpc:${fault}`, request);
+    if (!Array.isArray(spoiled)) return spoiled;
+    replies = spoiled;
+  }
+  return { status: 200, body: JSON.stringify(Array.isArray(sent) ? replies : (replies[0] ?? [])) };
+}
+
+function standingFaults(weather: Weather, endpoint: Endpoint): RpcFault[] {
+  if (!weather.isStormy) return [];
+  const topic = `${endpoint.chain} ${endpoint.position}`;
+  const groups = hasRole(weather, endpoint, "defective") ? [...LIMITS, DEFECTS] : LIMITS;
+  return groups.flatMap((group) => {
+    const choice = Math.floor(weather.standing(`${topic} ${group}`) * (group.length + 1));
+    return group[choice] ?? [];
+  });
+}
+
+/** At most one of a chain's endpoints has a role. */
+function hasRole(weather: Weather, { chain, position }: Endpoint, role: string): boolean {
+  const choices = endpointUrls(chain).length + 1;
+  return Math.floor(weather.standing(`${chain} ${role}`) * choices) === position;
+}
+
+function onOtherChain(endpoint: Endpoint): Endpoint {
+  return { ...endpoint, chain: endpoint.chain === "ethereum" ? "base" : "ethereum" };
+}
+
+function viewOf(platform: Platform, endpoint: Endpoint): NodeView {
+  const { weather, conditions, beginning, nowMs } = platform;
+  const { chain } = endpoint;
+  const base = conditions.orphans ?? beginning.base;
+  const mined = { base, ethereum: beginning.ethereum, sepolia: conditions.sepolia }[chain];
+  const current = viewAt(mined, nowMs, chain !== "sepolia");
+  if (!weather.isStormy || !hasRole(weather, endpoint, "lagging")) return current;
+
+  // Squared, so that a lag of minutes is about as common as one of hours.
+  const lagMs = LONGEST_LAG_MS * weather.standing(`${chain} lag`) ** 2;
+  const lagging = viewAt(mined, nowMs - lagMs, current.isFixed);
+  if (lagging.head < current.head) weather.record("chain:lagging-endpoint", chain);
+  return lagging;
+}
+
+/** Few providers look a transaction up by its nonce. Without that, a history is found by search. */
+function withoutShortcuts(
+  weather: Weather,
+  { chain }: Endpoint,
+  calls: readonly RpcCall[],
+  replies: RpcReply[],
+): RpcReply[] {
+  if (weather.standing(`${chain} shortcuts`) < 0.5) return replies;
+  return replies.map((reply, index) => {
+    if (!defined(calls[index]).method.endsWith("BySenderAndNonce")) return reply;
+    return { jsonrpc: "2.0", id: reply.id, error: { code: -32601, message: "method not found" } };
+  });
+}
+
+function isSame(left: readonly RpcReply[], right: readonly RpcReply[]): boolean {
+  return left.length === right.length && left.every((reply, index) => reply === right[index]);
+}

@@ -1,0 +1,75 @@
+// The real Worker and its Durable Objects, on a platform that fails. It is never deployed.
+import { Hono } from "hono";
+import { SeasonObject as RealSeasonObject } from "../../../workers/arena/season-object.ts";
+import { AttesterObject as RealAttesterObject } from "../../../workers/attestation/attester-object.ts";
+import { EndpointBudgetObject as RealBudgetObject } from "../../../workers/chain/budget-object.ts";
+import type { Env } from "../../../workers/env.ts";
+import type { WiredObject } from "../../../workers/wired-object.ts";
+import type { Beginning, Ending } from "../controls.ts";
+import { resetDatabase } from "./database.ts";
+import { adoptObject, restartObject } from "./objects.ts";
+import { beginPlatform, currentPlatform } from "./platform.ts";
+import { invoke, tick } from "./tick.ts";
+import { envFor, runtimeFor } from "./wiring.ts";
+
+function simulated(RealObject: typeof WiredObject): typeof WiredObject {
+  return class extends RealObject {
+    constructor(state: DurableObjectState, env: Env) {
+      const actor = adoptObject(state);
+      super(state, envFor(actor, env), runtimeFor(actor));
+    }
+
+    /** `alarm` cannot be called through a stub. */
+    async ring(): Promise<void> {
+      await this.alarm?.();
+    }
+
+    restart(): void {
+      this.ctx.abort("The object was restarted");
+    }
+  };
+}
+
+export const SeasonObject = simulated(RealSeasonObject);
+export const AttesterObject = simulated(RealAttesterObject);
+export const EndpointBudgetObject = simulated(RealBudgetObject);
+
+export default new Hono<{ Bindings: Env }>()
+  .post("/__simulation/begin", async (context) => {
+    const beginning = await context.req.json<Beginning>();
+    await resetDatabase(context.env.DB, beginning.migrations);
+    beginPlatform(beginning);
+    return context.json(null);
+  })
+  .post("/__simulation/conditions", async (context) => {
+    currentPlatform().conditions = await context.req.json();
+    return context.json(null);
+  })
+  .post("/__simulation/wait", async (context) => {
+    currentPlatform().agenda.elapsedMs += await context.req.json<number>();
+    return context.json(null);
+  })
+  .post("/__simulation/tick", async (context) => {
+    const platform = currentPlatform();
+    await platform.agenda.run(tick(platform, context.env, await context.req.json()));
+    return context.json(null);
+  })
+  .post("/__simulation/restart", async (context) => {
+    const platform = currentPlatform();
+    for (const address of platform.objects.values()) {
+      await restartObject(context.env, platform, address);
+    }
+    return context.json(null);
+  })
+  .post("/__simulation/end", (context) => {
+    const { tally, trace } = currentPlatform().weather;
+    return context.json<Ending>({ tally, trace });
+  })
+  .all("*", async ({ req, env: realEnv }) => {
+    const platform = currentPlatform();
+    // Read first, since a body that is still on its socket would come at no fixed time.
+    const body = req.method === "POST" ? await req.arrayBuffer() : null;
+    const { worker, env } = invoke(platform, realEnv, `${req.method} ${req.path}`);
+    return platform.agenda.run(worker.fetch(new Request(req.raw, { body }), env));
+  })
+  .onError((error, context) => context.text(error.stack ?? error.message, 500));

@@ -1,0 +1,64 @@
+import type { Fetch } from "../../../src/core/runtime.ts";
+import { SECOND_MS } from "../../../src/core/time.ts";
+import type { HttpReply } from "../../faults/rpc-faults.ts";
+import type { StandInName } from "../../stand-ins/server.ts";
+import { devnetRuntime } from "../../worker/runtime.ts";
+import { type Actor, reachOut } from "./actor.ts";
+import { answerRpc } from "./endpoints.ts";
+
+const LONGEST_LATENCY_MS = 200;
+const HANG_MS = 20 * SECOND_MS;
+
+/** A proxy's 404 and an empty page are the dangerous ones: each could pass for an answer. */
+const SERVICE_ERRORS: HttpReply[] = [
+  { status: 404, body: "<html><h1>404 Not Found</h1></html>" },
+  { status: 404, body: '{"message":"Not found"}' },
+  { status: 429, body: "Too Many Requests" },
+  { status: 200, body: "<!doctype html><title>Just a moment</title>" },
+  { status: 200, body: "" },
+  "reset",
+  "hang",
+];
+
+// A time-out runs on the real clock. To end a hang at once, its signal's controller is needed.
+const controllers = new WeakMap<AbortSignal, AbortController>();
+class KnownController extends AbortController {
+  constructor() {
+    super();
+    controllers.set(this.signal, this);
+  }
+}
+Object.assign(globalThis, { AbortController: KnownController });
+
+export function faultyFetch(actor: Actor): Fetch {
+  const { agenda, weather } = actor.platform;
+  return (address, { body = "", signal } = {}) => {
+    const url = new URL(address);
+    const isRpc = url.hostname.endsWith(".invalid");
+    // The stand-ins' port differs between runs.
+    const request = `${isRpc ? url.hostname : ""}${url.pathname}${url.search} ${body}`;
+    const latencyMs = Math.ceil(LONGEST_LATENCY_MS * weather.roll(`latency of ${request}`));
+
+    return reachOut(actor, request, async () => {
+      const reply = await agenda.after(latencyMs, () =>
+        isRpc ? answerRpc(actor, url, String(body)) : answerService(actor, url),
+      );
+      if (reply === "reset") throw new Error("Network connection lost.");
+      if (reply !== "hang") return new Response(reply.body, reply);
+
+      await agenda.sleep(HANG_MS);
+      if (signal) controllers.get(signal)?.abort();
+      throw new DOMException("The operation timed out.", "TimeoutError");
+    });
+  };
+}
+
+async function answerService({ platform, name }: Actor, url: URL): Promise<HttpReply> {
+  const { weather } = platform;
+  const service = url.pathname.split("/")[1] as StandInName;
+  const request = `${name} ${url.pathname}${url.search}`;
+  if (weather.covers(`${service}:down`, service)) return { status: 503, body: "Unavailable" };
+  if (weather.strikes(`${service}:error`, request)) return weather.pick(request, SERVICE_ERRORS);
+  const response = await devnetRuntime.fetch(url.href);
+  return { status: response.status, body: await response.text() };
+}

@@ -1,0 +1,61 @@
+import { defined } from "../../../src/core/errors.ts";
+import type { Nudge } from "../../../src/jobs/types.ts";
+import type { Beginning, Conditions } from "../controls.ts";
+import { Weather } from "../weather.ts";
+import { Agenda } from "./agenda.ts";
+
+export interface Message {
+  body: Nudge;
+  dueAtMs: number;
+}
+
+export interface ObjectAddress {
+  binding: "SEASON" | "ATTESTER" | "ENDPOINT_BUDGET";
+  name: string;
+}
+
+/** What Cloudflare would keep for one run: the time, the queued messages and the alarms. */
+export class Platform {
+  readonly beginning: Beginning;
+  readonly weather: Weather;
+  readonly agenda = new Agenda();
+  /** By the object's id. */
+  readonly objects = new Map<string, ObjectAddress>();
+  readonly alarmsMs = new Map<ObjectAddress, number>();
+  messages: Message[] = [];
+  #conditions: Conditions | undefined;
+
+  constructor(beginning: Beginning) {
+    this.beginning = beginning;
+    this.weather = new Weather(beginning.seed);
+  }
+
+  get conditions(): Conditions {
+    return defined(this.#conditions, "the run's conditions");
+  }
+
+  set conditions(conditions: Conditions) {
+    this.#conditions = conditions;
+    this.weather.moveTo(conditions.nowMs, conditions.isStormy);
+  }
+
+  /** The calendar stands still within a moment, so that every run makes the same manifest. */
+  get nowMs(): number {
+    return this.conditions.nowMs;
+  }
+
+  get pacingMs(): number {
+    return this.nowMs + this.agenda.elapsedMs;
+  }
+}
+
+// Miniflare runs the Worker and its Durable Objects in one isolate, so they share this.
+let current: Platform | undefined;
+
+export function beginPlatform(beginning: Beginning): void {
+  current = new Platform(beginning);
+}
+
+export function currentPlatform(): Platform {
+  return defined(current, "a run that has begun");
+}

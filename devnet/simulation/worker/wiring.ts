@@ -1,0 +1,47 @@
+import type { Runtime } from "../../../src/core/runtime.ts";
+import { seededRandom } from "../../../src/core/seeded-random.ts";
+import type { Env } from "../../../workers/env.ts";
+import type { Actor } from "./actor.ts";
+import { faultyDatabase } from "./database.ts";
+import { faultyFetch } from "./network.ts";
+import { faultyNamespace } from "./objects.ts";
+import { faultyQueue } from "./queues.ts";
+
+/** The real limiters count real minutes, in which a run plays days. */
+const NO_LIMIT: RateLimit = { limit: async () => ({ success: true }) };
+
+/** A new `env` also means that nothing is remembered, as in an isolate that has just started. */
+export function envFor(actor: Actor, env: Env): Env {
+  const bindings = {
+    DB: faultyDatabase(env.DB, actor),
+    PEOPLE_QUEUE: faultyQueue(actor),
+    BACKLOG_QUEUE: faultyQueue(actor),
+    RPC_RATE: NO_LIMIT,
+    INTENT_RATE: NO_LIMIT,
+    ENDPOINT_BUDGET: faultyNamespace(env, "ENDPOINT_BUDGET", actor),
+    SEASON: faultyNamespace(env, "SEASON", actor),
+    ATTESTER: faultyNamespace(env, "ATTESTER", actor),
+  };
+  return { ...env, ...bindings } as unknown as Env;
+}
+
+export function runtimeFor(actor: Actor): Runtime {
+  const { platform, name } = actor;
+  const { weather } = platform;
+  return {
+    now: () => platform.nowMs,
+    pacingMs: () => platform.pacingMs,
+    sleep: (milliseconds) => platform.agenda.sleep(milliseconds),
+    random: () => weather.roll(`jitter of ${name}`),
+    randomId: () => uuidFrom(weather.roll(`id of ${name}`)),
+    fetch: faultyFetch(actor),
+    log: (level, event, fields) => weather.note(`${level} ${event} ${JSON.stringify(fields)}`),
+  };
+}
+
+function uuidFrom(seed: number): string {
+  const random = seededRandom(seed);
+  return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replaceAll("x", () =>
+    Math.floor(16 * random()).toString(16),
+  );
+}

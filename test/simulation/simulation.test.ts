@@ -1,0 +1,63 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { compareOutcomes } from "../../devnet/simulation/compare.ts";
+import { startRig } from "../../devnet/simulation/rig.ts";
+import { runClean, runSeed } from "../../devnet/simulation/run-seed.ts";
+
+let rig;
+let clean;
+
+beforeAll(async () => {
+  rig = await startRig();
+  clean = await runClean(rig);
+});
+
+afterAll(() => rig?.stop());
+
+test("the clean run grades, diffs, ranks and attests all that the story holds", () => {
+  const { reports, agents, diff, season, openJobs, unhealthy } = clean.state;
+  expect(Object.values(agents).map(({ name }) => name)).toEqual([
+    "Trader",
+    "Approver",
+    "Payer",
+    null,
+  ]);
+  const attested = Object.entries(reports).filter(([, { attested }]) => attested);
+  expect(Object.fromEntries(attested.map(([name, it]) => [name, it.attested.txCount]))).toEqual({
+    "trader on 8453": 7,
+    "approver on 8453": 6,
+    "approver on 1": 6,
+    "payer on 8453": 6,
+    "stranger on 8453": 12,
+  });
+  expect(reports["payer on 8453"].report.flags).toContain("funds-sent-to-flagged-address");
+  // Nine wallets, and a second report each for the trader, the approver and the payer.
+  expect(clean.published).toHaveLength(9 + 3);
+  expect(diff).toMatchObject({ baselines: [{ transactions: 12 }], state: "changes" });
+
+  expect(season).toMatchObject({
+    status: "closed",
+    nextSeasonId: "storm-2",
+    receipts: { count: 6, status: "passed" },
+  });
+  expect(Object.keys(season.standings)).toHaveLength(4 + 3);
+  expect(season.closes.filter(({ carried }) => carried)).toHaveLength(1);
+  expect(season.heads.map(({ isAttested }) => isAttested)).toEqual(Array(5 + 1).fill(true));
+  expect([openJobs, unhealthy]).toEqual([0, []]);
+});
+
+test.each([2, 4, 10])("seed %i converges on the clean run", async (seed) => {
+  const { problems, tally } = await runSeed(rig, seed, clean);
+  expect(problems).toEqual([]);
+  expect(Object.values(tally).filter((count) => count > 0).length).toBeGreaterThan(20);
+});
+
+test("the comparison names a mark that is a cent off, and a report that should not exist", () => {
+  const wrong = structuredClone(clean);
+  const [entry] = Object.values(wrong.state.season.entries);
+  entry.marks[2].valueCents += 1;
+  wrong.published.push("0xbad");
+  expect(compareOutcomes(wrong, clean)).toEqual([
+    "Report 0xbad was published, and never in the clean run.",
+    expect.stringContaining(`season.entries.${entry.publicKey}.marks[2].valueCents is`),
+  ]);
+});
