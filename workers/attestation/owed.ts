@@ -26,7 +26,8 @@ export async function findOwed(
     .from(table)
     .get();
   const through = Math.min(newest?.id ?? 0, cursor + SCANNED_IDS);
-  if (through <= cursor) return { statements: [], cursor };
+  // A database that was restored to an earlier time gives its ids out again, so the cursor follows.
+  if (through <= cursor) return { statements: [], cursor: through };
 
   const find = kind === "head" ? owedHeads : owedReports;
   const rows = await find(db, between(table.id, cursor + 1, through), limit);

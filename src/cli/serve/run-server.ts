@@ -58,7 +58,8 @@ export async function runServer(io: Io, flags: ServeFlags): Promise<void> {
     port,
     onLog: (line) => warn(io, inertText(line)),
   }).catch((error: unknown) => {
-    throw explainStart(error, flags);
+    if (!/already in use/i.test(String(error))) throw error;
+    throw new UsageError(`Port ${port} is in use. Choose another with --port.`);
   });
 
   const fireCron = () =>
@@ -78,17 +79,6 @@ export async function runServer(io: Io, flags: ServeFlags): Promise<void> {
     warn(io, "Before strangers can reach it, put a reverse proxy in front: see docs/operating.md.");
   }
   print(io, `Ready: ${worker.url}`);
-}
-
-function explainStart(error: unknown, { host, port }: ServeFlags): unknown {
-  const text = String(error);
-  if (/already in use/i.test(text)) {
-    return new UsageError(`Port ${port} is in use. Choose another with --port.`);
-  }
-  if (!text.includes("::bind(")) return error;
-  return new UsageError(
-    `This user cannot listen on ${host}, port ${port}. Check --host and --port.`,
-  );
 }
 
 async function sourceSettings({ sourcify, list, census }: ServeFlags): Promise<SettingValues> {
