@@ -44,6 +44,13 @@ const bursts =
       return repeat(size, () => (time -= meanGap * Math.log(1 - random())));
     });
 
+/** Misleads prediction, whose first look is partly at the schedule. */
+const lateSchedule: Times = (random) => {
+  const startSeconds = 0.75 * WINDOW_SECONDS;
+  const times = clock(5 * HOUR, 30)(random);
+  return times.map((time) => (time < startSeconds ? startSeconds * random() : time));
+};
+
 const scheduled = (name: string, times: Times) => ({ name, isScheduled: true, times });
 const other = (name: string, times: Times) => ({ name, isScheduled: false, times });
 
@@ -55,6 +62,7 @@ export const WALLET_SHAPES: readonly WalletShape[] = [
   scheduled("every day, 30 s of jitter", clock(24 * HOUR, 30)),
   scheduled("every 4 h, 10 min of jitter", clock(4 * HOUR, 600)),
   other("random", scattered(500)),
+  other("random, then scheduled", lateSchedule),
   other("bursty", bursts(25, 20, 20)),
   other("very busy", scattered(200_000)),
   other("dense", bursts(1, 5000, 0.2)),

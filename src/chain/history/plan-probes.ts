@@ -2,8 +2,8 @@ import { type Bracket, middleOf, widthOf } from "./brackets.ts";
 import { predictProbes } from "./predict-probes.ts";
 import { knownGaps, type Located, learnSchedule } from "./schedule.ts";
 
-const PILOT_RUNS = 4;
-const PILOT_RUN_LENGTH = 4;
+const PILOT_RUNS = 2;
+const PILOT_RUN_LENGTH = 5;
 /** The fewest gaps that a schedule is judged by. */
 const PILOT_GAPS = PILOT_RUNS * (PILOT_RUN_LENGTH - 1);
 /** With fewer nonces to find, a pilot would be most of the work. */
@@ -44,7 +44,7 @@ function planSearch(brackets: readonly Bracket[], accounted: Located): number[] 
 }
 
 /**
- * Short runs of nonces, at both ends and between, whose gaps show whether there is a schedule.
+ * A short run of nonces at each end, whose gaps show whether there is a schedule.
  * Bisection would make the same probes anyway, so a pilot that finds none has cost only rounds.
  */
 function pilotOf(brackets: readonly Bracket[]): Bracket[] {

@@ -27,7 +27,7 @@ export interface Schedule {
   costs: Map<number, Cost>;
 }
 
-const MAX_SAMPLES = 96;
+const MAX_SAMPLES = 192;
 /** Prediction takes more rounds, so it must save a fifth of the probes. */
 const WORTHWHILE = 0.8;
 /** A few samples overstate what prediction costs, as each rare gap is then a surprise. */
