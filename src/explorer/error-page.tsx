@@ -1,6 +1,7 @@
 import { toProblem } from "../api/http/problem-response.ts";
 import { shorten } from "../core/text.ts";
 import { type Problem, type ProblemCode, refuse } from "../protocol/problem.ts";
+import { DiffBox } from "./diff/start-page.tsx";
 import { Heading, Page } from "./parts/page.tsx";
 import { SearchBox } from "./parts/search-box.tsx";
 import { Foreign } from "./parts/text.tsx";
@@ -54,7 +55,7 @@ function ErrorPage({ problem }: { problem: Problem }) {
             </a>
           </p>
         ) : (
-          <SearchBox value={url.searchParams.get("q") ?? undefined} />
+          <Retype url={url} />
         )}
       </div>
     </Page>
@@ -67,4 +68,10 @@ function causesOf({ errors, detail }: Problem): string[] {
     field === "q" || message.toLowerCase().includes(field) ? message : `${field}: ${message}`,
   );
   return named ?? [detail];
+}
+
+/** The box that was used, with what was typed in it. */
+function Retype({ url: { pathname, searchParams } }: { url: URL }) {
+  if (pathname.startsWith("/diff")) return <DiffBox value={searchParams.get("address") ?? ""} />;
+  return <SearchBox value={searchParams.get("q") ?? ""} />;
 }

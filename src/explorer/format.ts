@@ -29,11 +29,13 @@ export function dollars(cents: number): string {
   return cents <= -50 ? MINUS + size : size;
 }
 
-/** A close, which is an integer in 10⁻¹⁸ USD: to five figures, or to the dollar if that is finer. */
+/** A close, which is an integer in 10⁻¹⁸ USD: to the cent, or to five figures if that is finer. */
 export function price(attoUsd: string): string {
   const usd = Number(attoUsd) / 1e18;
-  if (usd >= 10_000) return dollars(100 * usd);
-  const digits = { minimumSignificantDigits: 5, maximumSignificantDigits: 5 };
+  const digits =
+    usd >= 100
+      ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
+      : { minimumSignificantDigits: 5, maximumSignificantDigits: 5 };
   return `$${usd.toLocaleString("en-US", digits)}`;
 }
 
@@ -75,4 +77,8 @@ export function abridge(hex: string): string {
 
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function asSentence(text: string): string {
+  return text.endsWith(".") ? text : `${text}.`;
 }

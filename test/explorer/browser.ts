@@ -11,14 +11,12 @@ const executablePath = process.env.PATH.split(delimiter)
 
 const LOOKS = {
   "wide-light": { width: 1280, colorScheme: "light" },
-  "narrow-dark": { width: 375, colorScheme: "dark" },
-};
-const OTHER_LOOKS = {
   "wide-dark": { width: 1280, colorScheme: "dark" },
   "narrow-light": { width: 375, colorScheme: "light" },
+  "narrow-dark": { width: 375, colorScheme: "dark" },
 };
 
-/** Set it to a folder, to keep a picture of every page that is inspected, in every look. */
+/** Set it to a folder, to inspect each page in all four looks and keep a picture of each. */
 const SCREENSHOTS = process.env.EXPLORER_SCREENSHOTS;
 
 let browser;
@@ -79,23 +77,23 @@ export async function follow(tab, name, role = "link") {
 
 export const press = (tab, name) => follow(tab, name, "button");
 
-/** What is wrong with the page on a desktop and on a phone, by axe and by its width. */
-export async function findFaults(tab, name) {
+/** What is wrong with the page, by axe and by its width. */
+export async function findFaults(tab, name, looks = ["narrow-light"]) {
   const faults = [];
   await tab.evaluate(axe.source);
-  for (const [look, { width, colorScheme }] of Object.entries({
-    ...(SCREENSHOTS && OTHER_LOOKS),
-    ...LOOKS,
-  })) {
+  for (const look of SCREENSHOTS ? Object.keys(LOOKS) : looks) {
+    const { width, colorScheme } = LOOKS[look];
     await tab.setViewportSize({ width, height: 720 });
     await tab.emulateMedia({ colorScheme });
     const found = await tab.evaluate(async () => {
       await document.fonts.ready;
       const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
-      const { scrollWidth, clientWidth } = document.documentElement;
+      // Only the closes, with a column for each instrument, may scroll in their own box.
+      const boxes = [...document.querySelectorAll("html, .table:not(:has(.closes))")];
+      const isTooWide = boxes.some((box) => box.scrollWidth > box.clientWidth);
       return [
         ...violations.map(({ id, nodes }) => `${id} at ${nodes[0].target}`),
-        ...(scrollWidth > clientWidth ? ["scrolls sideways"] : []),
+        ...(isTooWide ? ["scrolls sideways"] : []),
       ];
     });
     faults.push(...found.map((fault) => `${name}, ${look}: ${fault}`));
@@ -108,6 +106,6 @@ export async function findFaults(tab, name) {
   return faults;
 }
 
-export async function inspect(tab, name) {
-  expect.soft(await findFaults(tab, name)).toEqual([]);
+export async function inspect(tab, name, looks) {
+  expect.soft(await findFaults(tab, name, looks)).toEqual([]);
 }

@@ -5,6 +5,7 @@ import { mineBlock, sentBy } from "../../devnet/chain/mine.ts";
 import { deployServices, useService } from "../../devnet/contracts/services.ts";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
+import { seasonResults } from "../../src/db/schema/arena.ts";
 import { quietSettings, START_SECONDS, startSmallChain } from "../support/small-chain.ts";
 import { eventually } from "../support/wait.ts";
 import { card, describeInBrowser, follow, inspect, openTab, press, textOf } from "./browser.ts";
@@ -58,7 +59,7 @@ describeInBrowser("a new server", () => {
       "empty-home": ["/", "No wallet has a grade yet."],
       "empty-backtest": ["/backtest", "Search for an address to ask for one."],
       "empty-arena": ["/arena", "No season has been announced yet."],
-      "empty-search": ["/search?q=nobody", "No agent matches."],
+      "empty-search": ["/search?q=nobody", "No agent matches “nobody”."],
       ungraded: [`/wallets/base/${GRADED}`, "Not graded yet"],
       "diff-unchecked": [`/diff/${WATCHED}`, "Nobody has checked this address yet"],
       "bad-address": ["/search?q=0x833589fcd6edb6e08f4c7c32d4f71b54bda029", "this has 38"],
@@ -138,6 +139,23 @@ describeInBrowser("a new server", () => {
     await check(WATCHED);
     expect(await tab.locator(`${card("New contracts")} li`).count()).toBe(10);
     expect(await textOf(tab, card("New contracts"))).toContain("And 2 more");
+
+    await pass(31 * DAY);
+    await mineBlock(chain, [], nowSeconds);
+    expect(await check(WATCHED)).toMatch(/Minimal activity .* The baseline/);
+
+    const refuse = "begin select raise(abort, 'disk'); end";
+    await worker.d1.exec(
+      `create trigger full before insert on diff_checks when new.outcome = 'read' ${refuse}`,
+    );
+    await tab.goto(`/diff/${IDLE}`);
+    await press(tab, "Check this address");
+    await firstFailure();
+    await retryAfter(600);
+    await settled();
+    expect(await (await worker.fetch(`/diff/${IDLE}`)).text()).toContain(
+      "Unable to generate diff.",
+    );
   });
 
   test("gives the cause when grading gives up, and offers another try", async () => {
@@ -160,11 +178,49 @@ describeInBrowser("a new server", () => {
     expect(await other.text()).not.toContain("gave up");
   });
 
-  test("marks a report that has gone stale", async () => {
+  test("marks a stale report, and keeps it in view while grading again", async () => {
     await pass(3 * DAY);
     const tab = await openTab(worker.url);
     await tab.goto(`/wallets/base/${GRADED}`);
     expect(await textOf(tab)).toContain("Stale. This was last checked on 5 Jan 2027");
+
+    failCallsAbout(GRADED);
+    await press(tab, "Grade again");
+    expect(await textOf(tab)).toMatch(/Grading again .* Six checks/);
+    await firstFailure();
+    endpoint.behaviour.fault = undefined;
+    await retryAfter(600);
+    await tab.waitForURL(`/wallets/base/${GRADED}`);
+    expect(await textOf(tab)).not.toContain("Stale.");
+  });
+
+  test("gives a career figure after 32 seasons, beside the control's", async () => {
+    const publicKey = `0x${"ab".repeat(32)}`;
+    const result = {
+      publicKey,
+      name: "veteran",
+      isHouse: false,
+      fieldSize: 9,
+      controlScoreBps: -5,
+    };
+    await worker.db.batch(
+      Array.from({ length: 32 }, (_, index) =>
+        worker.db.insert(seasonResults).values({
+          ...result,
+          seasonId: `s-${index}`,
+          fromDate: `${1990 + index}-01-01`,
+          toDate: `${1990 + index}-01-30`,
+          scoreBps: 200 * (index % 2),
+        }),
+      ),
+    );
+    const tab = await openTab(worker.url);
+    await tab.goto(`/careers/${publicKey}`);
+    // The standard error is 100 / √31 = 18 bps, and t is 2.04.
+    expect(await textOf(tab, card("Career figure"))).toMatch(
+      /\+1\.00% 95% interval: \+0\.63% to \+1\.37% The control's.* −0\.05%/,
+    );
+    await inspect(tab, "career-figure");
   });
 
   test("refuses too many requests with a page that leads back", async () => {

@@ -5,6 +5,7 @@ import { getAddress } from "viem";
 import { beforeAll, expect, test } from "vitest";
 import { FORMULAS } from "../../bench/ranking/formulas.ts";
 import { runBench } from "../../bench/ranking/run-bench.ts";
+import { AGENTS } from "../../devnet/world/agents.ts";
 import { CAST } from "../../devnet/world/cast.ts";
 import { cli } from "../support/cli.ts";
 import { scratchFolders } from "../support/scratch.ts";
@@ -22,6 +23,9 @@ import {
 } from "./browser.ts";
 
 const scratch = scratchFolders();
+
+/** For the pages that, between them, use every colour and every column. */
+const BOTH = ["narrow-light", "wide-dark"];
 
 describeInBrowser("the demo", () => {
   let demo;
@@ -55,7 +59,7 @@ describeInBrowser("the demo", () => {
     expect(await tab.locator(`${card("Swap alpha")} circle`).count()).toBe(plan.swaps);
     expect(await tab.locator(`${card("Swap alpha")} .bad`).count()).toBe(plan.sandwiches);
     expect(await tab.locator(".badge").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
-    await inspect(tab, "agent");
+    await inspect(tab, "agent", BOTH);
 
     const verified = await cli(cliArgs(await textOf(tab, "#verify .command")));
     expect(verified).toMatchObject({ exitCode: 0, stderr: "" });
@@ -93,7 +97,7 @@ describeInBrowser("the demo", () => {
     await tab.goto(`/wallets/base/${CAST.changesHands.wallet}`);
     expect(await textOf(tab)).toMatch(/Pattern shift\. .* It caps the score at 60\./);
     expect(await textOf(tab, ".measured")).toContain("Thin evidence");
-    await inspect(tab, "wallet");
+    await inspect(tab, "wallet", BOTH);
 
     await tab
       .locator(`${card("Score history")} li a`)
@@ -138,7 +142,7 @@ describeInBrowser("the demo", () => {
     );
     expect(await tab.locator("polyline").count()).toBe(7);
     expect(await textOf(tab, card("Refused closes"))).toMatch(/BRETT.*two protocols differ by/);
-    await inspect(tab, "season-closed");
+    await inspect(tab, "season-closed", BOTH);
     expect((await cli(cliArgs(await textOf(tab, "#verify .command")))).exitCode).toBe(0);
 
     await follow(tab, /^trend$/);
@@ -160,6 +164,15 @@ describeInBrowser("the demo", () => {
     await follow(tab, "Older");
     const older = await tab.locator("tbody td:first-child").allInnerTexts();
     expect(new Set([...newer, ...older]).size).toBe(30 + 31);
+  });
+
+  test("shows the control on every page of a ranking", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto(`/arena/${demo.closedSeasonId}?limit=4`);
+    expect(await tab.locator("tr.marked").count()).toBe(1);
+    await follow(tab, "Next page");
+    expect(await tab.locator("tr.marked").count()).toBe(1);
+    expect(await tab.locator("polyline.control").count()).toBe(1);
   });
 
   test("counts down in an open season, whose steps to enter work", async () => {
@@ -212,12 +225,13 @@ describeInBrowser("the demo", () => {
     ["backtest", "/backtest", "Too few transactions"],
     ["not-rated", `/wallets/base/${CAST.quiet.wallet}`, "Not rated"],
     ["failures", `/wallets/base/${CAST.oftenFails.wallet}`, "9 more findings"],
+    ["no-wallet", `/agents/${AGENTS[8453].find(({ wallet }) => !wallet).agentId}`, "No wallet."],
     ["theses", "/arena/local/theses", "What it cannot see"],
   ])("has a sound %s page", async (name, path, words) => {
     const tab = await openTab(demo.url);
     await tab.goto(path);
     expect(await textOf(tab)).toContain(words);
-    await inspect(tab, name);
+    await inspect(tab, name, name === "backtest" ? BOTH : undefined);
   });
 
   test("would fail these checks with a wide line and an unlabelled field", async () => {
@@ -228,7 +242,7 @@ describeInBrowser("the demo", () => {
       .locator("main")
       .evaluate((main, html) => main.insertAdjacentHTML("beforeend", html), spoiler);
     const faults = await findFaults(tab, "spoiled");
-    expect(faults).toContain("spoiled, wide-light: select-name at #x");
-    expect(faults).toContain("spoiled, narrow-dark: scrolls sideways");
+    expect(faults).toContain("spoiled, narrow-light: select-name at #x");
+    expect(faults).toContain("spoiled, narrow-light: scrolls sideways");
   });
 });

@@ -4,7 +4,7 @@ import { Line, Plot } from "../charts/plot.tsx";
 import { scaleFor } from "../charts/scale.ts";
 import { dayAndMonth, signed, signedPercent } from "../format.ts";
 import { Card } from "../parts/blocks.tsx";
-import { Foreign } from "../parts/text.tsx";
+import { Foreign, Mono } from "../parts/text.tsx";
 import { controlKeyOf, keyDigits, UNNAMED } from "./entry-name.tsx";
 import { bpsOfCapital } from "./gain.tsx";
 
@@ -63,7 +63,8 @@ export function Curves({ season, entries, control }: CurvesProps) {
       <ul class="legend">
         {curves.map(({ entry, tone }) => (
           <li class={tone}>
-            <Foreign text={entry.name ?? UNNAMED} /> {signedPercent(bpsOf(entry))}
+            <Foreign text={entry.name ?? UNNAMED} /> <Mono>{keyDigits(entry.publicKey)}</Mono>{" "}
+            <b>{signedPercent(bpsOf(entry))}</b>
           </li>
         ))}
       </ul>

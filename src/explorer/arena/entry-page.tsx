@@ -23,12 +23,14 @@ interface EntryPageProps {
 export function EntryPage({ season, entry, control, theses }: EntryPageProps) {
   const { publicKey, waiting, sealed } = entry;
   const name = entry.name ?? UNNAMED;
-  const titleOf = ({ session, intentHash }: PublishedIntent) => {
+  const titleOf = ({ session, intentHash, allocations }: PublishedIntent) => {
     const fill = entry.fills.find((each) => each.intentHash === intentHash);
     return (
       <>
         Session of {day(session)}{" "}
-        <span class="note">{fill ? `filled on ${day(fill.date)}` : "not filled"}</span>
+        {allocations.length > 0 && (
+          <span class="note id">· {fill ? `filled on ${day(fill.date)}` : "not filled"}</span>
+        )}
       </>
     );
   };

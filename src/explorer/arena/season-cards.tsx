@@ -1,5 +1,13 @@
 import type { Season, SeasonDetail } from "../../protocol/arena/season.ts";
-import { dayAndMonth, dayAndTime, dollars, duration, figure, percent } from "../format.ts";
+import {
+  clockTime,
+  dayAndMonth,
+  dayAndTime,
+  dollars,
+  duration,
+  figure,
+  percent,
+} from "../format.ts";
 import { AttestationLink } from "../parts/attestation-link.tsx";
 import { Card, CliCommand, Command, Facts, Figures, Notice, Tag } from "../parts/blocks.tsx";
 import { Abridged } from "../parts/text.tsx";
@@ -18,7 +26,9 @@ export function NextSession({ season }: { season: Season }) {
   const countdown = (time: string) => (
     <>
       {duration(Date.parse(time) - Date.parse(serverTime))}
-      <p class="note">{dayAndTime(time)}</p>
+      <p class="note">
+        {dayAndMonth(time)}, {clockTime(time)}
+      </p>
     </>
   );
   const rows = {
@@ -115,11 +125,13 @@ export function Rules({ season }: { season: Season }) {
 export function SeasonProof({ season }: { season: SeasonDetail }) {
   const { id, heads, attester } = season;
   const attested = heads.flatMap(({ attestation }) => attestation ?? []);
+  const attestedCount =
+    heads.length > 0 ? `${attested.length} of ${heads.length}` : "None is due yet";
   const newest = attested.at(-1);
   const rows = {
     Manifest: <Abridged hex={season.manifestHash} />,
     "Log head": <Abridged hex={season.log.head} />,
-    "Heads attested": attester ? `${attested.length} of ${heads.length}` : "No attester",
+    "Heads attested": attester ? attestedCount : "No attester",
     "Newest attestation": newest && <AttestationLink attestation={newest} />,
   };
   return (

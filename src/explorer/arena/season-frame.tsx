@@ -12,7 +12,7 @@ const TABS = { Overview: paths.season, Theses: paths.theses, Closes: paths.close
 
 export function SeasonFrame(props: PropsWithChildren<{ season: Season; tab: keyof typeof TABS }>) {
   const { season, tab, children } = props;
-  const { id, firstDay, lastDay, entryCount, universe } = season;
+  const { id, firstDay, lastDay, entryCount } = season;
   const tabs = Object.entries(TABS).map(([label, pathOf]) => ({
     label,
     href: pathOf(id),
@@ -27,8 +27,7 @@ export function SeasonFrame(props: PropsWithChildren<{ season: Season; tab: keyo
     <Page title={tab === "Overview" ? `Season ${id}` : `${tab} of season ${id}`} section="Arena">
       <Heading above="Arena" title={title} aside={<Tabs label="Season" tabs={tabs} />}>
         <p class="muted">
-          {dayRange(firstDay, lastDay)} · {counted(entryCount, "entry", "entries")} ·{" "}
-          {counted(universe.length, "instrument")}
+          {dayRange(firstDay, lastDay)} · {counted(entryCount, "entry", "entries")}
         </p>
       </Heading>
       <VoidNotice season={season} />

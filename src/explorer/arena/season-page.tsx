@@ -119,7 +119,11 @@ function Entries({ season, entries }: Pick<SeasonPageProps, "season" | "entries"
   return (
     <Card title="Entries" note="In order of entry. Only a closed season has ranks.">
       {entries.items.length === 0 ? (
-        <Empty>Nothing is published yet. An entry shows once its first session has opened.</Empty>
+        <Empty>
+          {season.voided
+            ? "No entry was published."
+            : "Nothing is published yet. An entry shows once its first session has opened."}
+        </Empty>
       ) : (
         <Table
           label="Entries so far"
@@ -139,7 +143,7 @@ function entryColumn(season: Season): Column<LeaderboardItem> {
     cell: (entry) => (
       <>
         <EntryLink season={season} entry={entry} />
-        <p class="note">{describeWeights(entry)}</p>
+        <p class={entry.abstaining ? "note" : "note minor"}>{describeWeights(entry)}</p>
       </>
     ),
   };

@@ -17,7 +17,8 @@ interface ThesesProps {
 export function ThesesPage({ season, theses }: ThesesProps) {
   const byline = (intent: PublishedIntent) => (
     <>
-      <EntryLink season={season} entry={intent} /> <span class="note">{day(intent.session)}</span>
+      <EntryLink season={season} entry={intent} />{" "}
+      <span class="note id">· session of {day(intent.session)}</span>
     </>
   );
   return (

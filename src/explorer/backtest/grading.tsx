@@ -1,7 +1,7 @@
 import { WINDOW } from "../../backtest/method.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Job } from "../../protocol/jobs.ts";
-import { clockTime } from "../format.ts";
+import { asSentence, clockTime } from "../format.ts";
 import { Card, Notice } from "../parts/blocks.tsx";
 import { JobProgress, StopRefreshing } from "../parts/job-progress.tsx";
 import { paths } from "../paths.ts";
@@ -60,7 +60,7 @@ function Setback({ job: { error, nextTryAt } }: { job: Job }) {
   if (error === null) return null;
   return (
     <Notice tone="warn">
-      <strong>The last try stopped.</strong> {error}
+      <strong>The last try stopped.</strong> {asSentence(error)}
       {nextTryAt && ` The next is at ${clockTime(nextTryAt)}.`}
     </Notice>
   );
@@ -69,7 +69,8 @@ function Setback({ job: { error, nextTryAt } }: { job: Job }) {
 function Stopped({ error }: { error: string | null }) {
   return (
     <Notice tone="warn">
-      <strong>Grading gave up.</strong> {error} No report is made from a partial read.
+      <strong>Grading gave up.</strong> {error && asSentence(error)} No report is made from a
+      partial read.
     </Notice>
   );
 }

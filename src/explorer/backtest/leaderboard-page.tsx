@@ -6,7 +6,7 @@ import type { Page as ListPage } from "../../protocol/paging.ts";
 import { FLAGS, GRADES, LETTER_GRADES } from "../../protocol/report.ts";
 import { Shares } from "../charts/bar.tsx";
 import { figure } from "../format.ts";
-import { Card, Empty, Pager, Tag } from "../parts/blocks.tsx";
+import { Card, Empty, Pager } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { ShortAddress } from "../parts/text.tsx";
@@ -23,7 +23,7 @@ const COLUMNS: Column<RankedWallet>[] = [
     cell: ({ score, weightMeasured, thinEvidence }) =>
       score !== null && (
         <>
-          {thinEvidence && <Tag tone="warn">thin</Tag>} {weightMeasured}%
+          {weightMeasured}%{thinEvidence && <p class="note toned warn">thin</p>}
         </>
       ),
   },

@@ -134,7 +134,7 @@ function ScorePlot({ reports }: { reports: ReportSummary[] }) {
     .flatMap(({ score, ...report }) => (score === null ? [] : [{ ...report, score }]))
     .map((each, index, all) => ({
       ...each,
-      x: slot(index, all.length),
+      x: (100 * index) / (all.length - 1),
       y: scale.place(each.score),
     }));
   const [first, last] = [points[0], points.at(-1)];

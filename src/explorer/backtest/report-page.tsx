@@ -38,11 +38,11 @@ export function ReportPage({ envelope, isCurrent }: { envelope: Envelope; isCurr
       <div class="columns">
         <div class="stack">
           <ReportBody envelope={envelope} />
+          <Limits envelope={envelope} />
         </div>
         <aside class="stack">
           <Freshness envelope={envelope} />
           <Verification envelope={envelope} />
-          <Limits envelope={envelope} />
         </aside>
       </div>
     </Page>

@@ -3,7 +3,7 @@ import { counted } from "../../core/text.ts";
 import { type Envelope, FLAG_MEANINGS, type Report } from "../../protocol/report.ts";
 import { CHECK_NAMES } from "../../protocol/report-checks.ts";
 import { Bar } from "../charts/bar.tsx";
-import { dayAndTime } from "../format.ts";
+import { capitalise, dayAndTime } from "../format.ts";
 import { Notice, Tag } from "../parts/blocks.tsx";
 import { FLAG_LABELS, gradeClass } from "./grade.tsx";
 
@@ -19,7 +19,7 @@ export function Verdict({ envelope }: { envelope: Envelope }) {
             {report.score ?? "Not rated"}
             {report.score !== null && <span class="muted"> / 100</span>}
           </p>
-          <p class="muted">{report.reason}</p>
+          <p class="muted">{capitalise(report.reason.replace(/^Not rated: /, ""))}</p>
         </div>
         {report.score !== null && <Measured report={report} />}
       </div>

@@ -55,13 +55,13 @@ export function WalletPage({ view, agent, watched }: WalletPageProps) {
             <div class="stack">
               <ReportBody envelope={envelope} />
               <ScoreHistory history={view.history} wallet={key} />
+              <Limits envelope={envelope} />
             </div>
             <aside class="stack">
               <Freshness envelope={envelope} canRegrade />
               {ownerCards}
               <Verification envelope={envelope} />
               <Badge wallet={key} />
-              <Limits envelope={envelope} />
             </aside>
           </div>
         </>

@@ -20,12 +20,24 @@ export function DiffStartPage() {
             and never judges.
           </p>
         </Heading>
-        <SearchBox action="/diff" name="address" label="An address on Base" button="Open" />
+        <DiffBox />
         <Card title="How it works">
           <DiffSteps />
         </Card>
       </div>
     </Page>
+  );
+}
+
+export function DiffBox({ value }: { value?: string }) {
+  return (
+    <SearchBox
+      action="/diff"
+      name="address"
+      label="An address on Base"
+      button="Open"
+      value={value}
+    />
   );
 }
 

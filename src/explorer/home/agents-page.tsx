@@ -23,18 +23,18 @@ const COLUMNS: Column<AgentSummary>[] = [
       </>
     ),
   },
-  { title: "Chain", cell: ({ chainId }) => CHAINS[chainId].label },
   {
     title: "Wallet",
     isMinor: true,
     cell: ({ wallet }) => (wallet ? <ShortAddress address={wallet} /> : "None"),
   },
+  { title: "Chain", cell: ({ chainId }) => CHAINS[chainId].label },
 ];
 
 export function AgentsPage({ text, agents }: { text: string; agents: ListPage<AgentSummary> }) {
   const title = text ? "Search" : "Agents";
   const none = text
-    ? "No agent matches. A name is matched by the starts of its words. For a wallet that no agent has registered, paste its whole address."
+    ? `No agent matches “${text}”. A name is matched by the starts of its words. For a wallet that no agent has registered, paste its whole address.`
     : "No agents are known yet. They appear as the registries are read.";
   return (
     <Page title={title} withoutSearch>
@@ -45,9 +45,11 @@ export function AgentsPage({ text, agents }: { text: string; agents: ListPage<Ag
         </p>
       </Heading>
       <SearchBox value={text} />
-      <Card title={text ? <Foreign text={`Agents that match “${text}”`} /> : "All agents"}>
+      <Card title={text ? "Agents that match" : "All agents"}>
         {agents.items.length === 0 ? (
-          <Empty>{none}</Empty>
+          <Empty>
+            <Foreign text={none} />
+          </Empty>
         ) : (
           <Table label="Agents" columns={COLUMNS} rows={agents.items} />
         )}

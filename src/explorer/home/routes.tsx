@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { listSeasons } from "../../api/arena/seasons.ts";
 import { getLeaderboard, getStats } from "../../api/backtest/leaderboard.ts";
 import { listAgents } from "../../api/census/agents.ts";
+import { readNewestSeasons } from "../../arena/directory.ts";
 import { CENSUS_LIMITS } from "../../protocol/agents.ts";
 import { pageQuery } from "../../protocol/paging.ts";
 import { type Explorer, type PageContext, readRequest, respond } from "../respond.tsx";
@@ -25,9 +25,13 @@ export function serveHome(app: Explorer): void {
     const [stats, best, seasons] = await Promise.all([
       getStats(context.env),
       getLeaderboard(context.env, { limit: 4 }),
-      listSeasons(context.env, { query: { limit: 3 } }),
+      // From D1, so that the front page never waits on a busy season.
+      readNewestSeasons(context.env.db, { limit: 3 }),
     ]);
-    return respond(context, <HomePage stats={stats} best={best.items} seasons={seasons.items} />);
+    return respond(
+      context,
+      <HomePage stats={stats} best={best.items} seasons={seasons.map(({ summary }) => summary)} />,
+    );
   });
 
   app.get("/search", async (context) => {

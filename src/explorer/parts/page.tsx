@@ -34,7 +34,7 @@ export function Page({ title, section, withoutSearch, children }: PropsWithChild
           </a>
           {isLocal && (
             <p class="local-chain">
-              <strong>Local chain.</strong> Scripted wallets and a seeded market, not mainnet.
+              <strong>Local chain.</strong> Scripted wallets and prices, not mainnet.
             </p>
           )}
           <Masthead section={section} withoutSearch={withoutSearch} />
@@ -65,12 +65,7 @@ function Masthead({ section, withoutSearch }: PageProps) {
       {!withoutSearch && (
         <search>
           <form action="/search">
-            <input
-              type="search"
-              name="q"
-              aria-label="Search"
-              placeholder="Address, agent or hash"
-            />
+            <input type="search" name="q" aria-label="Search" placeholder="Address or agent" />
           </form>
         </search>
       )}

@@ -43,7 +43,7 @@ export function Abridged({ hex }: { hex: string }) {
 }
 
 export function FullAddress({ address }: { address: Address }) {
-  return <Mono>{getAddress(address)}</Mono>;
+  return <span class="mono address">{getAddress(address)}</span>;
 }
 
 export function ShortAddress({ address }: { address: Address }) {
