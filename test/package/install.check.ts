@@ -8,6 +8,7 @@ import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
 import { scratchFolders } from "../support/scratch.ts";
 import { gradeOnServer, settingsFile, spawnServer } from "../support/serve.ts";
 import { run } from "../support/shell.ts";
+import { eventually } from "../support/wait.ts";
 import { sharedWorld } from "../support/world.ts";
 import { node20Environment } from "./node-20.ts";
 
@@ -79,6 +80,8 @@ describe.each([
       cwd,
       env: { ...process.env, ...env },
     });
+    // A grade that is asked for before the lists have loaded waits for its second try.
+    await eventually(async () => (await server.get("/v1/health")).status === "ok");
     expect((await gradeOnServer(server, wallet)).reportHash).toBe(reportHash);
     expect((await fetch(`${server.url}/swagger-ui/swagger-ui.css`)).status).toBe(200);
 
