@@ -57,9 +57,13 @@ export function createSeasonEngine(sql: Sql, host: SeasonHost) {
 
   return {
     async create(season: NewSeason) {
-      if (opened) refuse("conflict", `Season ${season.manifest.id} exists. Choose another id.`);
-      opened = sql.transaction(() => beginSeason(sql, season, runtime.now()));
-      await announceChange();
+      const isNew = opened === null;
+      opened ??= sql.transaction(() => beginSeason(sql, season, runtime.now()));
+      // Only D1 leads routes and cron to a season. So a failure there fails the request, and a
+      // repeat finishes what the first began.
+      await host.wakeAt(runtime.now());
+      await deliver();
+      if (!isNew) refuse("conflict", `Season ${season.manifest.id} exists. Choose another id.`);
     },
     async void(reason: string) {
       voidSeason(stored(), reason, runtime.now());

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { arenaHealth } from "../../../src/arena/health.ts";
 import { arenaKeys } from "../../../src/arena/keys.ts";
 import { ENTRIES_PER_PAGE } from "../../../src/arena/season/close-day.ts";
+import { createSeasonEngine } from "../../../src/arena/season/engine.ts";
 import { testAgent } from "../../support/intents.ts";
-import { day, startSeason, timeOn } from "../../support/season.ts";
+import { day, memorySql, startSeason, timeOn } from "../../support/season.ts";
 
 const isWrite = (statement) => /^(insert|update|delete)/.test(statement);
 const healthOf = ({ copies, runtime }) =>
@@ -82,6 +83,21 @@ test("the outbox keeps what D1 is owed until D1 is back", async () => {
   expect(season.copies.results.get(agent.publicKey)).toMatchObject({ name: "agent", rank: 1 });
   expect(season.copies.season).toMatchObject({ status: "closed", dueAt: null, trouble: null });
   expect(season.outside.headNudges).toBe(1);
+});
+
+test("a season that D1 never heard of is not reported as made, and a repeat lists it", async () => {
+  const { engine, host, outside, copies } = await startSeason();
+  const season = { manifest: engine.detail().manifest, history: engine.closes({ limit: 1 }).items };
+  const unlisted = createSeasonEngine(memorySql(), host);
+  copies.season = null;
+
+  outside.down.add("d1");
+  await expect(unlisted.create(season)).rejects.toThrow("d1 is down");
+  outside.down.clear();
+  outside.alarmMs = null;
+  await expect(unlisted.create(season)).rejects.toMatchObject({ problem: { code: "conflict" } });
+  expect(copies.season).toMatchObject({ id: "test", status: "open" });
+  expect(outside.alarmMs).not.toBeNull();
 });
 
 test("a season runs to its end on its own alarms", async () => {
