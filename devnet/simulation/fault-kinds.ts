@@ -17,8 +17,7 @@ export const HIGHEST_RATES = {
   "explorer:down": 0.7,
   "ipfs:down": 0.7,
   "chain:down": 0.25,
-  "chain:base-reorg": 1,
-  "chain:sepolia-reorg": 0.5,
+  "chain:sepolia-reorg": 1,
   "cron:missed": 0.3,
   "cron:doubled": 0.3,
   /** For each message, or round of deliveries. */
@@ -43,8 +42,9 @@ export const HIGHEST_RATES = {
 };
 export type RatedFault = keyof typeof HIGHEST_RATES;
 
-/** These are chosen once for a seed. */
+/** These are part of the story, or chosen once for a seed. */
 const STANDING_FAULTS = [
+  "chain:base-reorg",
   "chain:lagging-endpoint",
   "outage:everything",
   "outage:endpoints",

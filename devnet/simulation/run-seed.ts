@@ -70,13 +70,12 @@ async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
     const isOutage = hasFaults && phase === "outage";
     weather.moveTo(nowMs, isStormy);
     Object.assign(rig.facts, outsideFacts(seconds >= FACTS_CHANGE_SECONDS));
-    const isForked = event === "reorg" && weather.strikes("chain:base-reorg", "base");
     conditions = {
       nowMs,
       isStormy,
       isCutOff: isOutage,
       sepolia: await sepolia.advanceTo(seconds),
-      orphans: isForked ? orphans : undefined,
+      orphans: isStormy && event === "reorg" ? orphans : undefined,
     };
     await rig.control("conditions", conditions);
     if (isOutage && isOutageTotal) {

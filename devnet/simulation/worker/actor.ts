@@ -37,8 +37,10 @@ export function objectLife(platform: Platform, name: string, state: DurableObjec
 
 /** Waits for something outside the actor, which may die on either side of it. */
 export async function reachOut<T>(actor: Actor, request: string, work: () => Promise<T>) {
+  const { agenda } = actor.platform;
+  agenda.stir();
   actor.mayDie(`before ${request}`);
-  const result = await work();
+  const result = await work().finally(() => agenda.stir());
   actor.mayDie(`after ${request}`);
   return result;
 }

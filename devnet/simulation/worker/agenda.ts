@@ -15,6 +15,12 @@ export class Agenda {
   /** The virtual time that has passed. It takes no real time. */
   elapsedMs = 0;
   #appointments: Appointment[] = [];
+  #hasStirred = false;
+
+  /** Tells of code that is still running. */
+  stir(): void {
+    this.#hasStirred = true;
+  }
 
   /** `work` runs in the request that called `run`, so its result must be plain data. */
   after<T>(delayMs: number, work: () => Promise<T>): Promise<T> {
@@ -39,11 +45,18 @@ export class Agenda {
       hasEnded = true;
     });
     while (!hasEnded || this.#appointments.length > 0) {
-      // workerd runs every object on one event loop, and fires a timer only when that is idle.
-      await scheduler.wait(0);
+      await this.#rest();
       if (this.#appointments.length > 0) await this.#keepRound();
     }
     return task;
+  }
+
+  /** workerd fires a timer only when its one event loop is idle, or while an object commits. */
+  async #rest(): Promise<void> {
+    do {
+      this.#hasStirred = false;
+      await scheduler.wait(0);
+    } while (this.#hasStirred);
   }
 
   async #keepRound(): Promise<void> {

@@ -81,6 +81,7 @@ function viewOf(platform: Platform, endpoint: Endpoint): NodeView {
   const { chain } = endpoint;
   const base = conditions.orphans ?? beginning.base;
   const mined = { base, ethereum: beginning.ethereum, sepolia: conditions.sepolia }[chain];
+  if (mined === conditions.orphans) weather.record("chain:base-reorg", chain);
   const current = viewAt(mined, nowMs, chain !== "sepolia");
   if (!weather.isStormy || !hasRole(weather, endpoint, "lagging")) return current;
 
