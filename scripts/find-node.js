@@ -8,7 +8,7 @@ const MINIMUM = { major: 22, minor: 19 };
 const CONDA_PACKAGE = "nodejs=24";
 const CONDA_TOOLS = ["micromamba", "mamba", "conda"];
 
-export function isNewEnough(version) {
+function isNewEnough(version) {
   const [major, minor] = version.split(".").map(Number);
   // Node 23 is numerically newer than 22.19 but older in features.
   return major === MINIMUM.major ? minor >= MINIMUM.minor : major >= 24;

@@ -32,7 +32,7 @@ export interface Pool extends PoolPlan {
 }
 
 /** Our own contract that adds liquidity and swaps to a price, minting what it owes. */
-export const MARKET_MAKER = addressOf("market maker contract");
+const MARKET_MAKER = addressOf("market maker contract");
 const PANCAKE_POOL_DEPLOYER: Address = "0x41ff9aa7e16b8b1a8a8dc4f0efacd93d02d071c9";
 const PANCAKE_POOL_CODE = addressOf("pancakeswap pool code");
 const DEFAULT_OBSERVATIONS = 16;

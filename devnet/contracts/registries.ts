@@ -8,7 +8,7 @@ import { compiled } from "./compile.ts";
 import { callTo, placeContracts } from "./place.ts";
 
 /** What the second generation's router names as its `jobManager()`. */
-export const ACP_JOB_MANAGER = addressOf("acp job manager");
+const ACP_JOB_MANAGER = addressOf("acp job manager");
 
 const ACP_GENERATIONS = {
   1: { address: ACP.v1, contract: "AcpV1Events" },

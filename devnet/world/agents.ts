@@ -64,7 +64,7 @@ export const AGENTS: Record<ChainId, RegisteredAgent[]> = {
 /** Contract accounts that exist only to take ACP jobs. */
 export const ACP_ACCOUNTS = [addressOf("acp account 1"), addressOf("acp account 2")] as const;
 
-export const ACP_JOBS: { generation: AcpGeneration; provider: Address; setLater?: true }[] = [
+const ACP_JOBS: { generation: AcpGeneration; provider: Address; setLater?: true }[] = [
   { generation: 1, provider: ACP_ACCOUNTS[0] },
   { generation: 2, provider: CAST.contractWallet.wallet },
   { generation: 3, provider: ACP_ACCOUNTS[1], setLater: true },

@@ -8,7 +8,7 @@ const MARKET_VOLATILITY = 0.02;
 /** A trend's strongest daily drift, in standard deviations. */
 const TREND_STRENGTH = 0.5;
 const SHORTEST_TREND_CYCLE_DAYS = 40;
-export const MAX_PROTOCOL_GAP_BPS = 4;
+const MAX_PROTOCOL_GAP_BPS = 4;
 
 export function priceUsd(instrument: Instrument, day: number): number {
   const { symbol, beta, volatility } = instrument;

@@ -33,7 +33,7 @@ import {
 import { MARKET_KEEPER, openMarket } from "./market.ts";
 
 /** What every sender in a script starts with, in whole tokens. */
-export const STARTING_FUNDS = { ether: 10, usdc: 500_000, weth: 50 };
+const STARTING_FUNDS = { ether: 10, usdc: 500_000, weth: 50 };
 
 export const ATTESTER_LABEL = "attester";
 

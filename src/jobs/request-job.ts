@@ -9,7 +9,7 @@ import { findOpenJob, isOpen, type JobRow, newJobRow } from "./job-rows.ts";
 import { nudge } from "./nudge.ts";
 import type { JobQueues, JobSubject } from "./types.ts";
 
-export const PEOPLE_LIMITS = { openJobs: 1000, openJobsPerClient: 30 } as const;
+const PEOPLE_LIMITS = { openJobs: 1000, openJobsPerClient: 30 } as const;
 
 /**
  * A person's request. It joins the subject's open job if there is one, and takes that job out of

@@ -12,7 +12,7 @@ import type { JobHandler, JobQueues, JobTurn } from "./types.ts";
  * Well inside a consumer's 10,000 subrequests even with no batching. People's turns are short, so
  * that a few long histories cannot hold every consumer.
  */
-export const TURN_ALLOWANCE = {
+const TURN_ALLOWANCE = {
   people: { maxCalls: 4000, maxMs: MINUTE_MS },
   backlog: { maxCalls: 4000, maxMs: 4 * MINUTE_MS },
 } as const;

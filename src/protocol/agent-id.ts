@@ -3,7 +3,6 @@ import { type Address, parseAddress } from "./address.ts";
 import { type ChainId, findChain } from "./chains.ts";
 
 export const REGISTRIES = ["erc8004", "acp"] as const;
-export type Registry = (typeof REGISTRIES)[number];
 
 export function registryAgentId(chainId: ChainId, tokenId: number | bigint): string {
   return `erc8004:${chainId}:${tokenId}`;

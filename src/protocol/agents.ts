@@ -44,7 +44,7 @@ export type AgentSummary = z.infer<typeof agentSummarySchema>;
 const agentServiceSchema = z.object({ name: z.string().nullable(), endpoint: z.string() });
 export type AgentService = z.infer<typeof agentServiceSchema>;
 
-export const agentLinkSchema = z
+const agentLinkSchema = z
   .object({
     agentId: agentIdSchema,
     publicKey: hexSchema(32),

@@ -13,7 +13,7 @@ import { addressSchema, countSchema, hashSchema, hexInput, timeSchema } from "./
 export const WALLET_STATES = ["pending", "graded", "not-rated", "contract", "unreadable"] as const;
 export type WalletState = (typeof WALLET_STATES)[number];
 
-export const reportSummarySchema = z
+const reportSummarySchema = z
   .object({
     reportHash: hashSchema,
     generatedAt: timeSchema,
@@ -32,7 +32,7 @@ export const reportSummarySchema = z
   .meta({ id: "ReportSummary" });
 export type ReportSummary = z.infer<typeof reportSummarySchema>;
 
-export const rankedWalletSchema = z
+const rankedWalletSchema = z
   .object({
     ...reportSummarySchema.shape,
     agentsOnWallet: countSchema,
@@ -57,7 +57,7 @@ export const leaderboardQuery = z.object({
 });
 export type LeaderboardQuery = z.output<typeof leaderboardQuery>;
 
-export const statsSchema = z
+const statsSchema = z
   .object({
     network: envelopeSchema.shape.network,
     methodVersion: z.string(),
@@ -77,7 +77,7 @@ export const statsSchema = z
   .meta({ id: "Stats" });
 export type Stats = z.infer<typeof statsSchema>;
 
-export const walletStandingSchema = z
+const walletStandingSchema = z
   .object({
     chainId: chainIdSchema,
     state: z.enum(WALLET_STATES),
@@ -88,7 +88,7 @@ export const walletStandingSchema = z
   .meta({ id: "WalletStanding" });
 export type WalletStanding = z.infer<typeof walletStandingSchema>;
 
-export const agentEnvelopeSchema = z
+const agentEnvelopeSchema = z
   .object({ ...envelopeSchema.shape, agent: agentSummarySchema, otherChain: walletStandingSchema })
   .meta({ id: "AgentEnvelope" });
 export type AgentEnvelope = z.infer<typeof agentEnvelopeSchema>;

@@ -7,7 +7,7 @@ import { jobSchema } from "./jobs.ts";
 import { defineRoute } from "./route.ts";
 import { addressSchema, countSchema, dateSchema } from "./scalars.ts";
 
-export const DIFF_STATES = [
+const DIFF_STATES = [
   "insufficient-data",
   "baseline-created",
   "minimal-activity",

@@ -13,7 +13,7 @@ export const healthPartSchema = z
   .meta({ id: "HealthPart" });
 export type HealthPart = z.infer<typeof healthPartSchema>;
 
-export const healthSchema = z
+const healthSchema = z
   .object({
     status: z.enum(["ok", "degraded", "failing"]),
     network: z.enum(["mainnet", "local"]).meta({ description: "`local` is a demo chain" }),

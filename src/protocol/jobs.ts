@@ -8,7 +8,7 @@ export type JobKind = (typeof JOB_KINDS)[number];
 
 export const JOB_STATES = ["queued", "running", "done", "failed"] as const;
 
-export const progressSchema = z.object({
+const progressSchema = z.object({
   stage: z.string().meta({ example: "finding transactions" }),
   done: countSchema,
   total: countSchema,

@@ -68,16 +68,15 @@ export const reportSchema = z
   .meta({ id: "Report" });
 export type Report = z.infer<typeof reportSchema>;
 
-export const windowSchema = z.object({
+const windowSchema = z.object({
   fromBlock: countSchema,
   toBlock: countSchema,
   toBlockHash: hashSchema,
   fromTime: timeSchema,
   toTime: timeSchema,
 });
-export type ReportWindow = z.infer<typeof windowSchema>;
 
-export const listVersionSchema = z.object({
+const listVersionSchema = z.object({
   name: z.string(),
   version: hashSchema.meta({ description: "sha256 of its addresses, sorted, one to a line" }),
   addressCount: countSchema,

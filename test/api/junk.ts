@@ -34,7 +34,7 @@ const position = fc.oneof(
   fc.array(fc.oneof(awkwardNumber, fc.integer(), fc.string()), { maxLength: 4 }),
 );
 
-export const junkText = fc.oneof(
+const junkText = fc.oneof(
   { weight: 3, arbitrary: fc.constantFrom(...AWKWARD) },
   fc.string({ unit: "grapheme" }),
   fc.string({ unit: "binary" }),

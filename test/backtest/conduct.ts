@@ -3,7 +3,7 @@ import { sha256Hex } from "../../src/core/hash.ts";
 export const address = (number) => `0x${number.toString(16).padStart(40, "0")}` as const;
 
 export const WALLET = address(0xa11ce);
-export const SERVICE = address(0x5e);
+const SERVICE = address(0x5e);
 export const TOKEN = address(0x70);
 export const START_SECONDS = Date.UTC(2026, 9, 1) / 1000;
 

@@ -65,7 +65,7 @@ export async function startCloudflareMock() {
   });
 }
 
-export function appliedMigrations({ db }) {
+function appliedMigrations({ db }) {
   return db
     .prepare("select name from d1_migrations")
     .all()

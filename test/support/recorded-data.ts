@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 
 /** Recorded mainnet data is not part of the project. Without it, its tests are skipped. */
-export const RECORDED_DATA_DIR = process.env.RECORDED_DATA_DIR;
+const RECORDED_DATA_DIR = process.env.RECORDED_DATA_DIR;
 export const hasRecordedData = Boolean(RECORDED_DATA_DIR);
 
 export function readRecorded(path) {

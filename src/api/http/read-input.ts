@@ -13,7 +13,7 @@ import type { Route, RouteInput } from "../../protocol/route.ts";
 import { parseStrictJson } from "../../protocol/strict-json.ts";
 
 /** The body's exact bytes. The limit holds whether or not the request states a length. */
-export async function readBody(request: Request): Promise<Uint8Array> {
+async function readBody(request: Request): Promise<Uint8Array> {
   const { bodyBytes } = REQUEST_LIMITS;
   const statesTooMuch = Number(request.headers.get("content-length")) > bodyBytes;
   const bytes = statesTooMuch ? null : await readBounded(request.body, bodyBytes);

@@ -14,7 +14,7 @@ import { describeTrouble } from "./trouble.ts";
 const STEPS_PER_ADVANCE = 100;
 
 /** How soon work that is due is tried again: a block that is not final, or a source that is down. */
-export const RETRY_MS = 30 * SECOND_MS;
+const RETRY_MS = 30 * SECOND_MS;
 
 /** A timer may fire a moment early, and must not then spin. */
 const SHORTEST_WAIT_MS = 100;

@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { parseUrl } from "./parsers.ts";
 
 /** Where `npm start` and `trackrecord serve` listen. */
-export const LOCAL_SERVER = "http://127.0.0.1:8787";
+const LOCAL_SERVER = "http://127.0.0.1:8787";
 
 export function serverOption(): Option {
   return new Option("--server <url>", "a Trackrecord server")

@@ -41,7 +41,7 @@ const acceptedIntentShape = {
   receivedAt: timeSchema,
 };
 
-export const publishedIntentSchema = z
+const publishedIntentSchema = z
   .object({
     status: z.literal("published"),
     ...acceptedIntentShape,

@@ -170,7 +170,7 @@ export const submitIntentRoute = defineRoute({
   },
 });
 
-export const intentCheckSchema = z
+const intentCheckSchema = z
   .object({
     ok: z.literal(true),
     intentHash: hashSchema,

@@ -78,7 +78,6 @@ export const seasonFileSchema = z
   .meta({ id: "SeasonFile" });
 
 export type SeasonFile = z.output<typeof seasonFileSchema>;
-export type SeasonFileInput = z.input<typeof seasonFileSchema>;
 
 function isDistinct(values: readonly string[]): boolean {
   return new Set(values).size === values.length;

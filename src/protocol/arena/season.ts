@@ -43,7 +43,7 @@ export const seasonSchema = z
   .meta({ id: "Season" });
 export type Season = z.infer<typeof seasonSchema>;
 
-export const seasonHeadSchema = z
+const seasonHeadSchema = z
   .object({ ...checkpointSchema.shape, attestation: reportAttestationSchema.nullable() })
   .meta({ id: "SeasonHead" });
 export type SeasonHead = z.infer<typeof seasonHeadSchema>;

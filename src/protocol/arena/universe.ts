@@ -17,7 +17,7 @@ export const instrumentIdSchema = z
   .regex(/^[A-Za-z0-9][\w.-]{0,15}$/, "Use 1 to 16 letters, digits, dots, dashes or underscores.")
   .meta({ example: "WETH" });
 
-export const pricePathSchema = z
+const pricePathSchema = z
   .object({
     protocol: protocolSchema,
     pools: z.array(addressSchema).min(1).max(2).meta({
@@ -47,7 +47,7 @@ const priceSchema = bigIntegerSchema.meta({
   description: "The price of one whole token, as an integer in 10^-18 USD",
 });
 
-export const quoteSchema = z
+const quoteSchema = z
   .object({
     protocol: protocolSchema,
     price: priceSchema.nullable().meta({ description: "Null if a pool could not answer" }),
