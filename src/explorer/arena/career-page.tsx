@@ -70,10 +70,14 @@ function CareerFigure({ career }: { career: Career }) {
     );
   const rows = {
     "Mean score": mean(career.figure),
-    "The control's, in the same seasons": mean(career.controlFigure),
+    "The control's mean": mean(career.controlFigure),
   };
   return (
-    <Card title="Career figure" aside={`${figure(closedSeasons)} closed seasons`}>
+    <Card
+      title="Career figure"
+      note="Beside the random control, over the same seasons."
+      aside={`${figure(closedSeasons)} closed seasons`}
+    >
       <Figures rows={rows} />
     </Card>
   );

@@ -29,7 +29,7 @@ export function EntryPage({ season, entry, control, theses }: EntryPageProps) {
       <>
         Session of {day(session)}{" "}
         {allocations.length > 0 && (
-          <span class="note id">· {fill ? `filled on ${day(fill.date)}` : "not filled"}</span>
+          <span class="note id">{fill ? `filled on ${day(fill.date)}` : "not filled"}</span>
         )}
       </>
     );

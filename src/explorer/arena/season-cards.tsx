@@ -19,7 +19,7 @@ export function NextSession({ season }: { season: Season }) {
   if (nextSession === null) {
     return status === "running" ? (
       <Notice>
-        <strong>No more theses are taken.</strong> The ranking is frozen at the last close.
+        <strong>No more theses are taken.</strong> The ranking will be fixed at the last close.
       </Notice>
     ) : null;
   }

@@ -18,7 +18,7 @@ export function ThesesPage({ season, theses }: ThesesProps) {
   const byline = (intent: PublishedIntent) => (
     <>
       <EntryLink season={season} entry={intent} />{" "}
-      <span class="note id">· session of {day(intent.session)}</span>
+      <span class="note id">for the session of {day(intent.session)}</span>
     </>
   );
   return (
