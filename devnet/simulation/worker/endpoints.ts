@@ -42,7 +42,8 @@ export async function answerRpc(actor: Actor, url: URL, body: string): Promise<H
   if (weather.covers("chain:down", chain)) return "reset";
 
   const faults = standingFaults(weather, endpoint);
-  const view = viewOf(platform, faults.includes("wrong-chain") ? onOtherChain(endpoint) : endpoint);
+  const served = faults.includes("wrong-chain") ? onOtherChain(endpoint) : endpoint;
+  const view = viewOf(platform, served, request);
   let replies = withoutShortcuts(weather, endpoint, calls, await answerAs(view, calls));
   if (weather.threatens("rpc:any", request)) faults.push(weather.pick(request, ALL_FAULTS));
 
@@ -76,7 +77,7 @@ function onOtherChain(endpoint: Endpoint): Endpoint {
   return { ...endpoint, chain: endpoint.chain === "ethereum" ? "base" : "ethereum" };
 }
 
-function viewOf(platform: Platform, endpoint: Endpoint): NodeView {
+function viewOf(platform: Platform, endpoint: Endpoint, request: string): NodeView {
   const { weather, conditions, beginning, nowMs } = platform;
   const { chain } = endpoint;
   const base = conditions.orphans ?? beginning.base;
@@ -84,6 +85,9 @@ function viewOf(platform: Platform, endpoint: Endpoint): NodeView {
   if (mined === conditions.orphans) weather.record("chain:base-reorg", chain);
   const current = viewAt(mined, nowMs, chain !== "sepolia");
   if (!weather.isStormy || !hasRole(weather, endpoint, "lagging")) return current;
+  // One URL may stand for several nodes, of which only some lag.
+  const laggingShare = weather.standing(`${chain} nodes`) < 0.3 ? 1 : 0.5;
+  if (weather.roll(`node for ${request}`) >= laggingShare) return current;
 
   // Squared, so that a lag of minutes is about as common as one of hours.
   const lagMs = LONGEST_LAG_MS * weather.standing(`${chain} lag`) ** 2;
