@@ -4,10 +4,9 @@ import { expect, test } from "vitest";
 import { FORMULAS } from "../../bench/ranking/formulas.ts";
 import { findFaults, runBench } from "../../bench/ranking/run-bench.ts";
 import published from "../../src/arena/ranking/bench-figures.json" with { type: "json" };
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 
-const newFolder = scratchFolders();
 const brokenBy = ({ holds }) => holds.flatMap((held, index) => (held ? [] : [index + 1]));
 
 test("with no package installed, it passes and measures the published figures", async () => {

@@ -6,10 +6,9 @@ import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { CAST } from "../../devnet/world/cast.ts";
 import { cli } from "../support/cli.ts";
 import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { forkWorld } from "../support/world.ts";
 
-const newFolder = scratchFolders();
 let world;
 
 beforeAll(async () => {

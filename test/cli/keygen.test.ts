@@ -2,10 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
-
-const newFolder = scratchFolders();
 
 test("the key is private, and openssl finds the same public key in it", async () => {
   const file = join(newFolder(), "keys", "mine.pem");

@@ -10,13 +10,12 @@ import { WORKER_BINDINGS } from "../../src/cli/serve/bindings.ts";
 import { lockFolder } from "../../src/cli/serve/lock-folder.ts";
 import { cli } from "../support/cli.ts";
 import { gradeByCli } from "../support/grade-cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { gradeOnServer, spawnServer } from "../support/serve.ts";
 import { run } from "../support/shell.ts";
 import { eventually } from "../support/wait.ts";
 import { sharedWorld } from "../support/world.ts";
 
-const scratch = scratchFolders();
 const MAIN = join(PROJECT_ROOT, "src/cli/main.ts");
 const SHORT_MINUTES = `--import=data:text/javascript,${encodeURIComponent(`
   const { setInterval } = globalThis;
@@ -38,7 +37,7 @@ async function partOf(server, name) {
 }
 
 test("it grades, fires cron, and keeps its reports, season and keys through a kill", async () => {
-  const data = scratch();
+  const data = newFolder();
   const address = CAST.overpayer.wallet;
   const first = await start(data, "--census", "watchlist");
   expect(first.network).toBe("local");
@@ -88,7 +87,7 @@ test("a port in use is named", async () => {
   onTestFinished(() => taken.close());
   await once(taken, "listening");
   const { port } = taken.address();
-  const args = [MAIN, ...serveIn(scratch()), "--port", port];
+  const args = [MAIN, ...serveIn(newFolder()), "--port", port];
   expect(await run(process.execPath, args, { env })).toEqual({
     exitCode: 2,
     stdout: "",
@@ -104,13 +103,13 @@ test.each([
   [["--list", "absent.csv"], "absent.csv"],
   [["--data", MAIN], "Cannot keep data in"],
 ])("%j is refused before anything starts", async (flags, cause) => {
-  const { exitCode, stderr } = await cli([...serveIn(scratch()), ...flags], { env });
+  const { exitCode, stderr } = await cli([...serveIn(newFolder()), ...flags], { env });
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) });
   expect(stderr).not.toContain("s3cret");
 });
 
 test("a lock from before the last boot is not believed, though its process id is in use", () => {
-  const data = scratch();
+  const data = newFolder();
   const lock = join(data, "serve.pid");
   writeFileSync(lock, String(process.ppid));
   expect(() => lockFolder(data, Date.now())).toThrow(`process ${process.ppid} is serving it`);

@@ -2,10 +2,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { sharedDemo } from "../support/world.ts";
 
-const newFolder = scratchFolders();
 const THESIS = {
   name: "café-agent",
   allocations: [

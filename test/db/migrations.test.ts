@@ -4,10 +4,9 @@ import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { PROJECT_ROOT, readMigrations } from "../../devnet/worker/project-files.ts";
 import { pendingMigrations } from "../../src/db/apply-migrations.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 
-const scratch = scratchFolders();
 const MIGRATIONS = join(PROJECT_ROOT, "migrations");
 
 function drizzleKit(cwd, ...args) {
@@ -36,7 +35,7 @@ test("drizzle's journal has every migration, so the next one is numbered after t
 });
 
 test("db:generate finds nothing to migrate", async () => {
-  const folder = scratch();
+  const folder = newFolder();
   cpSync(MIGRATIONS, join(folder, "out"), { recursive: true });
   const { stdout } = await drizzleKit(folder, "generate", "--out", "out");
   expect(stdout).toContain("No schema changes");
@@ -44,7 +43,7 @@ test("db:generate finds nothing to migrate", async () => {
 });
 
 test("the migrations build the tables that the schema declares", async () => {
-  const declared = describeTables((await drizzleKit(scratch(), "export")).stdout);
+  const declared = describeTables((await drizzleKit(newFolder(), "export")).stdout);
   const scripts = readMigrations().map(({ sql }) => sql);
   expect(describeTables(scripts.join("\n"))).toEqual(declared);
 });

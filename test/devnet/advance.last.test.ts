@@ -7,12 +7,10 @@ import { CAST } from "../../devnet/world/cast.ts";
 import { STRANGERS } from "../../devnet/world/landmarks.ts";
 import { DAY_MS } from "../../src/core/time.ts";
 import { cli } from "../support/cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 import { eventually } from "../support/wait.ts";
 import { lastUseOfDemo } from "../support/world.ts";
-
-const newFolder = scratchFolders();
 
 let demo;
 beforeAll(async () => {

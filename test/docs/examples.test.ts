@@ -6,11 +6,10 @@ import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
 import { CAST } from "../../devnet/world/cast.ts";
 import { createClient } from "../../src/sdk/index.ts";
 import { cli } from "../support/cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { codeBlocks, run } from "../support/shell.ts";
 import { sharedDemo } from "../support/world.ts";
 
-const newFolder = scratchFolders();
 const example = (name) => join(PROJECT_ROOT, "docs/examples", name);
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 let demo, client;

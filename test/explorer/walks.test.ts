@@ -8,7 +8,7 @@ import { runBench } from "../../bench/ranking/run-bench.ts";
 import { AGENTS } from "../../devnet/world/agents.ts";
 import { CAST } from "../../devnet/world/cast.ts";
 import { cli } from "../support/cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 import { sharedDemo } from "../support/world.ts";
 import {
@@ -21,8 +21,6 @@ import {
   press,
   textOf,
 } from "./browser.ts";
-
-const scratch = scratchFolders();
 
 /** For the pages that, between them, use every colour and every column. */
 const BOTH = ["narrow-light", "wide-dark"];
@@ -185,7 +183,7 @@ describeInBrowser("the demo", () => {
     await inspect(tab, "season-open");
 
     const [keygen, thesis, submit] = await tab.locator("#enter .command").allInnerTexts();
-    const folder = scratch();
+    const folder = newFolder();
     const [key, file] = ["agent.pem", "thesis.yaml"].map((name) => join(folder, name));
     writeFileSync(file, thesis);
     await cli([...cliArgs(keygen), "--out", key]);

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { PROJECT_ROOT, readMigrations } from "../../devnet/worker/project-files.ts";
 import { CREATE_MIGRATIONS_TABLE } from "../../src/db/apply-migrations.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 import { startCloudflareMock } from "./cloudflare-mock.ts";
 
 const ENDPOINT = "https://base.invalid/v2/Pr0viderKey#rate=5";
 const MIGRATIONS = readMigrations().map(({ name }) => name);
 
-const home = scratchFolders()();
+const home = newFolder();
 const settingsPath = join(home, "production.env");
 const cloudflare = await startCloudflareMock();
 afterAll(() => cloudflare.stop());

@@ -5,14 +5,13 @@ import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
 import { CAST } from "../../devnet/world/cast.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { gradeOnServer, settingsFile, spawnServer } from "../support/serve.ts";
 import { run } from "../support/shell.ts";
 import { eventually } from "../support/wait.ts";
 import { sharedWorld } from "../support/world.ts";
 import { node20Environment } from "./node-20.ts";
 
-const scratch = scratchFolders();
 const env = node20Environment();
 const world = await sharedWorld();
 const { wallet } = CAST.wrongTier;
@@ -25,14 +24,14 @@ async function mustRun(cwd, program, ...args) {
 }
 
 async function packTarball() {
-  const folder = scratch();
+  const folder = newFolder();
   await mustRun(PROJECT_ROOT, "npm", "pack", "--pack-destination", folder);
   return join(folder, readdirSync(folder)[0]);
 }
 
 /** A repository of its own, so that edits are checked before they are committed. */
 async function commitWorkTree() {
-  const folder = scratch();
+  const folder = newFolder();
   const listed = await mustRun(PROJECT_ROOT, "git", "ls-files", "-co", "--exclude-standard");
   for (const file of listed.split("\n").filter((path) => existsSync(join(PROJECT_ROOT, path)))) {
     cpSync(join(PROJECT_ROOT, file), join(folder, file));
@@ -48,7 +47,7 @@ describe.each([
   ["a tarball", packTarball],
   ["a git URL", commitWorkTree],
 ])("installed on Node 20 from %s", (_source, prepareSource) => {
-  const cwd = scratch();
+  const cwd = newFolder();
   const trackrecord = join(cwd, "node_modules/.bin/trackrecord");
 
   beforeAll(async () => {

@@ -11,11 +11,10 @@ import { createClient } from "../../src/sdk/index.ts";
 import { cli } from "../support/cli.ts";
 import { startDatabase } from "../support/database.ts";
 import { postIntent, testAgent } from "../support/intents.ts";
-import { scratchFolders } from "../support/scratch.ts";
+import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 import { quietSettings } from "../support/small-chain.ts";
 
-const scratch = scratchFolders();
 const ARCHIVES = readdirSync(import.meta.dirname).filter((name) => name.endsWith(".tar.gz"));
 const NO_CHAINS = {
   ...quietSettings({ base: { url: "none" } }),
@@ -27,7 +26,7 @@ test("this version has an archive", () => {
 });
 
 describe.each(ARCHIVES)("the storage in %s", (archive) => {
-  const storage = scratch();
+  const storage = newFolder();
   let published;
   let worker;
   let client;

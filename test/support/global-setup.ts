@@ -1,5 +1,8 @@
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 const BUILDERS = {
   async "/world"() {
@@ -25,9 +28,12 @@ export default async function serveFixtures(project) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   project.provide("fixturesUrl", `http://127.0.0.1:${server.address().port}`);
+  const scratchRoot = mkdtempSync(join(tmpdir(), "trackrecord-"));
+  project.provide("scratchRoot", scratchRoot);
 
   return async () => {
     server.close().closeAllConnections();
     await Promise.allSettled([...fixtures.values()].map(async (built) => (await built).stop()));
+    rmSync(scratchRoot, { recursive: true, force: true });
   };
 }

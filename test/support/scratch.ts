@@ -1,11 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { inject } from "vitest";
 
-/** Call it at a file's top level. It gives a maker of empty folders, all removed when the file ends. */
-export function scratchFolders() {
-  const root = mkdtempSync(join(tmpdir(), "trackrecord-"));
-  afterAll(() => rmSync(root, { recursive: true, force: true }));
-  return () => mkdtempSync(join(root, "case-"));
+/** An empty folder, which is removed when the test run ends. */
+export function newFolder() {
+  return mkdtempSync(join(inject("scratchRoot"), "case-"));
 }

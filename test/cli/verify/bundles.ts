@@ -4,9 +4,7 @@ import { join } from "node:path";
 import canonicalize from "canonicalize";
 import { arenaKeys } from "../../../src/arena/keys.ts";
 import { cli } from "../../support/cli.ts";
-import { scratchFolders } from "../../support/scratch.ts";
-
-const newFolder = scratchFolders();
+import { newFolder } from "../../support/scratch.ts";
 
 const sha256 = (data) => `0x${createHash("sha256").update(data).digest("hex")}`;
 export const hashOf = (value) => sha256(canonicalize(value));
