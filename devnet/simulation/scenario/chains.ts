@@ -82,7 +82,10 @@ async function setUpEitherChain(chain: ChainClient): Promise<void> {
 
 async function mineBase(chain: ChainClient): Promise<Pool[]> {
   await deployAcp(chain);
-  await chain.rpc("anvil_mine", [EMPTY_BLOCKS, 1]);
+  // Left to itself anvil takes their times from the real clock, and no two builds share a hash.
+  await chain.rpc("anvil_setBlockTimestampInterval", [1]);
+  await chain.rpc("anvil_mine", [EMPTY_BLOCKS]);
+  await chain.rpc("anvil_removeBlockTimestampInterval");
   await setUpEitherChain(chain);
   await deployTokens(chain, [USDC, ...INSTRUMENTS]);
   await deployUniswapV3(chain);

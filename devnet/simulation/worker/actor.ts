@@ -7,6 +7,8 @@ export interface Actor {
   name: string;
   /** Called before anything leaves it and after anything returns. Throws if it dies there. */
   mayDie(request: string): void;
+  /** As on Cloudflare, nothing leaves an object until what it has written is durable. */
+  confirmWrites?(): Promise<void>;
 }
 
 /** Code cannot be stopped from outside, so a killed invocation runs on with no effect on anything. */
@@ -27,6 +29,7 @@ export function objectLife(platform: Platform, name: string, state: DurableObjec
   return {
     platform,
     name,
+    confirmWrites: () => state.storage.sync(),
     mayDie(request) {
       if (platform.weather.strikes("object:restart-at-work", `${name} ${request}`)) {
         state.abort("The object was restarted");
@@ -40,6 +43,8 @@ export async function reachOut<T>(actor: Actor, request: string, work: () => Pro
   const { agenda } = actor.platform;
   agenda.stir();
   actor.mayDie(`before ${request}`);
+  await actor.confirmWrites?.();
+  agenda.stir();
   const result = await work().finally(() => agenda.stir());
   actor.mayDie(`after ${request}`);
   return result;

@@ -1,8 +1,8 @@
 import { applyMigrations, type Migration } from "../../../src/db/apply-migrations.ts";
 import { type Actor, reachOut } from "./actor.ts";
 
-/** Longer values hold counts of RPC calls, which must not decide a query's fate. */
-const LONGEST_NAMING_VALUE = 100;
+/** Longer values may differ between runs, as the hash of a list's URL does with its port. */
+const LONGEST_NAMING_VALUE = 50;
 
 const LONGEST_LATENCY_MS = 50;
 
