@@ -16,12 +16,12 @@ export const agentSummary = {
   description: unlessHidden(agents.description),
 };
 
-/** For a query of `wallets`: a field of the wallet's agent with the lowest id, if it has one. */
-export function representative(field: "agentId" | "name") {
-  return sql<string | null>`(
-    select ${agentSummary[field]} from agents where wallet = wallets.address order by ordinal limit 1
-  )`;
-}
+/** For a query of `wallets`: its agent with the lowest id. One value, so that it is read once. */
+export const representative = sql`coalesce(
+  (select json_object('agentId', ${agentSummary.agentId}, 'name', ${agentSummary.name})
+    from agents where wallet = wallets.address order by ordinal limit 1),
+  '{"agentId":null,"name":null}'
+)`.mapWith((json: string): { agentId: string | null; name: string | null } => JSON.parse(json));
 
 const { uid, txHash, chainId, attester, schemaUid } = attestations;
 export const attestationSummary = { uid, txHash, chainId, attester, schemaUid };

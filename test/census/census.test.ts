@@ -143,12 +143,13 @@ describe("cron", () => {
   });
 
   test("names each wallet's representative, and a watchlist's wallets", async () => {
-    const representatives = await worker.db
-      .select({ wallet: wallets.address, agentId: representative("agentId") })
+    const rows = await worker.db
+      .select({ wallet: wallets.address, representative })
       .from(wallets)
       .where(eq(wallets.chainId, 8453));
-    expect(representatives).toContainEqual({ wallet: ANA, agentId: "erc8004:8453:0" });
-    expect(representatives).toContainEqual({ wallet: BEN, agentId: "erc8004:1:0" });
+    const idsByWallet = new Map(rows.map((row) => [row.wallet, row.representative.agentId]));
+    expect(idsByWallet.get(ANA)).toBe("erc8004:8453:0");
+    expect(idsByWallet.get(BEN)).toBe("erc8004:1:0");
     const watchlist = [{ address: CAL }, { agentId: "erc8004:8453:1" }, { agentId: "erc8004:1:9" }];
     expect(await watchedWallets(worker.db, watchlist)).toEqual([CAL, ANA]);
   });

@@ -8,7 +8,8 @@ import { startWorker } from "../../devnet/worker/start-worker.ts";
 test("no read takes more than 500 rows, and a lookup takes one query", async () => {
   const worker = await startWorker({ entry: BENCH_ENTRY });
   try {
-    await seed(worker.d1, { agents: 6000, addresses: 3000, reports: 4000, gradedAtMs: 0 });
+    // Just under a page of these has full coverage, so that filter must look at every score.
+    await seed(worker.d1, { agents: 12_000, addresses: 10_000, reports: 20_000, gradedAtMs: 0 });
     for (const path of HARDEST_PATHS) {
       expect((await measureUsage(worker, path)).rowsRead, path).toBeLessThanOrEqual(500);
     }

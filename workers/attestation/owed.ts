@@ -54,7 +54,7 @@ async function owedReports(db: Database, isScanned: SQLWrapper, limit: number) {
       hash: reports.hash,
       wallet: wallets.address,
       chainId: wallets.chainId,
-      agentId: representative("agentId"),
+      representative,
       score: field<number>("$.score"),
       grade: field<Grade>("$.grade"),
       txCount: field<number>("$.txCount"),
@@ -67,7 +67,7 @@ async function owedReports(db: Database, isScanned: SQLWrapper, limit: number) {
     .orderBy(reports.id)
     .limit(limit);
   return rows.map((row) => {
-    const fields = reportFields(row, row.hash, row.agentId ?? "");
+    const fields = reportFields(row, row.hash, row.representative.agentId ?? "");
     return { id: row.id, statement: reportStatement(fields) };
   });
 }

@@ -59,8 +59,7 @@ function selectRanked(db: Database, where: SQL) {
     .select({
       summary: rankings.summary,
       agentsOnWallet: wallets.agentCount,
-      agentId: representative("agentId"),
-      name: representative("name"),
+      representative,
     })
     .from(rankings)
     .crossJoin(wallets)
@@ -117,7 +116,7 @@ export async function pageRankings(db: Database, query: LeaderboardQuery) {
     rows.push(...(await selectScores(db, scores.join()).all(values)));
   }
   return toPage(rows, query.limit, {
-    item: ({ summary, ...agents }) => ({ ...summary, ...agents }),
+    item: (row) => ({ ...row.summary, agentsOnWallet: row.agentsOnWallet, ...row.representative }),
     position: ({ summary }) => Object.values(rankOf(summary)),
   });
 }
