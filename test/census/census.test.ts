@@ -29,7 +29,7 @@ import { wallets } from "../../src/db/schema/wallets.ts";
 import { agentSchema } from "../../src/protocol/agents.ts";
 import { quietSettings, startSmallChain } from "../support/small-chain.ts";
 
-const [ANA, BEN, CAL, SAFE] = ["ana", "ben", "cal", "safe"].map(addressOf);
+const [OWNER_A, OWNER_B, OWNER_C, SAFE] = ["owner a", "owner b", "owner c", "safe"].map(addressOf);
 const PROVIDERS = [1, 2, 3, 4].map((number) => addressOf(`provider ${number}`));
 const ADMIN_TOKEN = "an-operator-token-for-tests";
 const CID = `Qm${"a".repeat(44)}`;
@@ -47,19 +47,21 @@ let base, ethereum, worker;
 
 beforeAll(async () => {
   await once(gateway.listen(0, "127.0.0.1"), "listening");
-  [base, ethereum] = await Promise.all([8453, 1].map((id) => startSmallChain(id, [ANA, BEN, CAL])));
+  [base, ethereum] = await Promise.all(
+    [8453, 1].map((id) => startSmallChain(id, [OWNER_A, OWNER_B, OWNER_C])),
+  );
   await Promise.all([base, ethereum].map(deployIdentityRegistry));
   await deployAcp(base);
   await mineBlock(base, [
-    ...sentBy(ANA, [named("PhantomAgent_07 🦞Café"), "", `ipfs://${CID}`].map(registerAgent)),
-    ...sentBy(BEN, ["junk", `ipfs://${CID}/bomb`, `ipfs://${CID}/moved`].map(registerAgent)),
+    ...sentBy(OWNER_A, [named("PhantomAgent_07 🦞Café"), "", `ipfs://${CID}`].map(registerAgent)),
+    ...sentBy(OWNER_B, ["junk", `ipfs://${CID}/bomb`, `ipfs://${CID}/moved`].map(registerAgent)),
     ...sentBy(
-      CAL,
+      OWNER_C,
       [1, 2, 3, 1].map((generation) => createAcpJob(generation, PROVIDERS[generation - 1])),
     ),
-    ...sentBy(CAL, [createAcpJob(3), setAcpProvider(2, PROVIDERS[3])]),
+    ...sentBy(OWNER_C, [createAcpJob(3), setAcpProvider(2, PROVIDERS[3])]),
   ]);
-  await mineBlock(ethereum, sentBy(BEN, [registerAgent(named("链上交易员"))]));
+  await mineBlock(ethereum, sentBy(OWNER_B, [registerAgent(named("链上交易员"))]));
   const IPFS_GATEWAY = `http://127.0.0.1:${gateway.address().port}`;
   worker = await startWorker({
     settings: { ...quietSettings({ base, ethereum }), IPFS_GATEWAY, ADMIN_TOKEN },
@@ -139,7 +141,7 @@ describe("cron", () => {
       [null, "unreadable", "The file is larger than 256 KiB."],
       [null, "unreadable", "The redirect's target is a local name."],
     ]);
-    expect(agents[0]).toMatchObject({ wallet: ANA, owner: ANA, agentsOnWallet: 3 });
+    expect(agents[0]).toMatchObject({ wallet: OWNER_A, owner: OWNER_A, agentsOnWallet: 3 });
   });
 
   test("names each wallet's representative, and a watchlist's wallets", async () => {
@@ -148,22 +150,26 @@ describe("cron", () => {
       .from(wallets)
       .where(eq(wallets.chainId, 8453));
     const idsByWallet = new Map(rows.map((row) => [row.wallet, row.representative.agentId]));
-    expect(idsByWallet.get(ANA)).toBe("erc8004:8453:0");
-    expect(idsByWallet.get(BEN)).toBe("erc8004:1:0");
-    const watchlist = [{ address: CAL }, { agentId: "erc8004:8453:1" }, { agentId: "erc8004:1:9" }];
-    expect(await watchedWallets(worker.db, watchlist)).toEqual([CAL, ANA]);
+    expect(idsByWallet.get(OWNER_A)).toBe("erc8004:8453:0");
+    expect(idsByWallet.get(OWNER_B)).toBe("erc8004:1:0");
+    const watchlist = [
+      { address: OWNER_C },
+      { agentId: "erc8004:8453:1" },
+      { agentId: "erc8004:1:9" },
+    ];
+    expect(await watchedWallets(worker.db, watchlist)).toEqual([OWNER_C, OWNER_A]);
   });
 
   test("follows a wallet that changes or is cleared, and a new file", async () => {
-    await change(BEN, [
-      setAgentWallet(3, CAL),
+    await change(OWNER_B, [
+      setAgentWallet(3, OWNER_C),
       setAgentUri(3, named("Renamed")),
       clearAgentWallet(4),
-      transferAgent(5, BEN, CAL),
+      transferAgent(5, OWNER_B, OWNER_C),
     ]);
-    expect(await agent("erc8004:8453:3")).toMatchObject({ wallet: CAL, name: "Renamed" });
+    expect(await agent("erc8004:8453:3")).toMatchObject({ wallet: OWNER_C, name: "Renamed" });
     expect(await agent("erc8004:8453:4")).toMatchObject({ wallet: null, agentsOnWallet: 0 });
-    expect(await agent("erc8004:8453:5")).toMatchObject({ wallet: null, owner: CAL });
+    expect(await agent("erc8004:8453:5")).toMatchObject({ wallet: null, owner: OWNER_C });
     expect(await found("renamed")).toEqual(["erc8004:8453:3"]);
     await expectTotalsToAddUp();
   });
@@ -178,7 +184,7 @@ describe("search", () => {
     [" ERC8004:base:02 ", ["erc8004:8453:2"]],
     ["#0", ["erc8004:1:0", "erc8004:8453:0"]],
     [`acp:8453:${getAddress(PROVIDERS[0])}`, [`acp:8453:${PROVIDERS[0]}`]],
-    [`base:${getAddress(CAL)}`, ["erc8004:8453:3", "erc8004:8453:5"]],
+    [`base:${getAddress(OWNER_C)}`, ["erc8004:8453:3", "erc8004:8453:5"]],
     ["phantom pinned", []],
     ...['"', "*", "name:x OR pinned", "NEAR(a b)", "') --", "\0", "\u0301", "🦞", "%"].map(
       (text) => [text, []],
@@ -188,7 +194,7 @@ describe("search", () => {
   });
 
   test("refuses a mistyped address or id, and says when an agent is unknown", async () => {
-    const typo = getAddress(ANA).replace(/[a-f]/, (letter) => letter.toUpperCase());
+    const typo = getAddress(OWNER_A).replace(/[a-f]/, (letter) => letter.toUpperCase());
     expect((await search(typo)).body).toMatchObject({
       status: 400,
       detail: expect.stringMatching(/checksum/),
@@ -208,10 +214,10 @@ test("hidden text leaves every reply and stays hidden, with its hash, until show
   const hiddenTextHash = `0x${createHash("sha256").update(text).digest("hex")}`;
   const hidden = { name: null, description: null, registration: { services: [] }, hiddenTextHash };
   expect((await call(path, {}, operator)).body).toMatchObject(hidden);
-  await change(BEN, [setAgentUri(3, named("Renamed again"))]);
+  await change(OWNER_B, [setAgentUri(3, named("Renamed again"))]);
   expect(await agent("erc8004:8453:3")).toMatchObject(hidden);
   expect(await found("renamed")).toEqual([]);
-  expect(JSON.stringify(await search(CAL))).not.toMatch(/Renamed|Trades/);
+  expect(JSON.stringify(await search(OWNER_C))).not.toMatch(/Renamed|Trades/);
 
   await call(path, { hidden: false }, operator);
   expect(await found("renamed again")).toEqual(["erc8004:8453:3"]);
@@ -239,11 +245,11 @@ describe("linking an arena key", () => {
 
   test("needs both signatures, for this agent", async () => {
     const key = newKey();
-    const good = await signed(key, "ana");
+    const good = await signed(key, "owner a");
     const bad = [
-      await signed(key, "ben"),
-      await signed({ ...key, privateKey: newKey().privateKey }, "ana"),
-      await signed(key, "ana", "erc8004:8453:0"),
+      await signed(key, "owner b"),
+      await signed({ ...key, privateKey: newKey().privateKey }, "owner a"),
+      await signed(key, "owner a", "erc8004:8453:0"),
       { ...good, walletSignature: "0x" },
     ];
     for (const body of bad) expect((await link(body)).body.code).toBe("bad-signature");
@@ -253,31 +259,34 @@ describe("linking an arena key", () => {
 
   test("holds until the wallet changes, and cannot be replayed when it changes back", async () => {
     const key = newKey();
-    const body = await signed(key, "ana");
+    const body = await signed(key, "owner a");
     const created = await link(body);
-    expect(created).toMatchObject({ status: 201, body: { agentId: AGENT, wallet: ANA } });
+    expect(created).toMatchObject({ status: 201, body: { agentId: AGENT, wallet: OWNER_A } });
     expect(await link(body)).toEqual({ ...created, status: 200 });
     expect((await agent(AGENT)).links).toEqual([created.body]);
     expect((await call(`/v1/links/${key.publicKey}`)).body.agent.agentId).toBe(AGENT);
-    const elsewhere = await link(await signed(key, "ben", "erc8004:1:0"), "erc8004:1:0");
+    const elsewhere = await link(await signed(key, "owner b", "erc8004:1:0"), "erc8004:1:0");
     expect(elsewhere.body.code).toBe("conflict");
 
-    await change(ANA, [setAgentWallet(1, BEN)]);
+    await change(OWNER_A, [setAgentWallet(1, OWNER_B)]);
     expect((await call(`/v1/links/${key.publicKey}`)).status).toBe(404);
-    await change(ANA, [setAgentWallet(1, ANA)]);
+    await change(OWNER_A, [setAgentWallet(1, OWNER_A)]);
     expect((await link(body)).body.code).toBe("bad-signature");
-    expect((await link(await signed(key, "ana"))).status).toBe(201);
+    expect((await link(await signed(key, "owner a"))).status).toBe(201);
   });
 
   test("asks a contract wallet by ERC-1271, and is not fooled by an echo", async () => {
     const artifact = compiled("OwnedWallet", join(import.meta.dirname, "solidity"));
-    await placeContracts(base, [{ address: SAFE, artifact, args: [CAL] }]);
+    await placeContracts(base, [{ address: SAFE, artifact, args: [OWNER_C] }]);
     const identityPrecompile = `0x${"4".padStart(40, "0")}`;
-    await change(ANA, [setAgentWallet(1, SAFE), setAgentWallet(2, identityPrecompile)]);
+    await change(OWNER_A, [setAgentWallet(1, SAFE), setAgentWallet(2, identityPrecompile)]);
 
-    expect((await link(await signed(newKey(), "ana"))).body.code).toBe("bad-signature");
-    expect((await link(await signed(newKey(), "cal"))).status).toBe(201);
-    const echoed = await link(await signed(newKey(), "cal", "erc8004:8453:2"), "erc8004:8453:2");
+    expect((await link(await signed(newKey(), "owner a"))).body.code).toBe("bad-signature");
+    expect((await link(await signed(newKey(), "owner c"))).status).toBe(201);
+    const echoed = await link(
+      await signed(newKey(), "owner c", "erc8004:8453:2"),
+      "erc8004:8453:2",
+    );
     expect(echoed.body.code).toBe("bad-signature");
   });
 });

@@ -21,12 +21,12 @@ import { hasRecordedData, readRecordedJson } from "../support/recorded-data.ts";
 import { testRuntime } from "../support/runtime.ts";
 import { startSmallChain } from "../support/small-chain.ts";
 
-const [ANA, BEN] = ["ana", "ben"].map(addressOf);
+const [OWNER_A, OWNER_B] = ["owner a", "owner b"].map(addressOf);
 const runtime = testRuntime();
 let chain, database;
 
 beforeAll(async () => {
-  [chain, database] = await Promise.all([startSmallChain(8453, [ANA]), startDatabase()]);
+  [chain, database] = await Promise.all([startSmallChain(8453, [OWNER_A]), startDatabase()]);
   await deployIdentityRegistry(chain);
 });
 afterAll(() => Promise.all([chain?.stop(), database?.stop()]));
@@ -48,7 +48,7 @@ async function register(uris, gas = 3_000_000n) {
   for (const some of chunk(uris, 100)) {
     await mineBlock(
       chain,
-      some.map((uri) => ({ from: ANA, gas, ...registerAgent(uri) })),
+      some.map((uri) => ({ from: OWNER_A, gas, ...registerAgent(uri) })),
     );
   }
 }
@@ -79,22 +79,22 @@ describe("the registry", () => {
 
   test("gives no agent, and clears no wallet, when a wallet could not be read", async () => {
     await sync(failingAnswer(1));
-    expect((await token(0)).wallet).toBe(ANA);
+    expect((await token(0)).wallet).toBe(OWNER_A);
 
     await register([""]);
     await expect(sync(failingAnswer(1))).rejects.toThrow(UnavailableError);
     expect(await token(3)).toBeUndefined();
     await sync();
-    expect((await token(3)).wallet).toBe(ANA);
+    expect((await token(3)).wallet).toBe(OWNER_A);
   });
 
   test("is not believed through an endpoint that lags", async () => {
-    const { number } = await mineBlock(chain, sentBy(ANA, [setAgentWallet(0, BEN)]));
+    const { number } = await mineBlock(chain, sentBy(OWNER_A, [setAgentWallet(0, OWNER_B)]));
     await sync();
     await sync((request, read) =>
       read(request.params[0] === "finalized" ? blockHeader(number - 1) : request),
     );
-    expect((await token(0)).wallet).toBe(BEN);
+    expect((await token(0)).wallet).toBe(OWNER_B);
   });
 
   test("is read past URIs too large for one multicall, and one too large for any call", async () => {
@@ -105,7 +105,7 @@ describe("the registry", () => {
     await sync();
     const tokens = await Promise.all([4, 5, 6, 7].map(token));
     expect(tokens.map((row) => row.name)).toEqual(["A", null, "C", "D"]);
-    expect(tokens[1]).toMatchObject({ wallet: ANA, file_state: "unreadable" });
+    expect(tokens[1]).toMatchObject({ wallet: OWNER_A, file_state: "unreadable" });
   });
 
   test.skipIf(!hasRecordedData)("yields an agent for every recorded registration", async () => {
@@ -132,7 +132,10 @@ describe("the registry", () => {
     await database.d1.exec(
       "create table updated (id); create trigger note after update of owner on agents begin insert into updated values (new.id); end;",
     );
-    await mineBlock(chain, sentBy(ANA, [setAgentWallet(1, BEN), setAgentWallet(209, BEN)]));
+    await mineBlock(
+      chain,
+      sentBy(OWNER_A, [setAgentWallet(1, OWNER_B), setAgentWallet(209, OWNER_B)]),
+    );
     await sync();
     await sync();
     expect(await rows("select id from updated order by id")).toEqual([
@@ -156,8 +159,8 @@ describe("ACP", () => {
 
   test("goes on from its cursor after a failure, within the endpoint's log range", async () => {
     await deployAcp(chain);
-    const first = await mineBlock(chain, sentBy(ANA, [createAcpJob(2, ANA)]));
-    await mineBlock(chain, sentBy(ANA, [createAcpJob(1, BEN), createAcpJob(3, ANA)]));
+    const first = await mineBlock(chain, sentBy(OWNER_A, [createAcpJob(2, OWNER_A)]));
+    await mineBlock(chain, sentBy(OWNER_A, [createAcpJob(1, OWNER_B), createAcpJob(3, OWNER_A)]));
 
     const oneBlockAtATime = `${chain.url}#logs=1`;
     const failing = readerWith((request, read) => {
@@ -166,7 +169,7 @@ describe("ACP", () => {
       return read(request);
     }, oneBlockAtATime);
     await expect(syncProviders(database.db, failing, 0)).rejects.toThrow("Down");
-    expect(await providers()).toEqual([ANA]);
+    expect(await providers()).toEqual([OWNER_A]);
     expect(await health()).toMatchObject({
       state: "degraded",
       detail: "Catching up: 1 block to go.",
@@ -179,7 +182,7 @@ describe("ACP", () => {
     });
     expect(await syncProviders(database.db, recording, 0)).toBe("done");
     expect(starts).toEqual([first.number + 1]);
-    expect(await providers()).toEqual([ANA, BEN]);
+    expect(await providers()).toEqual([OWNER_A, OWNER_B]);
     expect((await health()).state).toBe("ok");
   });
 });
