@@ -1,4 +1,4 @@
-import type { Endpoint } from "../chain/rpc/endpoint.ts";
+import { type Endpoint, withoutSecrets } from "../chain/rpc/endpoint.ts";
 import { parseBigint, parseInteger, parseRecord } from "../chain/rpc/values.ts";
 import { describeError, UnavailableError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
@@ -105,12 +105,6 @@ function parseReply(bytes: Uint8Array | null): Record<string, unknown> | null {
   } catch {
     return null;
   }
-}
-
-/** Health shows these messages to anyone, and a provider may repeat the API key in one. */
-function withoutSecrets(message: string, { url }: Endpoint): string {
-  const parts = url.split(/[/?&=]/).filter((part) => part.length >= 8);
-  return parts.reduce((text, part) => text.replaceAll(part, "…"), message);
 }
 
 function reasonsOf(replies: readonly PromiseSettledResult<unknown>[]): unknown[] {

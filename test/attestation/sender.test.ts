@@ -53,3 +53,16 @@ test("an error never repeats the key in the endpoint's URL", async () => {
   const { sender } = await connect({ "secret-api-key": sepolia(() => ({ error: { message } })) });
   await expect(sender.broadcast("0x02")).rejects.toThrow("project … is over its quota");
 });
+
+test.each([
+  ["password", "http://operator:password-key@127.0.0.1/rpc", "password-key"],
+  ["query", "http://127.0.0.1/rpc?key=query%2Bkey", "query%2Bkey"],
+  ["query, once decoded", "http://127.0.0.1/rpc?key=query%2Bkey", "query+key"],
+])("an error never repeats a key from the URL's %s", async (_place, url, key) => {
+  const answer = sepolia(() => ({ error: { message: `project ${key} is over its quota` } }));
+  const runtime = testRuntime({
+    fetch: async (_url, { body }) => Response.json(answer(JSON.parse(body).method)),
+  });
+  const sender = await connectSender([endpointSchema.parse(url)], runtime);
+  await expect(sender.broadcast("0x02")).rejects.toThrow("project … is over its quota");
+});

@@ -65,12 +65,15 @@ function percentDecode(text: string): string {
 
 /** Providers' error messages sometimes repeat the key or the host. */
 export function withoutSecrets(text: string, endpoint: Endpoint): string {
-  const { hostname, pathname, searchParams } = new URL(endpoint.url);
+  const { hostname, pathname, search, searchParams } = new URL(endpoint.url);
   const basic = endpoint.headers.authorization?.replace("Basic ", "") ?? "";
   const path = pathname.split("/");
   const labels = hostname.split(".").filter((label) => label.length >= SHORTEST_SECRET_LABEL);
   const credentials = [basic, ...atob(basic).split(":")];
-  const parts = [hostname, ...labels, ...path, ...searchParams.values(), ...credentials];
+  // A provider may repeat a query's value decoded, or as it was sent.
+  const sent = search.split(/[?&]/).map((pair) => pair.slice(pair.indexOf("=") + 1));
+  const query = [...searchParams.values(), ...sent.flatMap((value) => value.split(/[/=]/))];
+  const parts = [hostname, ...labels, ...path, ...query, ...credentials];
   return parts
     .filter((part) => part.length >= SHORTEST_SECRET)
     .reduce((rest, part) => rest.replaceAll(part, "…"), withoutUrls(text));
