@@ -1,4 +1,7 @@
 import { isRecord } from "./is-record.ts";
+import { counted, shorten } from "./text.ts";
+
+export const VALUE_CHARACTERS = 84;
 
 export interface Difference {
   /** Such as `report.checks.gas.score`. */
@@ -31,4 +34,11 @@ export function findDifferences(
   }
   if (reported === recomputed) return [];
   return [{ field, reported: reported ?? null, recomputed: recomputed ?? null }];
+}
+
+/** One side of a difference, short enough for a line. */
+export function showValue(value: unknown): string {
+  const json = JSON.stringify(value);
+  const isLongList = Array.isArray(value) && json.length > VALUE_CHARACTERS;
+  return isLongList ? counted(value.length, "item") : shorten(json, VALUE_CHARACTERS);
 }

@@ -8,6 +8,7 @@ import { type AttesterState, initialState } from "../../src/attestation/state.ts
 import { recordAttestations } from "../../src/attestation/store.ts";
 import { assert } from "../../src/core/errors.ts";
 import type { Hex } from "../../src/core/hash.ts";
+import { oneAtATime } from "../../src/core/one-at-a-time.ts";
 import { MINUTE_MS } from "../../src/core/time.ts";
 import { SEPOLIA } from "../../src/protocol/chains.ts";
 import type { HealthPart } from "../../src/protocol/health.ts";
@@ -20,13 +21,11 @@ const STATE_KEY = "state";
 /** One for each attester address: the sole owner of that key's nonce. */
 export class AttesterObject extends WiredObject {
   /** Calls interleave at every await, so runs queue behind one another. */
-  #lastRun: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   /** Resolves when everything that can be done now is done. */
   advance(): Promise<void> {
-    const run = this.#lastRun.then(() => this.#run());
-    this.#lastRun = run.catch(() => {});
-    return run;
+    return this.#inTurn(() => this.#run());
   }
 
   /** Returns at once, so that the caller never waits for Sepolia. */

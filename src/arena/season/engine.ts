@@ -1,5 +1,6 @@
 import { describeError } from "../../core/errors.ts";
 import type { Hex } from "../../core/hash.ts";
+import { oneAtATime } from "../../core/one-at-a-time.ts";
 import type { PartOf } from "../../protocol/arena/bundle.ts";
 import type { PageRequest } from "../../protocol/paging.ts";
 import { refuse } from "../../protocol/problem.ts";
@@ -101,14 +102,5 @@ export function createSeasonEngine(sql: Sql, host: SeasonHost) {
     },
     bundleChunk: (pin: BundlePin, section: BundleSection, from: number) =>
       readBundleChunk(stored(), pin, section, from),
-  };
-}
-
-function oneAtATime() {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work: () => Promise<void>): Promise<void> => {
-    const turn = last.then(work);
-    last = turn.catch(() => {});
-    return turn;
   };
 }

@@ -1,5 +1,4 @@
-import { findDifferences } from "../../core/differences.ts";
-import { counted, shorten } from "../../core/text.ts";
+import { findDifferences, showValue } from "../../core/differences.ts";
 
 export const CHECK_NAMES = [
   "format",
@@ -31,7 +30,6 @@ export interface Check {
 /** One wrong close makes every mark after it wrong, so the lists are bounded. */
 const MOST_LISTED = 100;
 const DIFFERENCES_NAMED = 3;
-const VALUE_CHARACTERS = 84;
 
 /** A fault after which nothing more of the bundle can be judged. */
 export class BundleError extends Error {
@@ -97,8 +95,5 @@ export function createFindings() {
 }
 
 function show(value: unknown): string {
-  if (value === null) return "nothing";
-  const json = JSON.stringify(value);
-  const isLongList = Array.isArray(value) && json.length > VALUE_CHARACTERS;
-  return isLongList ? counted(value.length, "item") : shorten(json, VALUE_CHARACTERS);
+  return value === null ? "nothing" : showValue(value);
 }

@@ -1,11 +1,10 @@
 import { createReadStream } from "node:fs";
-import * as z from "zod";
 import { isUrl } from "../../backtest/lists/list-source.ts";
 import { describeError } from "../../core/errors.ts";
 import { readBounded } from "../../core/read-bounded.ts";
-import { decodeSavedText, shorten } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { type Io, UsageError } from "../io.ts";
+import { problemDetail } from "../problem-detail.ts";
 import { unreadableFile } from "../read-user-file.ts";
 
 /** A full season may take minutes to download, so only silence is timed. */
@@ -14,8 +13,6 @@ const MAX_REFUSAL_BYTES = 64 * 1024;
 
 /** A season's page, its API resource, or its bundle. */
 const SEASON_PATH = /^(.*?)\/(?:v1\/arena\/seasons|arena)\/([a-z0-9-]+)(?:\/bundle)?\/?$/;
-
-const problemSchema = z.object({ detail: z.string() });
 
 export interface OpenedBundle {
   bytes: AsyncIterable<Uint8Array>;
@@ -61,7 +58,7 @@ async function* streamUrl({ runtime }: Io, url: string): AsyncGenerator<Uint8Arr
   try {
     const { status, body } = await unlessSilent(runtime.fetch(url, { signal: request.signal }));
     if (status !== 200 || body === null) {
-      const detail = detailOf(await unlessSilent(readBounded(body, MAX_REFUSAL_BYTES)));
+      const detail = problemDetail(await unlessSilent(readBounded(body, MAX_REFUSAL_BYTES)));
       throw notFetched(`its server answered HTTP ${status}. ${detail}`.trim());
     }
     const reader = body.getReader();
@@ -72,14 +69,6 @@ async function* streamUrl({ runtime }: Io, url: string): AsyncGenerator<Uint8Arr
     }
   } finally {
     request.abort();
-  }
-}
-
-function detailOf(bytes: Uint8Array | null): string {
-  try {
-    return shorten(problemSchema.parse(bytes && JSON.parse(decodeSavedText(bytes))).detail, 300);
-  } catch {
-    return "";
   }
 }
 

@@ -1,3 +1,4 @@
+import { WINDOW } from "../../backtest/method.ts";
 import { MULTICALL3 } from "../../chain/address-book.ts";
 import type { Endpoint } from "../../chain/rpc/endpoint.ts";
 import { lastBlockBefore } from "../../chain/rpc/find-block.ts";
@@ -16,7 +17,7 @@ import { createProbe, type Probe } from "./probe.ts";
 export const OLD_STATE = "old state";
 
 /** As far back as a report reads. */
-const HISTORY_DAYS = 90;
+const HISTORY_DAYS = WINDOW.days;
 /** Finality takes about 20 minutes. */
 const BEHIND_AFTER_HOURS = 2;
 

@@ -1,19 +1,16 @@
-import * as z from "zod";
 import { isUrl } from "../../backtest/lists/list-source.ts";
 import { download, tooLarge } from "../../backtest/sources/download.ts";
 import { type Claim, readClaim } from "../../backtest/verify/read-claim.ts";
-import { decodeSavedText, shorten } from "../../core/text.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { findChain } from "../../protocol/chains.ts";
 import type { Io } from "../io.ts";
+import { problemDetail } from "../problem-detail.ts";
 import { readUserFile } from "../read-user-file.ts";
 
 const LIMITS = { maxBytes: 8 * 2 ** 20, timeoutMs: 30 * SECOND_MS };
 
 const REPORT_PATH = /\/reports\/(0x[0-9a-f]{64})\b/;
 const WALLET_PATH = /\/v1\/wallets\/(\w+)\/[^/]*?(0x[0-9a-f]{40})\b/;
-
-const problemSchema = z.object({ detail: z.string() });
 
 export async function loadClaim(io: Io, location: string): Promise<Claim> {
   const bytes = isUrl(location) ? await fetchReport(io, location) : await readReport(location);
@@ -46,13 +43,5 @@ async function fetchReport(io: Io, url: string): Promise<Uint8Array> {
     throw new Error(`The report cannot be fetched, because ${reply.failure}.`);
   if (reply.status === 200) return reply.bytes;
   const refusal = `The report cannot be fetched: its server answered HTTP ${reply.status}.`;
-  throw new Error(`${refusal} ${detailOf(reply.bytes)}`.trim());
-}
-
-function detailOf(bytes: Uint8Array): string {
-  try {
-    return shorten(problemSchema.parse(JSON.parse(decodeSavedText(bytes))).detail, 300);
-  } catch {
-    return "";
-  }
+  throw new Error(`${refusal} ${problemDetail(reply.bytes)}`.trim());
 }

@@ -2,12 +2,12 @@ import { getAddress } from "viem/utils";
 import type { ChangedFact } from "../../backtest/verify/recorded-facts.ts";
 import type { Step, Verification } from "../../backtest/verify/verify-report.ts";
 import type { Difference } from "../../core/differences.ts";
-import { counted, inertText, shorten } from "../../core/text.ts";
+import { showValue, VALUE_CHARACTERS } from "../../core/differences.ts";
+import { inertText, shorten } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import { type Paint, type Tone, wrap } from "./style.ts";
 
 const DIFFERENCES_SHOWN = 15;
-const VALUE_CHARACTERS = 84;
 const DETAIL_COLUMN = 24;
 
 const STATUS_TONES: Record<Step["status"], Tone> = {
@@ -72,10 +72,4 @@ function differenceLines(differences: readonly Difference[]): string[] {
       `    recomputed  ${showValue(recomputed)}`,
     ]);
   return rest > 0 ? [...lines, `  … and ${rest} more, all in --json.`] : lines;
-}
-
-function showValue(value: unknown): string {
-  const json = JSON.stringify(value);
-  const isLongList = Array.isArray(value) && json.length > VALUE_CHARACTERS;
-  return isLongList ? counted(value.length, "item") : shorten(json, VALUE_CHARACTERS);
 }

@@ -1,0 +1,13 @@
+import * as z from "zod";
+import { decodeSavedText, shorten } from "../core/text.ts";
+
+const problemSchema = z.object({ detail: z.string() });
+
+/** The reason that a server gave with a refusal, or "" if the body holds none. */
+export function problemDetail(body: Uint8Array | null): string {
+  try {
+    return shorten(problemSchema.parse(body && JSON.parse(decodeSavedText(body))).detail, 300);
+  } catch {
+    return "";
+  }
+}
