@@ -3,15 +3,17 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 
 const FEATURES = ["census", "backtest", "diff", "arena", "attestation"];
-const FOUNDATION = ["jobs", "chain", "db", "protocol", "core"];
+const FOUNDATION = ["jobs", "history", "venues", "rpc", "storage", "protocol", "core"];
 
 /** What each part may import, besides itself. */
 const ALLOWED = {
   core: [],
   protocol: ["core"],
-  db: ["protocol", "core"],
-  chain: ["protocol", "core"],
-  jobs: ["chain", "db", "protocol", "core"],
+  storage: ["protocol", "core"],
+  rpc: ["protocol", "core"],
+  venues: ["rpc", "protocol", "core"],
+  history: ["venues", "rpc", "storage", "protocol", "core"],
+  jobs: ["history", "rpc", "storage", "protocol", "core"],
   ...Object.fromEntries(FEATURES.map((feature) => [feature, FOUNDATION])),
   api: [...FEATURES, ...FOUNDATION],
   explorer: ["api", ...FEATURES, ...FOUNDATION],

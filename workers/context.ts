@@ -1,8 +1,8 @@
-import type { OpenReader } from "../src/chain/rpc/reader.ts";
 import { chunk } from "../src/core/chunk.ts";
 import type { Runtime } from "../src/core/runtime.ts";
-import { type Database, openDatabase } from "../src/db/database.ts";
 import type { JobQueues } from "../src/jobs/types.ts";
+import type { OpenReader } from "../src/rpc/reader.ts";
+import { type Database, openDatabase } from "../src/storage/database.ts";
 import { createReaderOpener } from "./chain/wiring.ts";
 import type { Env } from "./env.ts";
 import { readSettings, type Settings } from "./settings.ts";

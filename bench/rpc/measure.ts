@@ -1,11 +1,11 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { openLocalReader } from "../../src/chain/rpc/local-reader.ts";
-import type { ChainReader } from "../../src/chain/rpc/reader.ts";
 import { defined } from "../../src/core/errors.ts";
 import { systemRuntime } from "../../src/core/runtime.ts";
 import { BASE } from "../../src/protocol/chains.ts";
+import { openLocalReader } from "../../src/rpc/pool.ts";
+import type { ChainReader } from "../../src/rpc/reader.ts";
 import { gradeBy, type Route, watchRequests } from "./routes.ts";
 
 export interface Job {

@@ -1,12 +1,11 @@
-import { type Point, toTransaction } from "../../src/chain/history/knowledge.ts";
-import { parseOutcome } from "../../src/chain/history/parse-receipt.ts";
-import { type HistoryQuery, readFrame } from "../../src/chain/history/read-history.ts";
-import type { History } from "../../src/chain/history/types.ts";
-import { type Step, walletBlock } from "../../src/chain/history/wallet-block.ts";
-import type { ChainReader } from "../../src/chain/rpc/reader.ts";
-import { nonceAt } from "../../src/chain/rpc/requests.ts";
-import { parseRecord } from "../../src/chain/rpc/values.ts";
 import { defined } from "../../src/core/errors.ts";
+import { type Point, toTransaction } from "../../src/history/knowledge.ts";
+import { parseOutcome } from "../../src/history/parse-receipt.ts";
+import { type HistoryQuery, readFrame } from "../../src/history/read-history.ts";
+import type { History } from "../../src/history/types.ts";
+import { type Step, walletBlock } from "../../src/history/wallet-block.ts";
+import type { ChainReader } from "../../src/rpc/reader.ts";
+import { nonceAt, parseRecord } from "../../src/rpc/requests.ts";
 
 /**
  * The baseline: breadth-first bisection with each level batched, then each block and each receipt

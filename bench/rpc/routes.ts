@@ -1,19 +1,19 @@
-import { buildReport } from "../../src/backtest/build-report.ts";
-import { FactBook } from "../../src/backtest/facts/fact-book.ts";
-import { gatherFacts } from "../../src/backtest/facts/gather-facts.ts";
+import { FactStore } from "../../src/backtest/fact-store.ts";
 import { gradeWallet } from "../../src/backtest/grade-wallet.ts";
 import {
   createMemoryContractCache,
   createMemoryFactCache,
   createMemoryLists,
 } from "../../src/backtest/memory-ports.ts";
-import { WINDOW, WINDOW_SECONDS } from "../../src/backtest/method.ts";
-import { createMemoryHistoryCache } from "../../src/chain/history/cache.ts";
-import type { ChainReader, RpcRequest } from "../../src/chain/rpc/reader.ts";
-import { blockHeader } from "../../src/chain/rpc/requests.ts";
+import { buildReport } from "../../src/backtest/methods/tr-1.0/build-report.ts";
+import { WINDOW, WINDOW_SECONDS } from "../../src/backtest/methods/tr-1.0/constants.ts";
+import { gatherFacts } from "../../src/backtest/methods/tr-1.0/facts/gather-facts.ts";
 import { type Hex, hashJson } from "../../src/core/hash.ts";
 import { systemRuntime } from "../../src/core/runtime.ts";
+import { createMemoryHistoryCache } from "../../src/history/cache.ts";
 import { BASE } from "../../src/protocol/chains.ts";
+import type { ChainReader, RpcRequest } from "../../src/rpc/reader.ts";
+import { blockHeader } from "../../src/rpc/requests.ts";
 import { readByPlainBisection } from "./plain-bisection.ts";
 import { WALLET } from "./scenario.ts";
 
@@ -50,7 +50,7 @@ export async function gradeBy(route: Route, chain: ChainReader, caches = emptyCa
   async function gradePlainly(): Promise<Hex> {
     const window = { windowSeconds: WINDOW_SECONDS, maxTransactions: WINDOW.maxTransactions };
     const history = await readByPlainBisection(reader, { ...target, ...window });
-    const facts = await gatherFacts(sources, new FactBook(reader, undefined, () => {}), history);
+    const facts = await gatherFacts(sources, new FactStore(reader, undefined, () => {}), history);
     return hashJson(buildReport(history, { ...facts, hasLists: false }));
   }
   const reportHash =

@@ -1,7 +1,7 @@
-import { toQuantity } from "../../src/chain/rpc/values.ts";
 import { defined } from "../../src/core/errors.ts";
 import { type Hex, sha256Hex } from "../../src/core/hash.ts";
 import type { Address } from "../../src/protocol/address.ts";
+import { toQuantity } from "../../src/rpc/requests.ts";
 import { type Fields, fillerOf, receiptFields, transactionFields } from "./synthetic-records.ts";
 
 /** Something that concerns the wallet. Every kind but `noise` uses its next nonce. */

@@ -1,8 +1,8 @@
 // Transactions and receipts with the fields and sizes of Base's own.
 import { pad, toEventSelector } from "viem/utils";
-import { toQuantity } from "../../src/chain/rpc/values.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
 import type { Address } from "../../src/protocol/address.ts";
+import { toQuantity } from "../../src/rpc/requests.ts";
 
 export type Fields = Record<string, unknown>;
 

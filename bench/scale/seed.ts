@@ -1,5 +1,5 @@
 // Fills a database to a size that no local chain could, through the real tables and triggers.
-import { METHOD_VERSION } from "../../src/backtest/method.ts";
+import { METHOD_VERSION } from "../../src/backtest/methods/tr-1.0/constants.ts";
 
 export interface Population {
   agents: number;

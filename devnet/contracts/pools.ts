@@ -1,6 +1,6 @@
-import { CONTRACTS, PANCAKE_V3_FACTORY } from "../../src/chain/address-book.ts";
 import { type Address, lowerAddress } from "../../src/protocol/address.ts";
 import { chainIdSchema } from "../../src/protocol/chains.ts";
+import { CONTRACTS, PANCAKE_V3_FACTORY } from "../../src/rpc/address-book.ts";
 import { addressOf } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
 import type { Call } from "../chain/mine.ts";

@@ -1,7 +1,7 @@
 import { parseUnits } from "viem/utils";
-import { CONTRACTS, PERMIT2 } from "../../src/chain/address-book.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import type { ChainId } from "../../src/protocol/chains.ts";
+import { CONTRACTS, PERMIT2 } from "../../src/rpc/address-book.ts";
 import type { ChainClient } from "../chain/client.ts";
 import type { Call } from "../chain/mine.ts";
 import { compiled } from "./compile.ts";

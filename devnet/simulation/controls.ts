@@ -1,5 +1,5 @@
 // What the driver, in Node, tells the simulated platform, in workerd.
-import type { Migration } from "../../src/db/apply-migrations.ts";
+import type { Migration } from "../../src/storage/apply-migrations.ts";
 import type { Tally } from "./fault-kinds.ts";
 
 export type ChainName = "base" | "ethereum" | "sepolia";

@@ -4,7 +4,7 @@ import {
   type RunningWorker,
   startMiniflare,
 } from "../../src/cli/serve/start-miniflare.ts";
-import { type Database, openDatabase } from "../../src/db/database.ts";
+import { type Database, openDatabase } from "../../src/storage/database.ts";
 import { bundleWorker } from "./bundle.ts";
 import type { ClockSetting } from "./clock.ts";
 

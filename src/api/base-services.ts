@@ -1,8 +1,8 @@
-import type { OpenReader } from "../chain/rpc/reader.ts";
 import type { Runtime } from "../core/runtime.ts";
-import type { Database } from "../db/database.ts";
 import type { JobQueues } from "../jobs/types.ts";
 import type { RateClass } from "../protocol/limits.ts";
+import type { OpenReader } from "../rpc/reader.ts";
+import type { Database } from "../storage/database.ts";
 
 /** What every operation may use. Made for each request. */
 export interface BaseServices {

@@ -1,8 +1,8 @@
 import { and, desc, eq, isNotNull, lte, sql } from "drizzle-orm";
 import type { Hex } from "../core/hash.ts";
-import { bulkInsert } from "../db/bulk-insert.ts";
-import { commit, type Database } from "../db/database.ts";
-import { seasonHeads, seasonResults, seasons } from "../db/schema/arena.ts";
+import { bulkInsert } from "../storage/bulk-insert.ts";
+import { commit, type Database } from "../storage/database.ts";
+import { seasonHeads, seasonResults, seasons } from "../storage/schema/arena.ts";
 
 // The Arena's tables in D1: which seasons exist, and what outlives a season.
 

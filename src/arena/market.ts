@@ -1,8 +1,8 @@
-import type { BlockRef, OpenReader } from "../chain/rpc/reader.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import type { SeasonFile } from "../protocol/arena/season-file.ts";
 import type { Instrument } from "../protocol/arena/universe.ts";
 import { BASE } from "../protocol/chains.ts";
+import type { BlockRef, OpenReader } from "../rpc/reader.ts";
 import { type Admission, admit } from "./oracle/admit.ts";
 import type { DayReading } from "./oracle/decide-close.ts";
 import { readDay, readSeedBlock } from "./oracle/read-day.ts";

@@ -1,8 +1,8 @@
-import type { ChainReader } from "../chain/rpc/reader.ts";
-import { balanceAt, blockHeader, nonceAt } from "../chain/rpc/requests.ts";
 import { describeError } from "../core/errors.ts";
 import { clamp } from "../core/integer-math.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
+import type { ChainReader } from "../rpc/reader.ts";
+import { balanceAt, blockHeader, nonceAt } from "../rpc/requests.ts";
 import type { Attester } from "./attester.ts";
 import { BATCH_SIZE } from "./offer.ts";
 import type { SchemaKind } from "./schemas.ts";

@@ -1,6 +1,6 @@
-import type { ChainReader } from "../chain/rpc/reader.ts";
 import type { Runtime } from "../core/runtime.ts";
 import type { ReportAttestation } from "../protocol/report.ts";
+import type { ChainReader } from "../rpc/reader.ts";
 import type { SchemaKind } from "./schemas.ts";
 import type { Sender } from "./sender.ts";
 import type { Signer } from "./signer.ts";

@@ -1,11 +1,11 @@
 import { encodeFunctionData, pad, parseAbi, toEventSelector, zeroAddress, zeroHash } from "viem";
-import { EAS, EAS_SCHEMA_REGISTRY } from "../chain/address-book.ts";
-import { callAt, contractCall, tryCallAt } from "../chain/rpc/contract-call.ts";
-import { type LogQuery, readLogPages } from "../chain/rpc/logs.ts";
-import type { ChainReader, RpcRequest } from "../chain/rpc/reader.ts";
-import { parseBytes, parseInteger, parseList, parseRecord } from "../chain/rpc/values.ts";
 import type { Hex } from "../core/hash.ts";
 import { type Address, lowerAddress } from "../protocol/address.ts";
+import { EAS, EAS_SCHEMA_REGISTRY } from "../rpc/address-book.ts";
+import { callAt, contractCall, tryCallAt } from "../rpc/contract-call.ts";
+import { type LogQuery, readLogPages } from "../rpc/logs.ts";
+import type { ChainReader, RpcRequest } from "../rpc/reader.ts";
+import { parseBytes, parseInteger, parseList, parseRecord } from "../rpc/requests.ts";
 import { SCHEMAS, type Schema, type SchemaKind } from "./schemas.ts";
 import type { Statement } from "./statements.ts";
 

@@ -1,11 +1,11 @@
 import { zeroHash } from "viem";
-import { lastBlockBefore } from "../chain/rpc/find-block.ts";
-import type { ChainReader } from "../chain/rpc/reader.ts";
-import { blockHeader } from "../chain/rpc/requests.ts";
 import { defined, UnavailableError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
 import { SECOND_MS } from "../core/time.ts";
 import { type Address, lowerAddress } from "../protocol/address.ts";
+import { lastBlockBefore } from "../rpc/find-block.ts";
+import type { ChainReader } from "../rpc/reader.ts";
+import { blockHeader } from "../rpc/requests.ts";
 import { attestationOf, findAttested } from "./eas.ts";
 import { SCHEMAS } from "./schemas.ts";
 import {

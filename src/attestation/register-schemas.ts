@@ -1,13 +1,13 @@
 import { formatEther } from "viem";
-import { endpointSchema } from "../chain/rpc/endpoint.ts";
-import { openLocalReader } from "../chain/rpc/local-reader.ts";
-import type { ChainReader } from "../chain/rpc/reader.ts";
-import { balanceAt, nonceAt } from "../chain/rpc/requests.ts";
 import { UnavailableError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import { SEPOLIA } from "../protocol/chains.ts";
+import { endpointSchema } from "../rpc/endpoint.ts";
+import { openLocalReader } from "../rpc/pool.ts";
+import type { ChainReader } from "../rpc/reader.ts";
+import { balanceAt, nonceAt } from "../rpc/requests.ts";
 import { isRegistered, registerCall } from "./eas.ts";
 import { withGasMargin } from "./fees.ts";
 import { SCHEMAS, type Schema } from "./schemas.ts";

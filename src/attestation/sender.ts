@@ -1,5 +1,3 @@
-import { type Endpoint, withoutSecrets } from "../chain/rpc/endpoint.ts";
-import { parseBigint, parseInteger, parseRecord } from "../chain/rpc/values.ts";
 import { describeError, UnavailableError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
 import { isRecord } from "../core/is-record.ts";
@@ -9,6 +7,8 @@ import { inertText, shorten } from "../core/text.ts";
 import { SECOND_MS } from "../core/time.ts";
 import type { Address } from "../protocol/address.ts";
 import { SEPOLIA } from "../protocol/chains.ts";
+import { type Endpoint, withoutSecrets } from "../rpc/endpoint.ts";
+import { parseBigint, parseInteger, parseRecord } from "../rpc/requests.ts";
 import type { Call } from "./eas.ts";
 import { type Fees, marketFees } from "./fees.ts";
 

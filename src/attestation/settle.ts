@@ -1,6 +1,6 @@
-import type { ChainReader } from "../chain/rpc/reader.ts";
 import { defined, UnavailableError } from "../core/errors.ts";
 import { SEPOLIA } from "../protocol/chains.ts";
+import type { ChainReader } from "../rpc/reader.ts";
 import type { Attester } from "./attester.ts";
 import { findAttested, type Receipt, receiptOf } from "./eas.ts";
 import { SCHEMAS } from "./schemas.ts";

@@ -1,9 +1,9 @@
 import { and, eq } from "drizzle-orm";
-import { bulkInsert } from "../db/bulk-insert.ts";
-import { commit, type Database } from "../db/database.ts";
-import { attestationSummary } from "../db/public-columns.ts";
-import { attestations } from "../db/schema/attestation.ts";
 import type { ReportAttestation } from "../protocol/report.ts";
+import { bulkInsert } from "../storage/bulk-insert.ts";
+import { commit, type Database } from "../storage/database.ts";
+import { attestationSummary } from "../storage/public-columns.ts";
+import { attestations } from "../storage/schema/attestation.ts";
 import type { Subject } from "./statements.ts";
 
 export interface HeadAttestation {

@@ -1,20 +1,20 @@
-import type { HistoryCache } from "../chain/history/cache.ts";
-import { type HistorySources, readHistory } from "../chain/history/read-history.ts";
-import type { History, SentTransaction } from "../chain/history/types.ts";
-import type { BlockRef, ChainReader } from "../chain/rpc/reader.ts";
 import { hashJson } from "../core/hash.ts";
 import { sumBigInts } from "../core/integer-math.ts";
 import { isoTime, SECOND_MS } from "../core/time.ts";
+import type { HistoryCache } from "../history/cache.ts";
+import { type HistorySources, readHistory } from "../history/read-history.ts";
+import type { History, SentTransaction } from "../history/types.ts";
 import type { Address } from "../protocol/address.ts";
 import type { ChainId } from "../protocol/chains.ts";
 import type { Progress } from "../protocol/jobs.ts";
 import type { Envelope, ListVersion, Report } from "../protocol/report.ts";
-import { buildReport, transactionsToScore } from "./build-report.ts";
-import { counterpartiesOf } from "./checks/counterparties.ts";
-import { FactBook } from "./facts/fact-book.ts";
-import { gatherFacts } from "./facts/gather-facts.ts";
+import type { BlockRef, ChainReader } from "../rpc/reader.ts";
+import { FactStore } from "./fact-store.ts";
 import type { Grading } from "./grading.ts";
-import { WINDOW, WINDOW_SECONDS } from "./method.ts";
+import { buildReport, transactionsToScore } from "./methods/tr-1.0/build-report.ts";
+import { counterpartiesOf } from "./methods/tr-1.0/checks/counterparties.ts";
+import { WINDOW, WINDOW_SECONDS } from "./methods/tr-1.0/constants.ts";
+import { gatherFacts } from "./methods/tr-1.0/facts/gather-facts.ts";
 import type { AddressLists, FactCache } from "./ports.ts";
 import type { ContractSources } from "./sources/contracts.ts";
 
@@ -66,13 +66,13 @@ export async function gradeWallet(
 async function gatherThroughCache(sources: GradingSources, history: History) {
   const { reader, factCache, onProgress = () => {} } = sources;
   const saved = await factCache.get(history.chainId, history.wallet);
-  const book = new FactBook(reader, saved, onProgress);
+  const store = new FactStore(reader, saved, onProgress);
   try {
-    const facts = await gatherFacts(sources, book, history);
-    book.forgetUnused();
+    const facts = await gatherFacts(sources, store, history);
+    store.forgetUnused();
     return facts;
   } finally {
-    const json = book.serialize();
+    const json = store.serialize();
     if (json && json !== saved) await factCache.put(history.chainId, history.wallet, json);
   }
 }

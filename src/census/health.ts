@@ -1,7 +1,7 @@
 import { counted } from "../core/text.ts";
-import type { Database } from "../db/database.ts";
 import { CHAIN_IDS, CHAINS } from "../protocol/chains.ts";
 import type { HealthPart } from "../protocol/health.ts";
+import type { Database } from "../storage/database.ts";
 import { acpCursorName } from "./acp/sync-providers.ts";
 import { discoveryCursorName } from "./registry/sync-registry.ts";
 import { type Cursor, readCursor } from "./store/cursors.ts";

@@ -1,9 +1,9 @@
-import type { OpenReader, ReadAllowance } from "../chain/rpc/reader.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS } from "../core/time.ts";
-import type { Database } from "../db/database.ts";
 import type { CronTask } from "../jobs/types.ts";
 import { BASE, CHAINS, type ChainId } from "../protocol/chains.ts";
+import type { OpenReader, ReadAllowance } from "../rpc/reader.ts";
+import type { Database } from "../storage/database.ts";
 import { syncProviders } from "./acp/sync-providers.ts";
 import { fetchDueFiles } from "./registration/fetch-due-files.ts";
 import { syncRegistry } from "./registry/sync-registry.ts";

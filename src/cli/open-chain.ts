@@ -1,13 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { DEFAULT_EXPLORER_URLS } from "../backtest/sources/defaults.ts";
-import { createMemoryHistoryCache } from "../chain/history/cache.ts";
-import { createExplorerHints } from "../chain/history/explorer-hints.ts";
-import { DEFAULT_RPC_URLS } from "../chain/rpc/default-endpoints.ts";
-import { endpointSchema } from "../chain/rpc/endpoint.ts";
-import { openLocalReader } from "../chain/rpc/local-reader.ts";
+import { createMemoryHistoryCache } from "../history/cache.ts";
+import { createExplorerHints } from "../history/explorer-hints.ts";
 import type { ChainId } from "../protocol/chains.ts";
 import type { Envelope } from "../protocol/report.ts";
+import { DEFAULT_RPC_URLS, endpointSchema } from "../rpc/endpoint.ts";
+import { openLocalReader } from "../rpc/pool.ts";
 import { createFileHistoryCache } from "./cache/history-cache.ts";
 import { type Io, UsageError, warn } from "./io.ts";
 import type { ChainFlags } from "./options/sources.ts";

@@ -1,3 +1,6 @@
+import type { Address } from "../protocol/address.ts";
+import { BASE } from "../protocol/chains.ts";
+import type { NamedAddress } from "../protocol/diff.ts";
 import {
   ACP,
   CONTRACTS,
@@ -5,10 +8,7 @@ import {
   MULTICALL3,
   PANCAKE_V3_FACTORY,
   PERMIT2,
-} from "../chain/address-book.ts";
-import type { Address } from "../protocol/address.ts";
-import { BASE } from "../protocol/chains.ts";
-import type { NamedAddress } from "../protocol/diff.ts";
+} from "../rpc/address-book.ts";
 
 /** By address alone: a contract can give itself any name. */
 const NAMES = new Map<Address, string>([

@@ -1,11 +1,11 @@
-import type { HistoryHints } from "../chain/history/hints.ts";
-import { blockHeader } from "../chain/rpc/requests.ts";
 import { BudgetSpentError, describeError, UnavailableError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS } from "../core/time.ts";
-import type { Database } from "../db/database.ts";
+import type { HistoryHints } from "../history/hints.ts";
 import { createD1HistoryCache } from "../jobs/history-cache.ts";
 import type { JobHandler, JobTurn } from "../jobs/types.ts";
+import { blockHeader } from "../rpc/requests.ts";
+import type { Database } from "../storage/database.ts";
 import { failureOf, isRecent } from "./describe-check.ts";
 import { readSnapshot } from "./read-snapshot.ts";
 import { findStanding, loadCodeReads, saveCodeReads, saveFailure, saveReading } from "./store.ts";

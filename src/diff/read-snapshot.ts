@@ -1,9 +1,9 @@
-import { isContractAt } from "../chain/history/account-kind.ts";
-import { type HistorySources, readHistory } from "../chain/history/read-history.ts";
-import type { BlockRef } from "../chain/rpc/reader.ts";
 import { defined } from "../core/errors.ts";
+import { isContractAt } from "../history/account-kind.ts";
+import { type HistorySources, readHistory } from "../history/read-history.ts";
 import type { Address } from "../protocol/address.ts";
 import { BASE } from "../protocol/chains.ts";
+import type { BlockRef } from "../rpc/reader.ts";
 import { MAX_TRANSACTIONS, WINDOW_SECONDS } from "./method.ts";
 import { recipientsOf, type Snapshot, takeSnapshot } from "./snapshot.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { History, SentTransaction } from "../chain/history/types.ts";
 import { ascending } from "../core/integer-math.ts";
+import type { History, SentTransaction } from "../history/types.ts";
 import type { Address } from "../protocol/address.ts";
 import { approvalScopeSchema, gasBandSchema, trendSchema } from "../protocol/diff.ts";
 import { addressSchema, countSchema } from "../protocol/scalars.ts";

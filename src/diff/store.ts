@@ -1,11 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
 import { defined } from "../core/errors.ts";
-import { commit, type Database, type Statement } from "../db/database.ts";
-import { diffBaselines, diffChecks, diffCodeReads } from "../db/schema/diff.ts";
-import { jobs } from "../db/schema/service.ts";
 import { isOpen } from "../jobs/job-rows.ts";
 import type { Address } from "../protocol/address.ts";
 import { BASE } from "../protocol/chains.ts";
+import { commit, type Database, type Statement } from "../storage/database.ts";
+import { diffBaselines, diffChecks, diffCodeReads } from "../storage/schema/diff.ts";
+import { jobs } from "../storage/schema/service.ts";
 import type { Check } from "./describe-check.ts";
 import { hasEnoughActivity, type Snapshot, snapshotSchema } from "./snapshot.ts";
 

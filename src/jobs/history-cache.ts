@@ -1,15 +1,11 @@
 import { and, eq, lte } from "drizzle-orm";
-import {
-  HISTORY_CACHE_VERSION,
-  type HistoryCache,
-  type WalletKey,
-} from "../chain/history/cache.ts";
-import type { CachedHistory } from "../chain/history/knowledge.ts";
 import { describeError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
-import { readCounters } from "../db/counters.ts";
-import { commit, type Database } from "../db/database.ts";
-import { historyCache } from "../db/schema/history.ts";
+import { HISTORY_CACHE_VERSION, type HistoryCache, type WalletKey } from "../history/cache.ts";
+import type { CachedHistory } from "../history/knowledge.ts";
+import { readCounters } from "../storage/counters.ts";
+import { commit, type Database } from "../storage/database.ts";
+import { historyCache } from "../storage/schema/history.ts";
 import { packJson, unpackJson } from "./packed-json.ts";
 
 /** Half of what D1 allows in a row. */

@@ -1,9 +1,9 @@
 import { and, eq, isNotNull } from "drizzle-orm";
 import { isoTime, MINUTE_MS } from "../core/time.ts";
-import type { Database } from "../db/database.ts";
-import { jobs } from "../db/schema/service.ts";
 import { CHAINS } from "../protocol/chains.ts";
 import type { Job } from "../protocol/jobs.ts";
+import type { Database } from "../storage/database.ts";
+import { jobs } from "../storage/schema/service.ts";
 import type { JobLane, JobSubject } from "./types.ts";
 
 export type JobRow = typeof jobs.$inferSelect;

@@ -1,7 +1,7 @@
 import { and, eq, lte, sql } from "drizzle-orm";
 import type { SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import { MINUTE_MS } from "../core/time.ts";
-import { jobs } from "../db/schema/service.ts";
+import { jobs } from "../storage/schema/service.ts";
 import { isOpen, type JobRow } from "./job-rows.ts";
 import type { JobQueues } from "./types.ts";
 

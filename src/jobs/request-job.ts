@@ -1,10 +1,10 @@
 import { and, count, eq, sql } from "drizzle-orm";
 import { sha256Hex } from "../core/hash.ts";
-import { bulkInsert } from "../db/bulk-insert.ts";
-import { readCounters } from "../db/counters.ts";
-import type { Database } from "../db/database.ts";
-import { jobs } from "../db/schema/service.ts";
 import { refuse } from "../protocol/problem.ts";
+import { bulkInsert } from "../storage/bulk-insert.ts";
+import { readCounters } from "../storage/counters.ts";
+import type { Database } from "../storage/database.ts";
+import { jobs } from "../storage/schema/service.ts";
 import { findOpenJob, isOpen, type JobRow, newJobRow } from "./job-rows.ts";
 import { nudge } from "./nudge.ts";
 import type { JobQueues, JobSubject } from "./types.ts";

@@ -1,7 +1,7 @@
-import type { OpenReader } from "../chain/rpc/reader.ts";
 import { BudgetSpentError, describeError } from "../core/errors.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { JobKind, Progress } from "../protocol/jobs.ts";
+import type { OpenReader } from "../rpc/reader.ts";
 import { NUDGE_PATIENCE_MS } from "./job-rows.ts";
 import { claimJob, type Lease } from "./lease.ts";
 import { nudge } from "./nudge.ts";

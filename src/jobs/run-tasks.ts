@@ -2,8 +2,8 @@ import { eq, lte } from "drizzle-orm";
 import { BudgetSpentError, describeError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
-import type { Database } from "../db/database.ts";
-import { tasks } from "../db/schema/service.ts";
+import type { Database } from "../storage/database.ts";
+import { tasks } from "../storage/schema/service.ts";
 import { publicCause } from "./public-cause.ts";
 import type { CronTask } from "./types.ts";
 

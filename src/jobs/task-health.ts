@@ -1,7 +1,7 @@
 import { isoTime, MINUTE_MS } from "../core/time.ts";
-import type { Database } from "../db/database.ts";
-import { tasks } from "../db/schema/service.ts";
 import type { HealthPart } from "../protocol/health.ts";
+import type { Database } from "../storage/database.ts";
+import { tasks } from "../storage/schema/service.ts";
 
 const STALLED_AFTER_MS = 10 * MINUTE_MS;
 

@@ -1,9 +1,9 @@
-import type { ChainReader } from "../chain/rpc/reader.ts";
 import type { Runtime } from "../core/runtime.ts";
-import type { Database } from "../db/database.ts";
 import type { Address } from "../protocol/address.ts";
 import type { ChainId } from "../protocol/chains.ts";
 import type { JobKind, Progress } from "../protocol/jobs.ts";
+import type { ChainReader } from "../rpc/reader.ts";
+import type { Database } from "../storage/database.ts";
 
 export type JobLane = "people" | "backlog";
 

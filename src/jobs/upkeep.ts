@@ -1,8 +1,8 @@
 import { and, asc, eq, inArray, isNull, lt, lte, sql } from "drizzle-orm";
 import { DAY_MS } from "../core/time.ts";
-import { readCounters } from "../db/counters.ts";
-import type { Database } from "../db/database.ts";
-import { jobs } from "../db/schema/service.ts";
+import { readCounters } from "../storage/counters.ts";
+import type { Database } from "../storage/database.ts";
+import { jobs } from "../storage/schema/service.ts";
 import { isOpen, NUDGE_PATIENCE_MS } from "./job-rows.ts";
 import { nudge } from "./nudge.ts";
 import type { CronTask, JobQueues } from "./types.ts";

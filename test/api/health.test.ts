@@ -7,9 +7,9 @@ import { CAST } from "../../devnet/world/cast.ts";
 import { ATTESTER_LABEL } from "../../devnet/world/set-up-chains.ts";
 import { createApi } from "../../src/api/app.ts";
 import { HOUR_MS, MINUTE_MS } from "../../src/core/time.ts";
-import { openDatabase } from "../../src/db/database.ts";
-import { tasks } from "../../src/db/schema/service.ts";
 import { closeMs } from "../../src/protocol/arena/calendar.ts";
+import { openDatabase } from "../../src/storage/database.ts";
+import { tasks } from "../../src/storage/schema/service.ts";
 import { eventually } from "../support/wait.ts";
 import { forkWorld } from "../support/world.ts";
 

@@ -8,11 +8,11 @@ import { connectSender } from "../../src/attestation/sender.ts";
 import { createSigner } from "../../src/attestation/signer.ts";
 import { initialState } from "../../src/attestation/state.ts";
 import { headStatement, reportStatement, subjectKey } from "../../src/attestation/statements.ts";
-import { EAS } from "../../src/chain/address-book.ts";
-import { endpointSchema } from "../../src/chain/rpc/endpoint.ts";
-import { openLocalReader } from "../../src/chain/rpc/local-reader.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
 import { SEPOLIA } from "../../src/protocol/chains.ts";
+import { EAS } from "../../src/rpc/address-book.ts";
+import { endpointSchema } from "../../src/rpc/endpoint.ts";
+import { openLocalReader } from "../../src/rpc/pool.ts";
 import { testRuntime } from "../support/runtime.ts";
 
 export const KEY = keyOf("attester under test");

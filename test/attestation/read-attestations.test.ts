@@ -5,9 +5,9 @@ import { send } from "../../devnet/chain/mine.ts";
 import { attestCall } from "../../src/attestation/eas.ts";
 import { findSeasonHeads, readAttestation } from "../../src/attestation/read-attestations.ts";
 import { SCHEMAS } from "../../src/attestation/schemas.ts";
-import { EAS } from "../../src/chain/address-book.ts";
-import { openLocalReader } from "../../src/chain/rpc/local-reader.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
+import { EAS } from "../../src/rpc/address-book.ts";
+import { openLocalReader } from "../../src/rpc/pool.ts";
 import { testRuntime } from "../support/runtime.ts";
 import { ATTESTER, headAt, MANIFEST_HASH, reportNumber, startSepolia } from "./fixture.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { connectSender } from "../../src/attestation/sender.ts";
-import { endpointSchema } from "../../src/chain/rpc/endpoint.ts";
+import { endpointSchema } from "../../src/rpc/endpoint.ts";
 import { testRuntime } from "../support/runtime.ts";
 
 const SEPOLIA_ID = { result: "0xaa36a7" };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { buildReport } from "../../src/backtest/build-report.ts";
-import { combineScores } from "../../src/backtest/score.ts";
+import { buildReport } from "../../src/backtest/methods/tr-1.0/build-report.ts";
+import { combineScores } from "../../src/backtest/methods/tr-1.0/score.ts";
 import { hashJson } from "../../src/core/hash.ts";
 import { reportSchema } from "../../src/protocol/report.ts";
 import { CHECK_NAMES } from "../../src/protocol/report-checks.ts";

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { checkReliability } from "../../src/backtest/checks/reliability.ts";
-import { findSandwich, neighboursOf } from "../../src/backtest/checks/sandwich.ts";
-import { paidPricesWei } from "../../src/backtest/facts/block-prices.ts";
-import { decodeApproval } from "../../src/chain/events/approvals.ts";
-import { decodeWalletEvents } from "../../src/chain/events/decode-wallet-events.ts";
-import { readReceipts } from "../../src/chain/history/read-receipts.ts";
+import { checkReliability } from "../../src/backtest/methods/tr-1.0/checks/reliability.ts";
+import { findSandwich, neighboursOf } from "../../src/backtest/methods/tr-1.0/checks/sandwich.ts";
+import { paidPricesWei } from "../../src/backtest/methods/tr-1.0/facts/block-prices.ts";
+import { decodeApproval } from "../../src/history/events/approvals.ts";
+import { decodeWalletEvents } from "../../src/history/events/decode-wallet-events.ts";
+import { readReceipts } from "../../src/history/read-receipts.ts";
 import { hasRecordedData, readRecordedJson } from "../support/recorded-data.ts";
 
 const expectations = hasRecordedData

@@ -3,10 +3,10 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { listAgents } from "../../src/api/census/agents.ts";
 import { tokenChanges } from "../../src/census/registry/token-changes.ts";
 import { findAgentDetail } from "../../src/census/store/agent-detail.ts";
-import { commit } from "../../src/db/database.ts";
 import { parseAgentId } from "../../src/protocol/agent-id.ts";
 import { agentSchema } from "../../src/protocol/agents.ts";
 import { ProblemError } from "../../src/protocol/problem.ts";
+import { commit } from "../../src/storage/database.ts";
 import { startDatabase } from "../support/database.ts";
 
 const OWNER = `0x${"1".repeat(40)}`;

@@ -24,9 +24,9 @@ import {
 } from "../../devnet/contracts/registries.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
 import { watchedWallets } from "../../src/census/store/watchlist.ts";
-import { representative } from "../../src/db/public-columns.ts";
-import { wallets } from "../../src/db/schema/wallets.ts";
 import { agentSchema } from "../../src/protocol/agents.ts";
+import { representative } from "../../src/storage/public-columns.ts";
+import { wallets } from "../../src/storage/schema/wallets.ts";
 import { quietSettings, startSmallChain } from "../support/small-chain.ts";
 
 const [OWNER_A, OWNER_B, OWNER_C, SAFE] = ["owner a", "owner b", "owner c", "safe"].map(addressOf);

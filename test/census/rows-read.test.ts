@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { getAgent, listAgents } from "../../src/api/census/agents.ts";
 import { searchAgents } from "../../src/census/store/search-agents.ts";
-import { openDatabase } from "../../src/db/database.ts";
 import { encodeCursor } from "../../src/protocol/paging.ts";
+import { openDatabase } from "../../src/storage/database.ts";
 import { startDatabase } from "../support/database.ts";
 
 /** The counts do not depend on it. Set CENSUS_TEST_AGENTS=1000000 to see that. */

@@ -12,10 +12,10 @@ import {
 import { syncProviders } from "../../src/census/acp/sync-providers.ts";
 import { censusHealth } from "../../src/census/health.ts";
 import { syncRegistry } from "../../src/census/registry/sync-registry.ts";
-import { openLocalReader } from "../../src/chain/rpc/local-reader.ts";
-import { blockHeader } from "../../src/chain/rpc/requests.ts";
 import { chunk } from "../../src/core/chunk.ts";
 import { UnavailableError } from "../../src/core/errors.ts";
+import { openLocalReader } from "../../src/rpc/pool.ts";
+import { blockHeader } from "../../src/rpc/requests.ts";
 import { startDatabase } from "../support/database.ts";
 import { hasRecordedData, readRecordedJson } from "../support/recorded-data.ts";
 import { testRuntime } from "../support/runtime.ts";

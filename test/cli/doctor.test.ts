@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { forkAnvil } from "../../devnet/chain/anvil.ts";
-import { CONTRACTS, MULTICALL3 } from "../../src/chain/address-book.ts";
-import { endpoint, hurriedRuntime } from "../chain/rpc/fake-node.ts";
+import { CONTRACTS, MULTICALL3 } from "../../src/rpc/address-book.ts";
+import { endpoint, hurriedRuntime } from "../rpc/fake-node.ts";
 import { cli } from "../support/cli.ts";
 import { sharedWorld } from "../support/world.ts";
 

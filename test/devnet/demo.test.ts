@@ -7,7 +7,7 @@ import { CAST } from "../../devnet/world/cast.ts";
 import { INSTRUMENTS } from "../../devnet/world/instruments.ts";
 import { PUSH } from "../../devnet/world/market.ts";
 import { priceUsd } from "../../devnet/world/prices.ts";
-import { EAS } from "../../src/chain/address-book.ts";
+import { EAS } from "../../src/rpc/address-book.ts";
 import { sharedDemo } from "../support/world.ts";
 
 let demo;

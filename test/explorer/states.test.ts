@@ -5,7 +5,7 @@ import { mineBlock, sentBy } from "../../devnet/chain/mine.ts";
 import { deployServices, useService } from "../../devnet/contracts/services.ts";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
-import { seasonResults } from "../../src/db/schema/arena.ts";
+import { seasonResults } from "../../src/storage/schema/arena.ts";
 import { quietSettings, START_SECONDS, startSmallChain } from "../support/small-chain.ts";
 import { eventually } from "../support/wait.ts";
 import { card, describeInBrowser, follow, inspect, openTab, press, textOf } from "./browser.ts";

@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { PROJECT_ROOT, readMigrations } from "../../devnet/worker/project-files.ts";
-import { CREATE_MIGRATIONS_TABLE } from "../../src/db/apply-migrations.ts";
+import { CREATE_MIGRATIONS_TABLE } from "../../src/storage/apply-migrations.ts";
 import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 import { startCloudflareMock } from "./cloudflare-mock.ts";

@@ -1,7 +1,7 @@
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { readMigrations } from "../../devnet/worker/project-files.ts";
-import { applyMigrations } from "../../src/db/apply-migrations.ts";
-import { openDatabase } from "../../src/db/database.ts";
+import { applyMigrations } from "../../src/storage/apply-migrations.ts";
+import { openDatabase } from "../../src/storage/database.ts";
 
 const RELAY = `export default {
   async fetch(request, { DB }) {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { sha256Hex } from "../../src/core/hash.ts";
-import { seasonHeads } from "../../src/db/schema/arena.ts";
+import { seasonHeads } from "../../src/storage/schema/arena.ts";
 import { findOwed } from "../../workers/attestation/owed.ts";
 import { startDatabase } from "../support/database.ts";
 

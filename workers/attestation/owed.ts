@@ -2,12 +2,12 @@ import { and, between, eq, isNotNull, max, notExists, type SQLWrapper, sql } fro
 import type { OwedPage } from "../../src/attestation/attester.ts";
 import type { SchemaKind } from "../../src/attestation/schemas.ts";
 import { headStatement, reportFields, reportStatement } from "../../src/attestation/statements.ts";
-import type { Database } from "../../src/db/database.ts";
-import { representative } from "../../src/db/public-columns.ts";
-import { seasonHeads } from "../../src/db/schema/arena.ts";
-import { attestations } from "../../src/db/schema/attestation.ts";
-import { reports, wallets } from "../../src/db/schema/wallets.ts";
 import type { Grade } from "../../src/protocol/report.ts";
+import type { Database } from "../../src/storage/database.ts";
+import { representative } from "../../src/storage/public-columns.ts";
+import { seasonHeads } from "../../src/storage/schema/arena.ts";
+import { attestations } from "../../src/storage/schema/attestation.ts";
+import { reports, wallets } from "../../src/storage/schema/wallets.ts";
 
 /** Bounds the rows that one look reads, however many were written since the last. */
 const SCANNED_IDS = 1000;

@@ -5,7 +5,7 @@ import { listHealth, refreshListsTask } from "../../src/backtest/pipeline/refres
 import { dispatchTask, sweepTask } from "../../src/backtest/pipeline/sweep.ts";
 import { basisOf } from "../../src/backtest/pipeline/sweep-rules.ts";
 import { createSourcifyCheck } from "../../src/backtest/sources/sourcify.ts";
-import { createExplorerHints } from "../../src/chain/history/explorer-hints.ts";
+import { createExplorerHints } from "../../src/history/explorer-hints.ts";
 import { evictHistoryCache } from "../../src/jobs/history-cache.ts";
 import type { CronTask, JobHandler } from "../../src/jobs/types.ts";
 import { BASE } from "../../src/protocol/chains.ts";

@@ -1,12 +1,6 @@
-import { budgetHealth } from "../../src/chain/rpc/budget/budget-health.ts";
-import { EndpointBudget, type SavedBudget } from "../../src/chain/rpc/budget/endpoint-budget.ts";
-import type {
-  EndpointView,
-  LeaseReply,
-  LeaseRequest,
-  Report,
-} from "../../src/chain/rpc/budget/types.ts";
 import type { HealthPart } from "../../src/protocol/health.ts";
+import type { EndpointView, LeaseReply, LeaseRequest, Report } from "../../src/rpc/budget.ts";
+import { budgetHealth, EndpointBudget, type SavedBudget } from "../../src/rpc/budget.ts";
 import { WiredObject } from "../wired-object.ts";
 import { endpointsOf } from "./settings.ts";
 

@@ -1,8 +1,7 @@
 import type * as z from "zod";
-import { DEFAULT_RPC_URLS } from "../../src/chain/rpc/default-endpoints.ts";
-import { type Endpoint, endpointSchema } from "../../src/chain/rpc/endpoint.ts";
 import { assert } from "../../src/core/errors.ts";
 import { BASE, CHAIN_IDS, type ChainId, ETHEREUM, SEPOLIA } from "../../src/protocol/chains.ts";
+import { DEFAULT_RPC_URLS, type Endpoint, endpointSchema } from "../../src/rpc/endpoint.ts";
 import { integerSetting, listSetting } from "../setting-types.ts";
 
 export const chainSettings = {

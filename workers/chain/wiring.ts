@@ -1,10 +1,10 @@
-import type { BudgetPort } from "../../src/chain/rpc/budget/types.ts";
-import { openPoolReader } from "../../src/chain/rpc/pool/open-reader.ts";
-import type { OpenReader } from "../../src/chain/rpc/reader.ts";
-import { rpcSource } from "../../src/chain/rpc/source-name.ts";
 import { describeError, UnavailableError } from "../../src/core/errors.ts";
 import type { Runtime } from "../../src/core/runtime.ts";
 import { CHAIN_IDS } from "../../src/protocol/chains.ts";
+import type { BudgetPort } from "../../src/rpc/budget.ts";
+import { openPoolReader } from "../../src/rpc/pool.ts";
+import type { OpenReader } from "../../src/rpc/reader.ts";
+import { rpcSource } from "../../src/rpc/reader.ts";
 import type { Env } from "../env.ts";
 import type { Feature } from "../feature.ts";
 import type { Settings } from "../settings.ts";

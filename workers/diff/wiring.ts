@@ -1,5 +1,5 @@
-import { createExplorerHints } from "../../src/chain/history/explorer-hints.ts";
 import { createDiffJob } from "../../src/diff/job.ts";
+import { createExplorerHints } from "../../src/history/explorer-hints.ts";
 import type { JobHandler } from "../../src/jobs/types.ts";
 import type { Context } from "../context.ts";
 

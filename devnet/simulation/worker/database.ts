@@ -1,4 +1,4 @@
-import { applyMigrations, type Migration } from "../../../src/db/apply-migrations.ts";
+import { applyMigrations, type Migration } from "../../../src/storage/apply-migrations.ts";
 import { type Actor, reachOut } from "./actor.ts";
 
 /** Longer values may differ between runs, as the hash of a list's URL does with its port. */

@@ -1,6 +1,6 @@
-import { CONTRACTS } from "../../../src/chain/address-book.ts";
 import type { Address } from "../../../src/protocol/address.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../../src/protocol/chains.ts";
+import { CONTRACTS } from "../../../src/rpc/address-book.ts";
 import { buyV3, swapV2, swapV3, swapV3Through, UNISWAP_V2_ROUTER } from "../../contracts/swaps.ts";
 import { approve, UNLIMITED, units, usdcOn, wethOn } from "../../contracts/tokens.ts";
 import { AERO } from "../instruments.ts";

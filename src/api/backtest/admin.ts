@@ -1,9 +1,9 @@
 import { listHealth, refreshListsTask } from "../../backtest/pipeline/refresh-lists.ts";
 import { retryFailedWallets } from "../../backtest/pipeline/store/due.ts";
-import { setSwitch } from "../../db/switches.ts";
 import { runIfDue } from "../../jobs/run-tasks.ts";
 import { retryWaitingJobs } from "../../jobs/upkeep.ts";
 import { refuse } from "../../protocol/problem.ts";
+import { setSwitch } from "../../storage/switches.ts";
 import type { Services } from "../services.ts";
 
 export async function pauseGrading({ db, queues }: Services, paused: boolean) {

@@ -1,7 +1,6 @@
-import { METHOD_VERSION } from "../../backtest/method.ts";
+import { METHOD_VERSION } from "../../backtest/methods/tr-1.0/constants.ts";
 import { pageRankings } from "../../backtest/pipeline/store/rankings.ts";
 import { sum } from "../../core/integer-math.ts";
-import { readCounters } from "../../db/counters.ts";
 import {
   type LeaderboardQuery,
   type RankedWallet,
@@ -10,6 +9,7 @@ import {
 } from "../../protocol/backtest.ts";
 import type { Page } from "../../protocol/paging.ts";
 import { LETTER_GRADES } from "../../protocol/report.ts";
+import { readCounters } from "../../storage/counters.ts";
 import type { BaseServices } from "../base-services.ts";
 
 export function getLeaderboard(

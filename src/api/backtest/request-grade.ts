@@ -1,9 +1,9 @@
 import { noteRequest, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
-import { isSwitchedOn } from "../../db/switches.ts";
 import { findOpenJob, toJobView } from "../../jobs/job-rows.ts";
 import { requestJob } from "../../jobs/request-job.ts";
 import type { Job } from "../../protocol/jobs.ts";
 import { refuse } from "../../protocol/problem.ts";
+import { isSwitchedOn } from "../../storage/switches.ts";
 import type { BaseServices } from "../base-services.ts";
 import { spendRate } from "../rate-limit.ts";
 

@@ -1,9 +1,9 @@
 import { isoTime, SECOND_MS } from "../../core/time.ts";
-import { readStorage } from "../../db/storage.ts";
-import { isSwitchedOn } from "../../db/switches.ts";
 import { cronHealth } from "../../jobs/task-health.ts";
 import { readBacklog } from "../../jobs/upkeep.ts";
 import type { Health, HealthPart } from "../../protocol/health.ts";
+import { readStorage } from "../../storage/storage.ts";
+import { isSwitchedOn } from "../../storage/switches.ts";
 import type { Services } from "../services.ts";
 
 export async function getHealth(services: Services): Promise<Health> {

@@ -1,7 +1,3 @@
-import { CONTRACTS } from "../../chain/address-book.ts";
-import { lastBlockBefore } from "../../chain/rpc/find-block.ts";
-import type { BlockRef, ChainReader } from "../../chain/rpc/reader.ts";
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { ascending } from "../../core/integer-math.ts";
 import { isoDate, SECOND_MS } from "../../core/time.ts";
 import { addDays, closeMs } from "../../protocol/arena/calendar.ts";
@@ -12,6 +8,10 @@ import type {
   Instrument,
 } from "../../protocol/arena/universe.ts";
 import { BASE } from "../../protocol/chains.ts";
+import { CONTRACTS } from "../../rpc/address-book.ts";
+import { lastBlockBefore } from "../../rpc/find-block.ts";
+import type { BlockRef, ChainReader } from "../../rpc/reader.ts";
+import { blockHeader } from "../../rpc/requests.ts";
 import { authenticate } from "./authenticate.ts";
 import type { DayReading } from "./decide-close.ts";
 import { HISTORY_DAYS, judgeCandidate } from "./judge-candidate.ts";

@@ -1,10 +1,10 @@
 import { erc20Abi, parseAbi } from "viem";
-import { CONTRACTS, PANCAKE_V3_FACTORY, SLIPSTREAM_FACTORIES } from "../../chain/address-book.ts";
-import { type ContractCall, contractCall } from "../../chain/rpc/contract-call.ts";
-import type { ChainReader } from "../../chain/rpc/reader.ts";
 import { type Address, lowerAddress } from "../../protocol/address.ts";
 import type { AdmissionRefusal, Candidate, Protocol } from "../../protocol/arena/universe.ts";
 import { BASE } from "../../protocol/chains.ts";
+import { CONTRACTS, PANCAKE_V3_FACTORY, SLIPSTREAM_FACTORIES } from "../../rpc/address-book.ts";
+import { type ContractCall, contractCall } from "../../rpc/contract-call.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
 import { askContracts } from "./pool-calls.ts";
 import { type Hop, hopsOf } from "./quote.ts";
 

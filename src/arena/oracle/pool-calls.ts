@@ -1,9 +1,13 @@
 import { parseAbi } from "viem";
-import { type ContractCall, contractCall, tryCallAt } from "../../chain/rpc/contract-call.ts";
-import { multicallAt } from "../../chain/rpc/multicall.ts";
-import type { ChainReader } from "../../chain/rpc/reader.ts";
 import { chunk } from "../../core/chunk.ts";
 import type { Address } from "../../protocol/address.ts";
+import {
+  type ContractCall,
+  contractCall,
+  multicallAt,
+  tryCallAt,
+} from "../../rpc/contract-call.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
 import { type PoolHour, PRICED_SECONDS, poolHour } from "./quote.ts";
 
 const OBSERVE_ABI = parseAbi([

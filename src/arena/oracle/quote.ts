@@ -1,8 +1,8 @@
-import { CONTRACTS } from "../../chain/address-book.ts";
 import { floorDiv } from "../../core/integer-math.ts";
 import type { Address } from "../../protocol/address.ts";
 import type { Candidate, PricePath, Quote } from "../../protocol/arena/universe.ts";
 import { BASE } from "../../protocol/chains.ts";
+import { CONTRACTS } from "../../rpc/address-book.ts";
 import { scaleByTick } from "./tick-price.ts";
 
 export const PRICED_SECONDS = 3600;

@@ -1,10 +1,10 @@
-import { lastBlockBefore } from "../../chain/rpc/find-block.ts";
-import type { BlockRef, ChainReader } from "../../chain/rpc/reader.ts";
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import { isoTime, SECOND_MS } from "../../core/time.ts";
 import { closeMs, seedMs } from "../../protocol/arena/calendar.ts";
 import type { Candidate, Quote } from "../../protocol/arena/universe.ts";
+import { lastBlockBefore } from "../../rpc/find-block.ts";
+import type { BlockRef, ChainReader } from "../../rpc/reader.ts";
+import { blockHeader } from "../../rpc/requests.ts";
 import type { DayReading } from "./decide-close.ts";
 import { askContracts, observeHour } from "./pool-calls.ts";
 import { quotePath } from "./quote.ts";

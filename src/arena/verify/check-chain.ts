@@ -1,6 +1,6 @@
-import type { ChainReader } from "../../chain/rpc/reader.ts";
 import { defined } from "../../core/errors.ts";
 import { counted } from "../../core/text.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
 import { authenticate } from "../oracle/authenticate.ts";
 import type { DayReading } from "../oracle/decide-close.ts";
 import { readDay, readSeedBlock } from "../oracle/read-day.ts";

@@ -1,4 +1,3 @@
-import type { ChainReader } from "../../chain/rpc/reader.ts";
 import { defined } from "../../core/errors.ts";
 import type { Hex } from "../../core/hash.ts";
 import { counted } from "../../core/text.ts";
@@ -6,6 +5,7 @@ import type { Address } from "../../protocol/address.ts";
 import type { BundlePart, PartOf } from "../../protocol/arena/bundle.ts";
 import type { Receipt } from "../../protocol/arena/receipt.ts";
 import type { Progress } from "../../protocol/jobs.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
 import { type Books, checkEntry, checkRanking, concludeMarks } from "./check-books.ts";
 import { checkChain } from "./check-chain.ts";
 import { concludeControl } from "./check-control.ts";

@@ -1,14 +1,14 @@
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { BudgetSpentError } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { MINUTE_MS } from "../../core/time.ts";
-import { readCounters } from "../../db/counters.ts";
-import type { Database } from "../../db/database.ts";
-import { isSwitchedOn } from "../../db/switches.ts";
 import { createD1HistoryCache } from "../../jobs/history-cache.ts";
 import { publicCause } from "../../jobs/public-cause.ts";
 import type { JobHandler } from "../../jobs/types.ts";
 import type { ChainId } from "../../protocol/chains.ts";
+import { blockHeader } from "../../rpc/requests.ts";
+import { readCounters } from "../../storage/counters.ts";
+import type { Database } from "../../storage/database.ts";
+import { isSwitchedOn } from "../../storage/switches.ts";
 import { type GradingSources, gradeWallet } from "../grade-wallet.ts";
 import { FACT_CHANGES, recordGivingUp } from "./store/due.ts";
 import { createD1ContractCache, createD1FactCache } from "./store/fact-caches.ts";

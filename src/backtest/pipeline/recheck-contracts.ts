@@ -1,7 +1,7 @@
 import type { Runtime } from "../../core/runtime.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
-import type { Database } from "../../db/database.ts";
 import type { CronTask } from "../../jobs/types.ts";
+import type { Database } from "../../storage/database.ts";
 import type { CheckVerification } from "../ports.ts";
 import { readVerification } from "../sources/contracts.ts";
 import {

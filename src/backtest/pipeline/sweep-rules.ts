@@ -1,6 +1,6 @@
 import { DAY_MS } from "../../core/time.ts";
 import type { Address } from "../../protocol/address.ts";
-import { METHOD_VERSION } from "../method.ts";
+import { METHOD_VERSION } from "../methods/tr-1.0/constants.ts";
 import type { WalletRow } from "./store/wallets.ts";
 
 /** Anyone can ask for any address, so following them all for ever would have no bound. */

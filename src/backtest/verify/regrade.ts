@@ -1,7 +1,7 @@
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { type Difference, findDifferences } from "../../core/differences.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import type { Envelope } from "../../protocol/report.ts";
+import { blockHeader } from "../../rpc/requests.ts";
 import { type GradingSources, gradeWallet } from "../grade-wallet.ts";
 import { createMemoryContractCache } from "../memory-ports.ts";
 import { type ChangedFact, findChangedFacts, withRecordedFacts } from "./recorded-facts.ts";

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Difference } from "../../core/differences.ts";
 import { counted, shorten } from "../../core/text.ts";
 import { type Envelope, envelopeSchema, reportSchema } from "../../protocol/report.ts";
-import { METHOD_VERSION } from "../method.ts";
+import { METHOD_VERSION } from "../methods/tr-1.0/constants.ts";
 import type { Claim } from "./read-claim.ts";
 import type { ChangedFact } from "./recorded-facts.ts";
 import type { Regrade } from "./regrade.ts";

@@ -1,7 +1,7 @@
 import { decodeEventLog, parseAbi, toEventSelector, zeroAddress } from "viem";
-import { ACP } from "../../chain/address-book.ts";
-import type { ChainLog } from "../../chain/rpc/logs.ts";
 import { type Address, lowerAddress } from "../../protocol/address.ts";
+import { ACP } from "../../rpc/address-book.ts";
+import type { ChainLog } from "../../rpc/logs.ts";
 
 const V1_EVENTS = parseAbi([
   "event JobCreated(uint256 jobId, address indexed client, address indexed provider, address indexed evaluator)",

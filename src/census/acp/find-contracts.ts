@@ -1,9 +1,9 @@
 import { parseAbi, zeroAddress } from "viem";
-import { ACP } from "../../chain/address-book.ts";
-import { contractCall, tryCallAt } from "../../chain/rpc/contract-call.ts";
-import type { ChainReader } from "../../chain/rpc/reader.ts";
-import { codeAt } from "../../chain/rpc/requests.ts";
 import { type Address, lowerAddress } from "../../protocol/address.ts";
+import { ACP } from "../../rpc/address-book.ts";
+import { contractCall, tryCallAt } from "../../rpc/contract-call.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
+import { codeAt } from "../../rpc/requests.ts";
 
 const JOB_MANAGER = contractCall({
   address: ACP.v2Router,

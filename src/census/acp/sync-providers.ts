@@ -1,10 +1,10 @@
-import { type ChainLog, readLogPages } from "../../chain/rpc/logs.ts";
-import type { ChainReader } from "../../chain/rpc/reader.ts";
-import { blockHeader } from "../../chain/rpc/requests.ts";
-import { commit, type Database } from "../../db/database.ts";
 import type { Address } from "../../protocol/address.ts";
 import { acpAgentId } from "../../protocol/agent-id.ts";
 import { BASE } from "../../protocol/chains.ts";
+import { type ChainLog, readLogPages } from "../../rpc/logs.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
+import { blockHeader } from "../../rpc/requests.ts";
+import { commit, type Database } from "../../storage/database.ts";
 import { acpOrdinal } from "../ordinal.ts";
 import { moveCursor, readCursor } from "../store/cursors.ts";
 import { type AgentRow, insertNewAgents } from "../store/write-agents.ts";

@@ -1,8 +1,8 @@
 import { hashMessage, parseAbi, recoverMessageAddress } from "viem";
-import { contractCall, tryCallAt } from "../../chain/rpc/contract-call.ts";
-import type { ChainReader } from "../../chain/rpc/reader.ts";
 import type { Hex } from "../../core/hash.ts";
 import { type Address, lowerAddress } from "../../protocol/address.ts";
+import { contractCall, tryCallAt } from "../../rpc/contract-call.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
 
 export interface SignedMessage {
   wallet: Address;

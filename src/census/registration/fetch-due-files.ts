@@ -1,6 +1,6 @@
 import { chunk } from "../../core/chunk.ts";
 import type { Runtime } from "../../core/runtime.ts";
-import { commit, type Database } from "../../db/database.ts";
+import { commit, type Database } from "../../storage/database.ts";
 import { findDueFiles, updateFile } from "../store/files.ts";
 import { fetchFile } from "./fetch-file.ts";
 import { columnsAfterFetch } from "./file-columns.ts";

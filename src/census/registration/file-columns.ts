@@ -1,5 +1,5 @@
 import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
-import type { agents } from "../../db/schema/census.ts";
+import type { agents } from "../../storage/schema/census.ts";
 import { searchWordsOf } from "../name-words.ts";
 import { isIpfs } from "./fetch-file.ts";
 import { locateFile } from "./locate-file.ts";

@@ -1,10 +1,9 @@
 import { parseAbi, zeroAddress } from "viem";
-import { IDENTITY_REGISTRY } from "../../chain/address-book.ts";
-import { contractCall, tryCallAt } from "../../chain/rpc/contract-call.ts";
-import { multicallAt } from "../../chain/rpc/multicall.ts";
-import type { ChainReader } from "../../chain/rpc/reader.ts";
 import { chunk } from "../../core/chunk.ts";
 import { type Address, lowerAddress } from "../../protocol/address.ts";
+import { IDENTITY_REGISTRY } from "../../rpc/address-book.ts";
+import { contractCall, multicallAt, tryCallAt } from "../../rpc/contract-call.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
 
 export interface Token {
   tokenId: number;

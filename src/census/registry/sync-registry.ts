@@ -1,10 +1,10 @@
-import type { ChainReader } from "../../chain/rpc/reader.ts";
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { chunk } from "../../core/chunk.ts";
 import { defined, UnavailableError } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
-import { commit, type Database } from "../../db/database.ts";
 import { CHAINS, type ChainId } from "../../protocol/chains.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
+import { blockHeader } from "../../rpc/requests.ts";
+import { commit, type Database } from "../../storage/database.ts";
 import { type Cursor, moveCursor, readCursor } from "../store/cursors.ts";
 import { isMinted, readTokens, type Token } from "./read-tokens.ts";
 import { tokenChanges } from "./token-changes.ts";

@@ -1,7 +1,7 @@
 import { sha256Hex } from "../../core/hash.ts";
-import type { Database, Statement } from "../../db/database.ts";
 import { registryAgentId } from "../../protocol/agent-id.ts";
 import type { ChainId } from "../../protocol/chains.ts";
+import type { Database, Statement } from "../../storage/database.ts";
 import { registryOrdinal } from "../ordinal.ts";
 import { columnsForUri, type FileColumns, NO_FILE } from "../registration/file-columns.ts";
 import { type AgentRow, readStoredTokens, upsertAgents } from "../store/write-agents.ts";

@@ -1,11 +1,11 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { hashJson } from "../../core/hash.ts";
-import type { Database } from "../../db/database.ts";
-import { prepared } from "../../db/prepared.ts";
-import { agentSummary } from "../../db/public-columns.ts";
-import { agents } from "../../db/schema/census.ts";
-import { wallets } from "../../db/schema/wallets.ts";
 import type { Agent } from "../../protocol/agents.ts";
+import type { Database } from "../../storage/database.ts";
+import { prepared } from "../../storage/prepared.ts";
+import { agentSummary } from "../../storage/public-columns.ts";
+import { agents } from "../../storage/schema/census.ts";
+import { wallets } from "../../storage/schema/wallets.ts";
 import { linksColumn } from "./links.ts";
 
 const selectDetail = prepared((db) => {

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
-import type { Database, Statement } from "../../db/database.ts";
-import { censusCursors } from "../../db/schema/census.ts";
+import type { Database, Statement } from "../../storage/database.ts";
+import { censusCursors } from "../../storage/schema/census.ts";
 
 export type Cursor = typeof censusCursors.$inferSelect;
 

@@ -1,7 +1,7 @@
 import { and, eq, lte } from "drizzle-orm";
 import { defined } from "../../core/errors.ts";
-import type { Database, Statement } from "../../db/database.ts";
-import { agents } from "../../db/schema/census.ts";
+import type { Database, Statement } from "../../storage/database.ts";
+import { agents } from "../../storage/schema/census.ts";
 import type { FileColumns } from "../registration/file-columns.ts";
 
 /** Longest overdue first. */

@@ -1,10 +1,10 @@
 import { eq, getTableColumns, sql } from "drizzle-orm";
 import type { Hex } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
-import type { Database } from "../../db/database.ts";
-import { agentSummary } from "../../db/public-columns.ts";
-import { agentLinks, agents } from "../../db/schema/census.ts";
 import type { AgentLink } from "../../protocol/agents.ts";
+import type { Database } from "../../storage/database.ts";
+import { agentSummary } from "../../storage/public-columns.ts";
+import { agentLinks, agents } from "../../storage/schema/census.ts";
 
 type LinkRow = typeof agentLinks.$inferSelect;
 

@@ -1,12 +1,12 @@
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
-import { type Database, jsonList } from "../../db/database.ts";
-import { prepared } from "../../db/prepared.ts";
-import { agentSummary } from "../../db/public-columns.ts";
-import { agents } from "../../db/schema/census.ts";
 import type { Address } from "../../protocol/address.ts";
 import type { AgentSummary } from "../../protocol/agents.ts";
 import { decodeCursor, type Page, type PageRequest, toPage } from "../../protocol/paging.ts";
+import { type Database, jsonList } from "../../storage/database.ts";
+import { prepared } from "../../storage/prepared.ts";
+import { agentSummary } from "../../storage/public-columns.ts";
+import { agents } from "../../storage/schema/census.ts";
 import type { Search } from "../parse-search.ts";
 
 const { placeholder } = sql;

@@ -1,7 +1,7 @@
 import { inArray } from "drizzle-orm";
-import { type Database, jsonList } from "../../db/database.ts";
-import { agents } from "../../db/schema/census.ts";
 import type { Address } from "../../protocol/address.ts";
+import { type Database, jsonList } from "../../storage/database.ts";
+import { agents } from "../../storage/schema/census.ts";
 
 export type Watched = { address: Address } | { agentId: string };
 

@@ -1,7 +1,7 @@
 import { inArray, sql } from "drizzle-orm";
-import { bulkInsert } from "../../db/bulk-insert.ts";
-import { type Database, jsonList, type Statement } from "../../db/database.ts";
-import { agents } from "../../db/schema/census.ts";
+import { bulkInsert } from "../../storage/bulk-insert.ts";
+import { type Database, jsonList, type Statement } from "../../storage/database.ts";
+import { agents } from "../../storage/schema/census.ts";
 
 export type AgentRow = typeof agents.$inferInsert;
 

@@ -1,9 +1,5 @@
-import {
-  HISTORY_CACHE_VERSION,
-  type HistoryCache,
-  type WalletKey,
-} from "../../chain/history/cache.ts";
-import type { CachedHistory } from "../../chain/history/knowledge.ts";
+import { HISTORY_CACHE_VERSION, type HistoryCache, type WalletKey } from "../../history/cache.ts";
+import type { CachedHistory } from "../../history/knowledge.ts";
 import { createJsonStore, type JsonStoreOptions } from "./json-store.ts";
 
 /** One file for each wallet, under `folder`. */

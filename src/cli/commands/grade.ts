@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import * as z from "zod";
 import { gradeWallet } from "../../backtest/grade-wallet.ts";
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { type AddressInput, addressInput } from "../../protocol/address.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import { evaluateGate } from "../../protocol/gate.ts";
@@ -12,6 +11,7 @@ import {
   LETTER_GRADES,
   type LetterGrade,
 } from "../../protocol/report.ts";
+import { blockHeader } from "../../rpc/requests.ts";
 import { EXIT, type Io, print, printJson, warn } from "../io.ts";
 import { parsedBy } from "../options/parsers.ts";
 import {

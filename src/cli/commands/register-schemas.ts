@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { registerSchemas } from "../../attestation/register-schemas.ts";
 import { attesterKeySchema } from "../../attestation/signer.ts";
-import { DEFAULT_RPC_URLS } from "../../chain/rpc/default-endpoints.ts";
-import { endpointSchema } from "../../chain/rpc/endpoint.ts";
 import { SEPOLIA } from "../../protocol/chains.ts";
+import { DEFAULT_RPC_URLS, endpointSchema } from "../../rpc/endpoint.ts";
 import { type Io, print, printJson, UsageError } from "../io.ts";
 import { repeatable } from "../options/parsers.ts";
 

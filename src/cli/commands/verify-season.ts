@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { type SeasonEvidence, verifySeason } from "../../arena/verify/verify-season.ts";
 import { findSeasonHeads } from "../../attestation/read-attestations.ts";
-import { DEFAULT_RPC_URLS } from "../../chain/rpc/default-endpoints.ts";
 import { BASE, SEPOLIA } from "../../protocol/chains.ts";
+import { DEFAULT_RPC_URLS } from "../../rpc/endpoint.ts";
 import { loadReceipt } from "../bundle/load-receipt.ts";
 import { openBundle } from "../bundle/open-bundle.ts";
 import { renderChecks } from "../bundle/render-checks.ts";

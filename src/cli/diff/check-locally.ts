@@ -1,6 +1,5 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { describeError } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
 import { describeCheck, failureOf, type Reading } from "../../diff/describe-check.ts";
@@ -9,6 +8,7 @@ import { hasEnoughActivity, type Snapshot } from "../../diff/snapshot.ts";
 import type { Address } from "../../protocol/address.ts";
 import { BASE } from "../../protocol/chains.ts";
 import type { Diff } from "../../protocol/diff.ts";
+import { blockHeader } from "../../rpc/requests.ts";
 import { type Io, warn } from "../io.ts";
 import { openChain } from "../open-chain.ts";
 import type { ChainFlags } from "../options/sources.ts";

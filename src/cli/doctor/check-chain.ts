@@ -1,10 +1,10 @@
 import { isIP } from "node:net";
-import { EndpointBudget } from "../../chain/rpc/budget/endpoint-budget.ts";
-import type { Endpoint } from "../../chain/rpc/endpoint.ts";
-import { openPoolReader } from "../../chain/rpc/pool/open-reader.ts";
-import { chainLabel } from "../../chain/rpc/source-name.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { type ChainId, SEPOLIA } from "../../protocol/chains.ts";
+import { EndpointBudget } from "../../rpc/budget.ts";
+import type { Endpoint } from "../../rpc/endpoint.ts";
+import { openPoolReader } from "../../rpc/pool.ts";
+import { chainLabel } from "../../rpc/reader.ts";
 import { checkContract, checkSchemas } from "./check-contracts.ts";
 import { checkEndpoint, OLD_STATE } from "./check-endpoint.ts";
 import { expectedContracts } from "./expected-contracts.ts";

@@ -1,11 +1,10 @@
 import { toFunctionSelector } from "viem/utils";
 import { isRegistered } from "../../attestation/eas.ts";
 import { SCHEMAS } from "../../attestation/schemas.ts";
-import { tryCallAt } from "../../chain/rpc/contract-call.ts";
-import type { ChainReader } from "../../chain/rpc/reader.ts";
-import { codeAt } from "../../chain/rpc/requests.ts";
-import { parseBigint } from "../../chain/rpc/values.ts";
 import { UnavailableError } from "../../core/errors.ts";
+import { tryCallAt } from "../../rpc/contract-call.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
+import { codeAt, parseBigint } from "../../rpc/requests.ts";
 import type { ExpectedContract } from "./expected-contracts.ts";
 import { type Finding, finding } from "./finding.ts";
 

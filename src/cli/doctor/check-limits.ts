@@ -1,12 +1,12 @@
-import { IDENTITY_REGISTRY } from "../../chain/address-book.ts";
-import { callAt } from "../../chain/rpc/contract-call.ts";
-import type { StatedLimits } from "../../chain/rpc/endpoint.ts";
-import { logsIn } from "../../chain/rpc/logs.ts";
-import type { Failure } from "../../chain/rpc/pool/failure.ts";
-import type { BlockRef, RpcRequest } from "../../chain/rpc/reader.ts";
-import { parseBytes, parseInteger, parseRecord } from "../../chain/rpc/values.ts";
 import { counted } from "../../core/text.ts";
 import type { Address } from "../../protocol/address.ts";
+import { IDENTITY_REGISTRY } from "../../rpc/address-book.ts";
+import { callAt } from "../../rpc/contract-call.ts";
+import type { StatedLimits } from "../../rpc/endpoint.ts";
+import type { Failure } from "../../rpc/failure.ts";
+import { logsIn } from "../../rpc/logs.ts";
+import type { BlockRef, RpcRequest } from "../../rpc/reader.ts";
+import { parseBytes, parseInteger, parseRecord } from "../../rpc/requests.ts";
 import { type Finding, finding } from "./finding.ts";
 import { mayPass, type Probe } from "./probe.ts";
 

@@ -1,3 +1,5 @@
+import type { Address } from "../../protocol/address.ts";
+import { BASE, type ChainId, SEPOLIA } from "../../protocol/chains.ts";
 import {
   ACP,
   CONTRACTS,
@@ -8,9 +10,7 @@ import {
   PANCAKE_V3_FACTORY,
   PERMIT2,
   SLIPSTREAM_FACTORIES,
-} from "../../chain/address-book.ts";
-import type { Address } from "../../protocol/address.ts";
-import { BASE, type ChainId, SEPOLIA } from "../../protocol/chains.ts";
+} from "../../rpc/address-book.ts";
 
 export interface ExpectedContract {
   name: string;

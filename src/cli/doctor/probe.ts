@@ -1,11 +1,11 @@
-import type { Endpoint } from "../../chain/rpc/endpoint.ts";
-import type { Failure, FailureKind } from "../../chain/rpc/pool/failure.ts";
-import { type Outcome, postBatch } from "../../chain/rpc/pool/post-batch.ts";
-import { MAX_REPLY_BYTES } from "../../chain/rpc/pool/reply-sizes.ts";
-import type { RpcRequest } from "../../chain/rpc/reader.ts";
 import { defined } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { SECOND_MS } from "../../core/time.ts";
+import type { Endpoint } from "../../rpc/endpoint.ts";
+import type { Failure, FailureKind } from "../../rpc/failure.ts";
+import { type Outcome, postBatch } from "../../rpc/post-batch.ts";
+import type { RpcRequest } from "../../rpc/reader.ts";
+import { MAX_REPLY_BYTES } from "../../rpc/reply-sizes.ts";
 
 /** Asks one endpoint directly. A pool would work around the very faults that are to be shown. */
 export type Probe = <T>(request: RpcRequest<T>, batchSize?: number) => Promise<Outcome<T>>;

@@ -13,13 +13,13 @@ import {
 } from "../../backtest/memory-ports.ts";
 import { DEFAULT_LISTS, DEFAULT_SOURCIFY_URL } from "../../backtest/sources/defaults.ts";
 import { createSourcifyCheck } from "../../backtest/sources/sourcify.ts";
-import type { BlockRef, ChainReader } from "../../chain/rpc/reader.ts";
-import { blockHeader } from "../../chain/rpc/requests.ts";
 import { assert } from "../../core/errors.ts";
 import type { Hex } from "../../core/hash.ts";
 import { counted } from "../../core/text.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import type { Envelope } from "../../protocol/report.ts";
+import type { BlockRef, ChainReader } from "../../rpc/reader.ts";
+import { blockHeader } from "../../rpc/requests.ts";
 import { createFileContractCache, createFileFactCache } from "../cache/fact-caches.ts";
 import { type Io, warn } from "../io.ts";
 import { openChain } from "../open-chain.ts";

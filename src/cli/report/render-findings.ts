@@ -1,5 +1,5 @@
 import { getAddress } from "viem/utils";
-import { SWAPS } from "../../backtest/method.ts";
+import { SWAPS } from "../../backtest/methods/tr-1.0/constants.ts";
 import { counted } from "../../core/text.ts";
 import { gravityOf } from "../../protocol/finding-gravity.ts";
 import { CHECK_NAMES, type Checks, type Finding } from "../../protocol/report-checks.ts";

@@ -1,5 +1,5 @@
 import { formatEther, getAddress } from "viem/utils";
-import { CAPS, GRADE_FLOORS, WEIGHTS } from "../../backtest/method.ts";
+import { CAPS, GRADE_FLOORS, WEIGHTS } from "../../backtest/methods/tr-1.0/constants.ts";
 import { counted } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import { type Envelope, FLAG_MEANINGS, type Flag, type Report } from "../../protocol/report.ts";

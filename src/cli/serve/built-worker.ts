@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import type { Endpoint } from "../../chain/rpc/endpoint.ts";
+import type { Endpoint } from "../../rpc/endpoint.ts";
 import { PACKAGE_ROOT } from "./package-files.ts";
 
 /** What the CLI needs of workers/settings.ts, which it knows only as a built file. */

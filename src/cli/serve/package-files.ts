@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Migration } from "../../db/apply-migrations.ts";
+import type { Migration } from "../../storage/apply-migrations.ts";
 
 /** A checkout or the installed package. This file lies at another depth once it is bundled. */
 export const PACKAGE_ROOT = findRoot(import.meta.dirname);

@@ -1,5 +1,5 @@
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
-import { applyMigrations } from "../../db/apply-migrations.ts";
+import { applyMigrations } from "../../storage/apply-migrations.ts";
 import { WORKER_BINDINGS } from "./bindings.ts";
 import { readMigrations } from "./package-files.ts";
 

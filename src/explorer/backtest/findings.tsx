@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import { formatEther, formatGwei } from "viem/utils";
-import { SWAPS } from "../../backtest/method.ts";
+import { SWAPS } from "../../backtest/methods/tr-1.0/constants.ts";
 import type { Hex } from "../../core/hash.ts";
 import { counted } from "../../core/text.ts";
 import { withName } from "../../diff/contract-names.ts";

@@ -1,4 +1,4 @@
-import { GRADE_FLOORS } from "../../backtest/method.ts";
+import { GRADE_FLOORS } from "../../backtest/methods/tr-1.0/constants.ts";
 import type { ReportSummary } from "../../protocol/backtest.ts";
 import { FLAG_MEANINGS, type Flag, type Grade, LETTER_GRADES } from "../../protocol/report.ts";
 

@@ -1,4 +1,4 @@
-import { WINDOW } from "../../backtest/method.ts";
+import { WINDOW } from "../../backtest/methods/tr-1.0/constants.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Job } from "../../protocol/jobs.ts";
 import { asSentence, clockTime } from "../format.ts";

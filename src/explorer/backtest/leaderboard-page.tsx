@@ -1,4 +1,4 @@
-import { THIN_EVIDENCE_BELOW, WINDOW } from "../../backtest/method.ts";
+import { THIN_EVIDENCE_BELOW, WINDOW } from "../../backtest/methods/tr-1.0/constants.ts";
 import { counted } from "../../core/text.ts";
 import type { LeaderboardQuery, RankedWallet, Stats } from "../../protocol/backtest.ts";
 import { CHAIN_IDS, CHAINS } from "../../protocol/chains.ts";

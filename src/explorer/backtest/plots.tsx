@@ -1,4 +1,4 @@
-import { SWAPS } from "../../backtest/method.ts";
+import { SWAPS } from "../../backtest/methods/tr-1.0/constants.ts";
 import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { sum } from "../../core/integer-math.ts";
 import { counted } from "../../core/text.ts";

@@ -1,4 +1,4 @@
-import { WEIGHTS } from "../../backtest/method.ts";
+import { WEIGHTS } from "../../backtest/methods/tr-1.0/constants.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Envelope, Report } from "../../protocol/report.ts";
 import { CHECK_NAMES } from "../../protocol/report-checks.ts";

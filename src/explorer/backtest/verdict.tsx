@@ -1,4 +1,4 @@
-import { CAPS } from "../../backtest/method.ts";
+import { CAPS } from "../../backtest/methods/tr-1.0/constants.ts";
 import { counted } from "../../core/text.ts";
 import { type Envelope, FLAG_MEANINGS, type Report } from "../../protocol/report.ts";
 import { CHECK_NAMES } from "../../protocol/report-checks.ts";

@@ -1,5 +1,5 @@
 import type { PropsWithChildren } from "hono/jsx";
-import { WINDOW } from "../../backtest/method.ts";
+import { WINDOW } from "../../backtest/methods/tr-1.0/constants.ts";
 import { counted } from "../../core/text.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import type { RankedWallet, Stats } from "../../protocol/backtest.ts";

@@ -12,7 +12,7 @@ import {
   THIN_EVIDENCE_BELOW,
   WEIGHTS,
   WINDOW,
-} from "../../backtest/method.ts";
+} from "../../backtest/methods/tr-1.0/constants.ts";
 import { FLAG_MEANINGS, FLAGS, type Flag, LETTER_GRADES } from "../../protocol/report.ts";
 import {
   CHECK_NAMES,

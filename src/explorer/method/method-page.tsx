@@ -1,5 +1,5 @@
 import { CURRENT_RANKING } from "../../arena/ranking/versions.ts";
-import { METHOD_VERSION } from "../../backtest/method.ts";
+import { METHOD_VERSION } from "../../backtest/methods/tr-1.0/constants.ts";
 import { DiffSteps } from "../diff/start-page.tsx";
 import { Card, Tabs } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkApprovals } from "../../../src/backtest/checks/approvals.ts";
-import { checkCounterparties } from "../../../src/backtest/checks/counterparties.ts";
+import { checkApprovals } from "../../../src/backtest/methods/tr-1.0/checks/approvals.ts";
+import { checkCounterparties } from "../../../src/backtest/methods/tr-1.0/checks/counterparties.ts";
 import { address, approval, factsFor, sentAs, transfer } from "../conduct.ts";
 
 const [SPENDER, LISTED, ALSO_LISTED, THIRD_LISTED] = [0x5b, 0xbad, 0xbad2, 0xbad3].map(address);

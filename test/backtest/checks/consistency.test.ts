@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkConsistency } from "../../../src/backtest/checks/consistency.ts";
+import { checkConsistency } from "../../../src/backtest/methods/tr-1.0/checks/consistency.ts";
 import { address, factsFor, START_SECONDS, sent } from "../conduct.ts";
 
 const NEW = address(0x2e3);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkGas } from "../../../src/backtest/checks/gas.ts";
-import { checkReliability } from "../../../src/backtest/checks/reliability.ts";
+import { checkGas } from "../../../src/backtest/methods/tr-1.0/checks/gas.ts";
+import { checkReliability } from "../../../src/backtest/methods/tr-1.0/checks/reliability.ts";
 import { factsFor, sent, sentAs } from "../conduct.ts";
 
 describe("reliability", () => {

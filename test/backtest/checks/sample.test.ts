@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { sample } from "../../../src/backtest/checks/sample.ts";
+import { sample } from "../../../src/backtest/methods/tr-1.0/checks/sample.ts";
 import { sent } from "../conduct.ts";
 
 const draw = ({ blockHash, hash }) =>

@@ -1,7 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { findSandwich, neighboursOf } from "../../../src/backtest/checks/sandwich.ts";
-import { sandwichSearch } from "../../../src/backtest/checks/swap-selection.ts";
-import { checkSwaps } from "../../../src/backtest/checks/swaps.ts";
+import {
+  findSandwich,
+  neighboursOf,
+} from "../../../src/backtest/methods/tr-1.0/checks/sandwich.ts";
+import { sandwichSearch } from "../../../src/backtest/methods/tr-1.0/checks/swap-selection.ts";
+import { checkSwaps } from "../../../src/backtest/methods/tr-1.0/checks/swaps.ts";
 import { address, factsFor, forEach, sent, sentAs, swap, WALLET } from "../conduct.ts";
 
 const [POOL, FORK, TOKEN0, TOKEN1] = [0xb001, 0xf02c, 0x10, 0x11].map(address);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startRpcProxy } from "../../../devnet/faults/rpc-proxy.ts";
 import { startWorker } from "../../../devnet/worker/start-worker.ts";
-import { callsTo, doubled, fakeNode, range, WALLET } from "../../chain/rpc/fake-node.ts";
+import { callsTo, doubled, fakeNode, range, WALLET } from "../../rpc/fake-node.ts";
 
 const RATE = 50;
 const PERSON = `0x${"cd".repeat(20)}`;

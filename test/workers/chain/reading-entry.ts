@@ -1,7 +1,7 @@
 // The real Worker, with a route that reads nonces as a queue consumer would.
 import devnetWorker from "../../../devnet/worker/entry.ts";
 import { devnetRuntime } from "../../../devnet/worker/runtime.ts";
-import { nonceAt } from "../../../src/chain/rpc/requests.ts";
+import { nonceAt } from "../../../src/rpc/requests.ts";
 import { createContext } from "../../../workers/context.ts";
 
 export * from "../../../devnet/worker/entry.ts";

@@ -1,9 +1,9 @@
 import { and, asc, between, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import { DAY_MS, HOUR_MS } from "../../../core/time.ts";
-import { type Database, jsonList } from "../../../db/database.ts";
-import { touches } from "../../../db/schema/facts.ts";
-import { wallets } from "../../../db/schema/wallets.ts";
 import type { Address } from "../../../protocol/address.ts";
+import { type Database, jsonList } from "../../../storage/database.ts";
+import { touches } from "../../../storage/schema/facts.ts";
+import { wallets } from "../../../storage/schema/wallets.ts";
 import { isWallet, STOP_SWEEPING, type WalletKey, type WalletRow } from "./wallets.ts";
 
 const REGRADE_EVERY_MS = DAY_MS;

@@ -1,9 +1,9 @@
 import { and, asc, eq, inArray, lte, sql } from "drizzle-orm";
 import type { Runtime } from "../../../core/runtime.ts";
-import { bulkInsert } from "../../../db/bulk-insert.ts";
-import { incrementCounter } from "../../../db/counters.ts";
-import { commit, type Database, jsonList } from "../../../db/database.ts";
-import { contracts, sampledFacts } from "../../../db/schema/facts.ts";
+import { bulkInsert } from "../../../storage/bulk-insert.ts";
+import { incrementCounter } from "../../../storage/counters.ts";
+import { commit, type Database, jsonList } from "../../../storage/database.ts";
+import { contracts, sampledFacts } from "../../../storage/schema/facts.ts";
 import type { ContractCache, FactCache } from "../../ports.ts";
 import { FACT_CHANGES, markTouchingWalletsDue } from "./due.ts";
 

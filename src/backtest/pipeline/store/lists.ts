@@ -1,10 +1,10 @@
 import { and, eq, sql } from "drizzle-orm";
 import { BudgetSpentError, UnavailableError } from "../../../core/errors.ts";
 import { ascending } from "../../../core/integer-math.ts";
-import type { Database } from "../../../db/database.ts";
-import { addressLists, listShards } from "../../../db/schema/facts.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { ListVersion } from "../../../protocol/report.ts";
+import type { Database } from "../../../storage/database.ts";
+import { addressLists, listShards } from "../../../storage/schema/facts.ts";
 import type { AddressLists } from "../../ports.ts";
 
 export type ListRow = typeof addressLists.$inferSelect;

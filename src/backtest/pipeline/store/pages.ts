@@ -1,7 +1,7 @@
 import { and, between, eq, max, sql } from "drizzle-orm";
-import type { Database } from "../../../db/database.ts";
-import { sweptPages, wallets } from "../../../db/schema/wallets.ts";
 import type { ChainId } from "../../../protocol/chains.ts";
+import type { Database } from "../../../storage/database.ts";
+import { sweptPages, wallets } from "../../../storage/schema/wallets.ts";
 import { IDS_PER_PAGE, type WalletRow } from "./wallets.ts";
 
 export type SweptPage = typeof sweptPages.$inferInsert;

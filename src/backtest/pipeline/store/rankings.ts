@@ -1,13 +1,13 @@
 import { and, desc, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
-import type { Database, Statement } from "../../../db/database.ts";
-import { prepared } from "../../../db/prepared.ts";
-import { representative } from "../../../db/public-columns.ts";
-import { rankings, wallets } from "../../../db/schema/wallets.ts";
 import type { LeaderboardQuery, ReportSummary } from "../../../protocol/backtest.ts";
 import { decodeCursor, toPage } from "../../../protocol/paging.ts";
 import { type Grade, LETTER_GRADES } from "../../../protocol/report.ts";
-import { GRADE_FLOORS, METHOD_VERSION } from "../../method.ts";
+import type { Database, Statement } from "../../../storage/database.ts";
+import { prepared } from "../../../storage/prepared.ts";
+import { representative } from "../../../storage/public-columns.ts";
+import { rankings, wallets } from "../../../storage/schema/wallets.ts";
+import { GRADE_FLOORS, METHOD_VERSION } from "../../methods/tr-1.0/constants.ts";
 
 const NO_SCORE = -1;
 const TOP_SCORE = 100;

@@ -1,12 +1,12 @@
 import { and, eq, like, ne } from "drizzle-orm";
 import { chunk } from "../../../core/chunk.ts";
 import type { Hex } from "../../../core/hash.ts";
-import { bulkInsert } from "../../../db/bulk-insert.ts";
-import { incrementCounter } from "../../../db/counters.ts";
-import { commit, type Database } from "../../../db/database.ts";
-import { addressLists, listShards } from "../../../db/schema/facts.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { ListVersion } from "../../../protocol/report.ts";
+import { bulkInsert } from "../../../storage/bulk-insert.ts";
+import { incrementCounter } from "../../../storage/counters.ts";
+import { commit, type Database } from "../../../storage/database.ts";
+import { addressLists, listShards } from "../../../storage/schema/facts.ts";
 import { FACT_CHANGES, markTouchingWalletsDue } from "./due.ts";
 
 const HEX_DIGITS = [..."0123456789abcdef"];

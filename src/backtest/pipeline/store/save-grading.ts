@@ -1,12 +1,12 @@
 import { and, eq, notInArray, sql } from "drizzle-orm";
 import { defined } from "../../../core/errors.ts";
 import { canonicalJson } from "../../../core/hash.ts";
-import { bulkInsert } from "../../../db/bulk-insert.ts";
-import { commit, type Database, jsonList, type Statement } from "../../../db/database.ts";
-import { touches } from "../../../db/schema/facts.ts";
-import { reports, wallets } from "../../../db/schema/wallets.ts";
 import type { ReportSummary, WalletState } from "../../../protocol/backtest.ts";
 import type { Envelope, Report } from "../../../protocol/report.ts";
+import { bulkInsert } from "../../../storage/bulk-insert.ts";
+import { commit, type Database, jsonList, type Statement } from "../../../storage/database.ts";
+import { touches } from "../../../storage/schema/facts.ts";
+import { reports, wallets } from "../../../storage/schema/wallets.ts";
 import type { Grading } from "../../grading.ts";
 import { FACT_CHANGES, markWalletsDue } from "./due.ts";
 import { rank, unrank } from "./rankings.ts";

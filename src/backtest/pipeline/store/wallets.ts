@@ -1,8 +1,8 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import type { Database } from "../../../db/database.ts";
-import { wallets } from "../../../db/schema/wallets.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { ChainId } from "../../../protocol/chains.ts";
+import type { Database } from "../../../storage/database.ts";
+import { wallets } from "../../../storage/schema/wallets.ts";
 
 export type WalletRow = typeof wallets.$inferSelect;
 

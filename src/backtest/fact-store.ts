@@ -1,0 +1,92 @@
+import * as z from "zod";
+import { defined } from "../core/errors.ts";
+import type { SentTransaction } from "../history/types.ts";
+import type { Progress } from "../protocol/jobs.ts";
+import type { ChainReader, RpcRequest } from "../rpc/reader.ts";
+import { METHOD_VERSION } from "./methods/tr-1.0/constants.ts";
+
+/** Raise it when the meaning of a key or the shape of a value changes. */
+const FORMAT = 1;
+/** About 1 MB. Only a wallet that logs swaps from thousands of contracts has more. */
+const MAX_SAVED_ENTRIES = 6000;
+
+const savedSchema = z.object({
+  format: z.literal(FORMAT),
+  methodVersion: z.literal(METHOD_VERSION),
+  entries: z.array(z.tuple([z.string(), z.unknown()])),
+});
+
+/** A read whose answer is plain JSON and can never change, under a key that says what it is. */
+export interface Question<T> {
+  key: string;
+  request: RpcRequest<T>;
+}
+
+/** The block's hash ties an answer to one chain, even where two chains share an id. */
+export function keyFor(kind: string, { blockHash, nonce }: SentTransaction): string {
+  return `${kind}:${blockHash}:${nonce}`;
+}
+
+/** What has been read about one wallet's samples, so that no call is paid for twice. */
+export class FactStore {
+  readonly reader: ChainReader;
+  readonly #answers: Map<string, unknown>;
+  readonly #keysInUse = new Set<string>();
+  readonly #onProgress: (progress: Progress) => void;
+
+  constructor(
+    reader: ChainReader,
+    saved: string | undefined,
+    onProgress: (progress: Progress) => void,
+  ) {
+    this.reader = reader;
+    this.#answers = new Map(savedEntries(saved));
+    this.#onProgress = onProgress;
+  }
+
+  recall<T>(key: string): T | undefined {
+    this.#keysInUse.add(key);
+    return this.#answers.get(key) as T | undefined;
+  }
+
+  keep(key: string, answer: unknown): void {
+    this.#answers.set(key, answer);
+  }
+
+  /** Answers in the order asked. Only what is not yet known is read, and kept as it arrives. */
+  async answer<T>(stage: string, questions: readonly Question<T>[]): Promise<T[]> {
+    const distinct = new Map(questions.map((question) => [question.key, question]));
+    const open = [...distinct.values()].filter(({ key }) => this.recall(key) === undefined);
+    let done = 0;
+    await this.reader.readAll(
+      open.map(({ request }) => request),
+      (answer, index) => {
+        this.keep(defined(open[index]).key, answer);
+        this.#onProgress({ stage, done: ++done, total: open.length });
+      },
+    );
+    return questions.map(({ key }) => this.#answers.get(key) as T);
+  }
+
+  /** For when grading has finished: before that, an answer may still come into use. */
+  forgetUnused(): void {
+    for (const key of this.#answers.keys()) {
+      if (!this.#keysInUse.has(key)) this.#answers.delete(key);
+    }
+  }
+
+  serialize(): string | undefined {
+    if (this.#answers.size === 0) return undefined;
+    const entries = [...this.#answers].slice(-MAX_SAVED_ENTRIES);
+    return JSON.stringify({ format: FORMAT, methodVersion: METHOD_VERSION, entries });
+  }
+}
+
+/** A value from another release, or a damaged one, is simply read again from the chain. */
+function savedEntries(saved: string | undefined): [string, unknown][] {
+  try {
+    return savedSchema.parse(JSON.parse(saved ?? "")).entries;
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,85 @@
+import { defined } from "../../../../core/errors.ts";
+import type { Hex } from "../../../../core/hash.ts";
+import { decodeSwap, SWAP_TOPICS } from "../../../../history/events/swaps.ts";
+import type { SentTransaction } from "../../../../history/types.ts";
+import type { Address } from "../../../../protocol/address.ts";
+import { parseLog } from "../../../../rpc/logs.ts";
+import type { RpcRequest } from "../../../../rpc/reader.ts";
+import { parseBytes, parseList, parseRecord, toQuantity } from "../../../../rpc/requests.ts";
+import { type FactStore, keyFor } from "../../../fact-store.ts";
+import type { Facts } from "../checks/facts.ts";
+import { type BlockSwap, findSandwich, type Neighbours, neighboursOf } from "../checks/sandwich.ts";
+import { searchableHops } from "../checks/swap-selection.ts";
+
+const STAGE = "looking for sandwiches";
+const BUSY_POOL_LOG_BYTES = 64 * 1024;
+
+export async function readSandwiches(
+  store: FactStore,
+  wallet: Address,
+  transactions: readonly SentTransaction[],
+): Promise<Facts["sandwiches"]> {
+  const neighbours = await store.answer(
+    STAGE,
+    transactions.map((transaction) => ({
+      key: keyFor("neighbours", transaction),
+      request: neighboursRequest(transaction),
+    })),
+  );
+  const suspects = neighbours.flat().flatMap(({ before, after }) => [...before, ...after]);
+  const senders = await store.answer(
+    STAGE,
+    suspects.map((txHash) => ({ key: `sender:${txHash}`, request: senderRequest(txHash) })),
+  );
+  const senderByHash = new Map(suspects.map((txHash, index) => [txHash, senders[index]]));
+  const senderOf = (txHash: Hex) => defined(senderByHash.get(txHash));
+  return new Map(
+    transactions.map(({ hash }, index) => [
+      hash,
+      defined(neighbours[index]).flatMap((hop) => findSandwich(hop, wallet, senderOf) ?? []),
+    ]),
+  );
+}
+
+/** One call covers every pool of a route. */
+function neighboursRequest(transaction: SentTransaction): RpcRequest<Neighbours[]> {
+  const hops = searchableHops(transaction);
+  const block = toQuantity(transaction.blockNumber);
+  const address = [...new Set(hops.map(({ pool }) => pool))];
+  return {
+    method: "eth_getLogs",
+    params: [{ address, topics: [SWAP_TOPICS], fromBlock: block, toBlock: block }],
+    expectedBytes: BUSY_POOL_LOG_BYTES,
+    parse(result) {
+      const swaps = parseSwaps(result);
+      return hops.flatMap(({ logIndex }) => {
+        const own = swaps.find((swap) => swap.logIndex === logIndex);
+        // A lagging node answers with no logs, which must not pass for "no sandwich".
+        if (own?.txHash !== transaction.hash) throw new Error("the wallet's own swap is missing");
+        return neighboursOf(own, swaps) ?? [];
+      });
+    },
+  };
+}
+
+function parseSwaps(result: unknown): BlockSwap[] {
+  const logs = parseList(result).map(parseLog);
+  return logs
+    .sort((a, b) => a.logIndex - b.logIndex)
+    .flatMap((log) => {
+      const swap = decodeSwap(log);
+      return swap ? [{ ...swap, txHash: log.transactionHash }] : [];
+    });
+}
+
+function senderRequest(txHash: Hex): RpcRequest<Address> {
+  return {
+    method: "eth_getTransactionByHash",
+    params: [txHash],
+    parse(result) {
+      const transaction = parseRecord(result);
+      if (parseBytes(transaction.hash) !== txHash) throw new Error("it is another transaction");
+      return parseBytes(transaction.from, 20);
+    },
+  };
+}

@@ -1,0 +1,333 @@
+import { defined } from "../core/errors.ts";
+import type { Runtime } from "../core/runtime.ts";
+import { counted } from "../core/text.ts";
+import { DAY_MS, HOUR_MS, isoDate, MINUTE_MS, SECOND_MS } from "../core/time.ts";
+import type { HealthPart } from "../protocol/health.ts";
+import type { Endpoint, StatedLimits } from "./endpoint.ts";
+import {
+  applyObservation,
+  type EndpointState,
+  forgetStale,
+  rateOf,
+  viewOf,
+} from "./endpoint-state.ts";
+import type { Failure } from "./failure.ts";
+import { LANES, type Lane, rpcSource } from "./reader.ts";
+
+// What a reader and its chain's budget say to each other. They may run on different machines, so
+// these are plain data, and times are durations.
+
+export interface LearnedLimits {
+  batch?: number;
+  logs?: number;
+  /** The newest block whose state the endpoint has said it lacks. */
+  lacksStateAt?: number;
+  /** Whether it offers each optional method that it has been asked for. */
+  shortcuts?: Record<string, boolean>;
+}
+
+/** What one HTTP request showed. */
+export interface Observation {
+  endpoint: number;
+  ageMs: number;
+  sent: number;
+  answered: number;
+  /** Only a failure of the endpoint as a whole: an outage, or throttling. */
+  failure?: Failure;
+  learned?: LearnedLimits;
+  isChainChecked?: boolean;
+}
+
+export interface Report {
+  observations: Observation[];
+  /** Leased, and never sent. */
+  unspentCalls: number;
+}
+
+/** An endpoint as a reader plans with it. Stated and learned limits are merged. */
+export interface EndpointView extends LearnedLimits {
+  batch: number;
+  isChainChecked: boolean;
+  /** It failed lately, so it is asked only when no other will do. */
+  isDown: boolean;
+  pausedForMs: number;
+}
+
+/** An endpoint that would do for the calls in hand. */
+export interface Offer {
+  endpoint: number;
+  /** The reader's own back-off. */
+  notBeforeMs: number;
+  /** How many calls could leave at once. A paced endpoint grants no more. */
+  callsAtOnce: number;
+}
+
+export interface LeaseRequest {
+  lane: Lane;
+  calls: number;
+  /** Best first. */
+  offers: Offer[];
+}
+
+export type Lease =
+  | { type: "granted"; endpoint: number; calls: number; validForMs: number }
+  | { type: "wait"; waitMs: number }
+  | { type: "spent"; retryAfterMs: number };
+
+/** A budget, in memory or in a Durable Object. Endpoints are known by their position. */
+export interface BudgetPort {
+  report(report: Report): EndpointView[] | Promise<EndpointView[]>;
+  lease(request: LeaseRequest, report: Report): LeaseReply | Promise<LeaseReply>;
+}
+
+export interface LeaseReply {
+  lease: Lease;
+  views: EndpointView[];
+}
+
+export interface SavedBudget {
+  version: 1;
+  day: string;
+  callsToday: number;
+  /** By `Endpoint.id`, so that reordering the endpoints loses nothing. */
+  endpoints: Record<string, EndpointState>;
+}
+
+export interface BudgetOptions {
+  endpoints: readonly Endpoint[];
+  runtime: Pick<Runtime, "now" | "pacingMs">;
+  dailyCalls?: number;
+  saved?: SavedBudget;
+}
+
+interface Tracked {
+  id: string;
+  stated: StatedLimits;
+  state: EndpointState;
+  granted: CallWindow;
+  answered: CallWindow;
+  /** Until when each lane keeps the lanes below it off this endpoint, if it is paced. */
+  claimedUntilMs: Record<Lane, number>;
+}
+
+/** The share of the day's calls at which each lane stops. */
+export const DAILY_SHARE: Record<Lane, number> = { closes: Infinity, people: 1, backlog: 0.8 };
+
+const BULK = { calls: 1000, validForMs: 5 * SECOND_MS };
+/** Paced calls that left late would crowd the next second. */
+const PACED_VALID_FOR_MS = 250;
+/** Covers a reader's round trip, so that a lower lane does not slip in between its rounds. */
+const CLAIM_MS = SECOND_MS;
+/** An endpoint that is down is tried when the others would take this much longer. */
+const DOWN_HANDICAP_MS = 3 * SECOND_MS;
+
+/**
+ * Shares one chain's endpoints among all its readers. It never waits and never books ahead: a
+ * reader is given calls to make now or told when to ask again, so no queue forms for a person to
+ * stand in.
+ */
+export class EndpointBudget implements BudgetPort {
+  readonly #runtime: BudgetOptions["runtime"];
+  readonly #dailyCalls: number;
+  readonly #endpoints: Tracked[];
+  #day: string;
+  #callsToday: number;
+
+  constructor({ endpoints, runtime, dailyCalls = Infinity, saved }: BudgetOptions) {
+    this.#runtime = runtime;
+    this.#dailyCalls = dailyCalls;
+    this.#day = saved?.day ?? "";
+    this.#callsToday = saved?.callsToday ?? 0;
+    this.#endpoints = endpoints.map(({ id, limits }) => ({
+      id,
+      stated: limits,
+      state: saved?.endpoints[id] ?? {},
+      granted: new CallWindow(),
+      answered: new CallWindow(),
+      claimedUntilMs: { closes: 0, people: 0, backlog: 0 },
+    }));
+  }
+
+  report({ observations, unspentCalls }: Report): EndpointView[] {
+    const nowMs = this.#advance();
+    this.#callsToday = Math.max(0, this.#callsToday - unspentCalls);
+    for (const seen of observations) {
+      const { state, granted, answered } = this.#endpoint(seen.endpoint);
+      const atMs = nowMs - seen.ageMs;
+      answered.add(atMs, seen.answered);
+      const answeredInLastSecond = seen.failure ? answered.countSince(atMs - SECOND_MS) : 0;
+      // Only a first refusal is tried again within its second, since it may be a stray one.
+      const isFirstRefusal = seen.failure?.kind === "throttled" && !state.throttling;
+      if (isFirstRefusal) granted.refund(seen.sent - seen.answered);
+      applyObservation(state, seen, { atMs, answeredInLastSecond });
+    }
+    return this.#endpoints.map(({ state, stated }) => viewOf(state, stated, nowMs));
+  }
+
+  lease(request: LeaseRequest, report: Report): LeaseReply {
+    const views = this.report(report);
+    return { views, lease: this.#decide(request, views) };
+  }
+
+  save(): SavedBudget {
+    this.#advance();
+    const endpoints = Object.fromEntries(this.#endpoints.map(({ id, state }) => [id, state]));
+    return { version: 1, day: this.#day, callsToday: this.#callsToday, endpoints };
+  }
+
+  #decide({ lane, calls, offers }: LeaseRequest, views: EndpointView[]): Lease {
+    const stopAt = lane === "closes" ? Infinity : Math.floor(DAILY_SHARE[lane] * this.#dailyCalls);
+    const wanted = Math.min(calls, BULK.calls, stopAt - this.#callsToday);
+    if (wanted <= 0)
+      return { type: "spent", retryAfterMs: DAY_MS - (this.#runtime.now() % DAY_MS) };
+
+    const nowMs = this.#runtime.pacingMs();
+    const slots = offers.map((offer) => {
+      const { pausedForMs, isDown } = defined(views[offer.endpoint]);
+      const room = this.#roomAt(offer, lane, wanted, nowMs);
+      const waitMs = Math.max(room.waitMs, pausedForMs, offer.notBeforeMs);
+      const rankMs = waitMs + (isDown ? DOWN_HANDICAP_MS : 0);
+      return { ...room, endpoint: offer.endpoint, waitMs, rankMs };
+    });
+    const best = slots.reduce((first, next) => (next.rankMs < first.rankMs ? next : first));
+    const { granted, claimedUntilMs } = this.#endpoint(best.endpoint);
+    claimedUntilMs[lane] = Math.max(claimedUntilMs[lane], nowMs + best.waitMs + CLAIM_MS);
+    if (best.waitMs > 0) return { type: "wait", waitMs: best.waitMs };
+
+    if (best.isPaced) granted.add(nowMs, best.calls);
+    this.#callsToday += best.calls;
+    const validForMs = best.isPaced ? PACED_VALID_FOR_MS : BULK.validForMs;
+    return { type: "granted", endpoint: best.endpoint, calls: best.calls, validForMs };
+  }
+
+  #roomAt(offer: Offer, lane: Lane, wanted: number, nowMs: number) {
+    const { state, stated, granted, claimedUntilMs } = this.#endpoint(offer.endpoint);
+    const rate = rateOf(state, stated);
+    if (rate === undefined) return { isPaced: false, waitMs: 0, calls: wanted };
+
+    const { waitMs, calls } = granted.nextRoom(rate, Math.min(wanted, offer.callsAtOnce), nowMs);
+    const higherLanes = LANES.slice(0, LANES.indexOf(lane));
+    const claimsMs = higherLanes.map((higher) => claimedUntilMs[higher] - nowMs);
+    return { isPaced: true, waitMs: Math.max(waitMs, ...claimsMs), calls };
+  }
+
+  /** Starts a new day's count and drops old knowledge. Returns the pacing clock's time. */
+  #advance(): number {
+    const today = isoDate(this.#runtime.now());
+    if (today !== this.#day) this.#callsToday = 0;
+    this.#day = today;
+    const nowMs = this.#runtime.pacingMs();
+    for (const { state } of this.#endpoints) forgetStale(state, nowMs);
+    return nowMs;
+  }
+
+  #endpoint(position: number): Tracked {
+    return defined(this.#endpoints[position], "a configured endpoint");
+  }
+}
+
+/** Calls reach an endpoint a little unevenly, so its second is counted as slightly longer. */
+const MARGIN = 1.05;
+/** The window of the slowest rate worth pacing. */
+const MEMORY_MS = 60 * SECOND_MS;
+
+/** Recent calls, so that no second holds more than a rate allows. */
+export class CallWindow {
+  #entries: { atMs: number; calls: number }[] = [];
+
+  add(atMs: number, calls: number): void {
+    while (this.#entries[0] && this.#entries[0].atMs < atMs - MEMORY_MS) this.#entries.shift();
+    this.#entries.push({ atMs, calls });
+  }
+
+  /** Takes back calls that the endpoint refused, and so did not count. */
+  refund(calls: number): void {
+    let owed = calls;
+    for (let last = this.#entries.at(-1); last && owed > 0; last = this.#entries.at(-1)) {
+      const taken = Math.min(owed, last.calls);
+      last.calls -= taken;
+      owed -= taken;
+      if (last.calls === 0) this.#entries.pop();
+    }
+  }
+
+  countSince(sinceMs: number): number {
+    return this.#since(sinceMs).reduce((sum, entry) => sum + entry.calls, 0);
+  }
+
+  /** How long until calls may go at `rate` a second, and how many of those wanted may go then. */
+  nextRoom(rate: number, wanted: number, nowMs: number): { waitMs: number; calls: number } {
+    const capacity = Math.max(1, Math.floor(rate));
+    const windowMs = Math.ceil(Math.max(1, 1 / rate) * SECOND_MS * MARGIN);
+    // Taking every scrap of room would split the window into ever smaller batches.
+    const worthSending = Math.min(wanted, Math.ceil(capacity / 4));
+
+    let room = capacity - this.countSince(nowMs - windowMs);
+    let waitMs = 0;
+    for (const entry of this.#since(nowMs - windowMs)) {
+      if (room >= worthSending) break;
+      room += entry.calls;
+      waitMs = entry.atMs + windowMs - nowMs;
+    }
+    return { waitMs, calls: Math.min(wanted, room) };
+  }
+
+  #since(sinceMs: number) {
+    return this.#entries.filter((entry) => entry.atMs > sinceMs);
+  }
+}
+
+/** Shorter outages are common, and jobs outlast them. */
+const FAILING_AFTER_MS = 15 * MINUTE_MS;
+
+/** A spare endpoint is not asked while a better one serves, so nothing would end its outage. */
+const OUTAGE_COUNTS_FOR_MS = HOUR_MS;
+
+export interface BudgetHealthInput {
+  chainId: number;
+  endpoints: readonly Endpoint[];
+  dailyCalls: number;
+  saved: SavedBudget;
+  pacingMs: number;
+}
+
+export function budgetHealth(input: BudgetHealthInput): HealthPart {
+  const { endpoints, dailyCalls, saved, pacingMs } = input;
+  const name = rpcSource(input.chainId);
+  if (endpoints.length === 0) return { name, state: "off", detail: "No endpoint is set." };
+
+  const states = endpoints.map(({ id }) => saved.endpoints[id] ?? {});
+  const notes = endpoints.flatMap((endpoint, index) => {
+    const note = describeEndpoint(states[index] ?? {}, endpoint, pacingMs);
+    return note ? [`Endpoint ${index + 1} ${note}.`] : [];
+  });
+  const isBacklogStopped = saved.callsToday >= Math.floor(DAILY_SHARE.backlog * dailyCalls);
+  const spending = `${counted(saved.callsToday, "call")} today, of ${dailyCalls.toLocaleString("en-US")}`;
+  const stop = isBacklogStopped ? "; the backlog waits for 00:00 UTC" : "";
+  const detail = [`${spending}${stop}.`, ...notes].join(" ");
+
+  const troubledForMs = states.map((state) => pacingMs - troubleStart(state));
+  if (troubledForMs.every((ms) => ms > FAILING_AFTER_MS)) return { name, state: "failing", detail };
+  const isDegraded = isBacklogStopped || states.some((state) => isLatelyDown(state, pacingMs));
+  return { name, state: isDegraded ? "degraded" : "ok", detail };
+}
+
+function isLatelyDown({ outage }: EndpointState, pacingMs: number): boolean {
+  return outage !== undefined && pacingMs - outage.untilMs < OUTAGE_COUNTS_FOR_MS;
+}
+
+function troubleStart({ outage, throttling }: EndpointState): number {
+  // One refusal with no later call shows nothing lasting.
+  const throttledSinceMs = throttling && throttling.count > 1 ? throttling.sinceMs : Infinity;
+  return Math.min(outage?.sinceMs ?? Infinity, throttledSinceMs);
+}
+
+function describeEndpoint(state: EndpointState, endpoint: Endpoint, pacingMs: number) {
+  if (state.outage) {
+    const { cause } = state.outage;
+    return isLatelyDown(state, pacingMs) ? cause : `${cause} when it was last asked`;
+  }
+  if (state.throttling) return "is rate limiting";
+  const rate = rateOf(state, endpoint.limits);
+  return rate === undefined ? undefined : `is paced at ${Number(rate.toFixed(1))} calls a second`;
+}

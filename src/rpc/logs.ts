@@ -1,0 +1,81 @@
+import type { Hex } from "../core/hash.ts";
+import type { Address } from "../protocol/address.ts";
+import type { ChainReader, RpcRequest } from "./reader.ts";
+import { parseBytes, parseInteger, parseList, parseRecord, toQuantity } from "./requests.ts";
+
+export interface LogQuery {
+  address: Address | readonly Address[];
+  topics?: readonly (Hex | readonly Hex[] | null)[];
+  fromBlock: number;
+  toBlock: number;
+}
+
+export interface ChainLog {
+  address: Address;
+  topics: Hex[];
+  data: Hex;
+  blockNumber: number;
+  transactionHash: Hex;
+  logIndex: number;
+}
+
+/** Every matching log after the previous page and through `toBlock`, in the chain's order. */
+export interface LogPage {
+  logs: ChainLog[];
+  toBlock: number;
+}
+
+const FIRST_SPAN_BLOCKS = 10_000;
+const MAX_SPAN_BLOCKS = 1_000_000;
+/** A page with fewer logs than this lets the next one span more blocks. */
+const SPARSE_PAGE_LOGS = 1000;
+const PAGE_BYTES = 1024 * 1024;
+
+/** Reads a range in pages as wide as the endpoints allow. Save `toBlock` after each, to resume. */
+export async function* readLogPages(reader: ChainReader, query: LogQuery): AsyncGenerator<LogPage> {
+  let span = FIRST_SPAN_BLOCKS;
+  for (let fromBlock = query.fromBlock; fromBlock <= query.toBlock; ) {
+    const toBlock = Math.min(query.toBlock, fromBlock + span - 1);
+    const answer = await reader.read(logsIn({ ...query, fromBlock, toBlock }));
+    if ("maxBlocks" in answer) {
+      span = answer.maxBlocks;
+      continue;
+    }
+    yield { logs: answer.logs, toBlock };
+    fromBlock = toBlock + 1;
+    // Passing a limit that is already known costs no call.
+    if (answer.logs.length < SPARSE_PAGE_LOGS) span = Math.min(MAX_SPAN_BLOCKS, 2 * span);
+  }
+}
+
+export function logsIn(query: LogQuery): RpcRequest<{ logs: ChainLog[] } | { maxBlocks: number }> {
+  const { address, topics, fromBlock, toBlock } = query;
+  return {
+    method: "eth_getLogs",
+    params: [{ address, topics, fromBlock: toQuantity(fromBlock), toBlock: toQuantity(toBlock) }],
+    expectedBytes: PAGE_BYTES,
+    logRange: { fromBlock, toBlock, onTooWide: (maxBlocks) => ({ maxBlocks }) },
+    parse(result) {
+      const logs = parseList(result).map(parseLog);
+      if (logs.some((log) => log.blockNumber < fromBlock || log.blockNumber > toBlock)) {
+        throw new Error("a log is outside the range");
+      }
+      return {
+        logs: logs.sort((a, b) => a.blockNumber - b.blockNumber || a.logIndex - b.logIndex),
+      };
+    },
+  };
+}
+
+export function parseLog(value: unknown): ChainLog {
+  const log = parseRecord(value);
+  if (log.removed === true) throw new Error("a log is from a block that was replaced");
+  return {
+    address: parseBytes(log.address, 20),
+    topics: parseList(log.topics).map((topic) => parseBytes(topic, 32)),
+    data: parseBytes(log.data),
+    blockNumber: parseInteger(log.blockNumber),
+    transactionHash: parseBytes(log.transactionHash, 32),
+    logIndex: parseInteger(log.logIndex),
+  };
+}

@@ -1,0 +1,65 @@
+import { BudgetSpentError, UnavailableError } from "../../src/core/errors.ts";
+import { createMemoryHistoryCache } from "../../src/history/cache.ts";
+import { readHistory } from "../../src/history/read-history.ts";
+import { blockHeader } from "../../src/rpc/requests.ts";
+
+/**
+ * A reader that calls a chain's methods directly. `tamper(method, params, result)` gives what the
+ * endpoint says in place of the truth.
+ */
+export function directReader(chain, { maxCalls = Infinity, tamper = undefined } = {}) {
+  const calls = [];
+  function answer({ method, params, parse, onUnsupported }) {
+    if (!chain[method] && onUnsupported) return onUnsupported();
+    if (calls.length >= maxCalls) throw new BudgetSpentError("The turn is over.");
+    if (calls.push({ method, params }) > 50_000) throw new Error("The read does not end");
+    const truth = chain[method](...params);
+    const result = tamper ? tamper(method, params, truth) : truth;
+    try {
+      return parse(result);
+    } catch (error) {
+      throw new UnavailableError("rpc:base", `${method}: ${error.message}`);
+    }
+  }
+  return {
+    chainId: 8453,
+    cost: () => ({ calls: calls.length, httpRequests: 0, bytes: 0 }),
+    read: async (request) => answer(request),
+    async readAll(requests, onAnswer) {
+      return requests.map((request, index) => {
+        const value = answer(request);
+        onAnswer?.(value, index);
+        return value;
+      });
+    },
+  };
+}
+
+function pinnedAt(chain, block) {
+  return blockHeader(block).parse(chain.eth_getBlockByNumber(`0x${block.toString(16)}`, false));
+}
+
+export function read(chain, options = {}) {
+  const { reader = directReader(chain), cache = createMemoryHistoryCache(), ...rest } = options;
+  const { hints, onProgress, block = Number(chain.eth_blockNumber()), ...query } = rest;
+  return readHistory(
+    { reader, cache, hints, onProgress },
+    {
+      chainId: 8453,
+      pinned: pinnedAt(chain, block),
+      windowSeconds: 90 * 86_400,
+      maxTransactions: 500,
+      ...query,
+    },
+  );
+}
+
+/** An authorization as a node lists it. */
+export const listed = ({ chainId, address, nonce, r, s, yParity }) => ({
+  address,
+  r,
+  s,
+  chainId: `0x${chainId.toString(16)}`,
+  nonce: `0x${nonce.toString(16)}`,
+  yParity: `0x${yParity}`,
+});
