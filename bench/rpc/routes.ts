@@ -1,4 +1,3 @@
-import { FactStore } from "../../src/backtest/fact-store.ts";
 import { gradeWallet } from "../../src/backtest/grade-wallet.ts";
 import {
   createMemoryContractCache,
@@ -12,6 +11,7 @@ import { type Hex, hashJson } from "../../src/core/hash.ts";
 import { systemRuntime } from "../../src/core/runtime.ts";
 import { createMemoryHistoryCache } from "../../src/history/cache.ts";
 import { BASE } from "../../src/protocol/chains.ts";
+import { FactStore } from "../../src/rpc/fact-store.ts";
 import type { ChainReader, RpcRequest } from "../../src/rpc/reader.ts";
 import { blockHeader } from "../../src/rpc/requests.ts";
 import { readByPlainBisection } from "./plain-bisection.ts";

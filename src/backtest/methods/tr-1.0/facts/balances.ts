@@ -1,8 +1,8 @@
 import { defined } from "../../../../core/errors.ts";
 import type { SentTransaction } from "../../../../history/types.ts";
 import type { Address } from "../../../../protocol/address.ts";
+import type { FactStore } from "../../../../rpc/fact-store.ts";
 import { balanceAt } from "../../../../rpc/requests.ts";
-import type { FactStore } from "../../../fact-store.ts";
 import type { Facts } from "../checks/facts.ts";
 
 export async function readBalancesBefore(

@@ -3,6 +3,7 @@ import { floorDiv } from "../../../../core/integer-math.ts";
 import { median, ratio, times } from "../../../../core/ratio.ts";
 import { isDeposit, optional } from "../../../../history/parse-transaction.ts";
 import type { SentTransaction } from "../../../../history/types.ts";
+import type { FactStore } from "../../../../rpc/fact-store.ts";
 import type { RpcRequest } from "../../../../rpc/reader.ts";
 import {
   parseBigint,
@@ -11,7 +12,6 @@ import {
   parseRecord,
   wholeBlock,
 } from "../../../../rpc/requests.ts";
-import type { FactStore } from "../../../fact-store.ts";
 import type { Facts } from "../checks/facts.ts";
 
 const FIRST_FEE_MARKET_TYPE = 2n;

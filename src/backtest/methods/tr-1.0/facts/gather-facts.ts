@@ -1,7 +1,7 @@
 import { ascending } from "../../../../core/integer-math.ts";
 import type { History } from "../../../../history/types.ts";
 import type { Address } from "../../../../protocol/address.ts";
-import type { FactStore } from "../../../fact-store.ts";
+import type { FactStore } from "../../../../rpc/fact-store.ts";
 import type { AddressLists } from "../../../ports.ts";
 import type { ContractSources } from "../../../sources/contracts.ts";
 import { transactionsToScore } from "../build-report.ts";

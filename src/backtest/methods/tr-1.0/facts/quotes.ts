@@ -3,12 +3,13 @@ import { tradeOf } from "../../../../history/events/swaps.ts";
 import type { SentTransaction } from "../../../../history/types.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { ChainId } from "../../../../protocol/chains.ts";
+import type { FactStore, Question } from "../../../../rpc/fact-store.ts";
 import { authenticatePools, type UniswapPool } from "../../../../venues/authenticate.ts";
 import { quoteAt, sqrtPriceAt } from "../../../../venues/quote.ts";
-import { type FactStore, keyFor, type Question } from "../../../fact-store.ts";
 import type { Facts, Quotes } from "../checks/facts.ts";
 import { swapsIn } from "../checks/swap-selection.ts";
 import { SWAPS } from "../constants.ts";
+import { keyFor } from "./fact-key.ts";
 
 export async function readUniswapPools(
   store: FactStore,

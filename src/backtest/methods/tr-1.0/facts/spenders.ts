@@ -2,7 +2,7 @@ import { isContractAt } from "../../../../history/account-kind.ts";
 import type { History } from "../../../../history/types.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { SpenderKind } from "../../../../protocol/report-checks.ts";
-import type { FactStore } from "../../../fact-store.ts";
+import type { FactStore } from "../../../../rpc/fact-store.ts";
 import { type ContractSources, readVerification } from "../../../sources/contracts.ts";
 import type { Facts } from "../checks/facts.ts";
 

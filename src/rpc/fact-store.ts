@@ -1,30 +1,26 @@
 import * as z from "zod";
 import { defined } from "../core/errors.ts";
-import type { SentTransaction } from "../history/types.ts";
 import type { Progress } from "../protocol/jobs.ts";
-import type { ChainReader, RpcRequest } from "../rpc/reader.ts";
-import { METHOD_VERSION } from "./methods/tr-1.0/constants.ts";
+import type { ChainReader, RpcRequest } from "./reader.ts";
 
 /** Raise it when the meaning of a key or the shape of a value changes. */
-const FORMAT = 1;
+const FORMAT = 2;
 /** About 1 MB. Only a wallet that logs swaps from thousands of contracts has more. */
 const MAX_SAVED_ENTRIES = 6000;
 
 const savedSchema = z.object({
   format: z.literal(FORMAT),
-  methodVersion: z.literal(METHOD_VERSION),
   entries: z.array(z.tuple([z.string(), z.unknown()])),
 });
 
-/** A read whose answer is plain JSON and can never change, under a key that says what it is. */
+/**
+ * A read whose answer is plain JSON and can never change. Its key must say all that the answer
+ * depends on, since every method shares the store. Put a block's hash in it, and never only the
+ * number: two chains can share an id.
+ */
 export interface Question<T> {
   key: string;
   request: RpcRequest<T>;
-}
-
-/** The block's hash ties an answer to one chain, even where two chains share an id. */
-export function keyFor(kind: string, { blockHash, nonce }: SentTransaction): string {
-  return `${kind}:${blockHash}:${nonce}`;
 }
 
 /** What has been read about one wallet's samples, so that no call is paid for twice. */
@@ -78,7 +74,7 @@ export class FactStore {
   serialize(): string | undefined {
     if (this.#answers.size === 0) return undefined;
     const entries = [...this.#answers].slice(-MAX_SAVED_ENTRIES);
-    return JSON.stringify({ format: FORMAT, methodVersion: METHOD_VERSION, entries });
+    return JSON.stringify({ format: FORMAT, entries });
   }
 }
 
