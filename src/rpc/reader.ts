@@ -10,6 +10,7 @@ export type ReadMethod =
   | "eth_getBlockByNumber"
   | "eth_getCode"
   | "eth_getLogs"
+  | "eth_getStorageAt"
   | "eth_getTransactionByHash"
   | "eth_getTransactionBySenderAndNonce"
   | "eth_getTransactionCount"

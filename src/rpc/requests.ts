@@ -1,3 +1,4 @@
+import { numberToHex } from "viem";
 import type { Hex } from "../core/hash.ts";
 import { isRecord } from "../core/is-record.ts";
 import type { Address } from "../protocol/address.ts";
@@ -96,4 +97,13 @@ export function codeAt(address: Address, block: BlockTag): RpcRequest<Hex> {
 
 export function balanceAt(address: Address, block: BlockTag): RpcRequest<bigint> {
   return { method: "eth_getBalance", params: [address, toBlockParam(block)], parse: parseBigint };
+}
+
+export function storageAt(address: Address, slot: Hex, block: BlockTag): RpcRequest<Hex> {
+  return {
+    method: "eth_getStorageAt",
+    params: [address, slot, toBlockParam(block)],
+    // Some nodes drop a word's leading zeros.
+    parse: (result) => numberToHex(result === "0x" ? 0n : parseBigint(result), { size: 32 }),
+  };
 }

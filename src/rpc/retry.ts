@@ -3,7 +3,7 @@ import { SECOND_MS } from "../core/time.ts";
 import type { EndpointView } from "./budget.ts";
 import { type CallGroup, type RetryState, shortcutOf } from "./call-queue.ts";
 import { type Failure, type FailureKind, failure, isOutage } from "./failure.ts";
-import type { RpcRequest } from "./reader.ts";
+import type { ReadMethod, RpcRequest } from "./reader.ts";
 
 export type Route =
   | { type: "send"; endpoints: number[] }
@@ -15,11 +15,19 @@ export type Route =
 /** Long enough for a quota that is counted by the minute. */
 export const LONGEST_WAIT_MS = 70 * SECOND_MS;
 
-const STATE_METHODS = ["eth_call", "eth_getBalance", "eth_getCode", "eth_getTransactionCount"];
+/** Where each method that reads state names its block. */
+const BLOCK_PARAMETER: Partial<Record<ReadMethod, number>> = {
+  eth_call: 1,
+  eth_getBalance: 1,
+  eth_getCode: 1,
+  eth_getTransactionCount: 1,
+  eth_getStorageAt: 2,
+};
 
 /** The block whose state a request reads, when it names one by number. */
 export function stateBlockOf({ method, params }: RpcRequest<unknown>): number | undefined {
-  const block = STATE_METHODS.includes(method) ? Number(params[1]) : Number.NaN;
+  const position = BLOCK_PARAMETER[method];
+  const block = position === undefined ? Number.NaN : Number(params[position]);
   return Number.isNaN(block) ? undefined : block;
 }
 
