@@ -14,7 +14,10 @@ export const CONTRACTS = {
     uniswapV3Factory: "0x33128a8fc17869897dce68ed026d694621f6fdfd",
     quoterV2: "0x3d4e44eb1374240ce5f1b871ab261cd16335b76a",
     swapRouter02: "0x2626664c2603336e57b271c5c0b26f421741e481",
+    uniswapV2Factory: "0x8909dc15e40173ff4699343b6eb8132c65e18ec6",
     uniswapV4PoolManager: "0x498581ff718922c3f8e6a244956af099b2652b2b",
+    uniswapV4PositionManager: "0x7c5f5a4bbd8fd63184577525326123b519429bdc",
+    aeroConcentratedFactory: "0x9cb220581b91b0c83223012fe69688b92ad07a76",
     weth: "0x4200000000000000000000000000000000000006",
     usdc: "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913",
   },
@@ -22,7 +25,10 @@ export const CONTRACTS = {
     uniswapV3Factory: "0x1f98431c8ad98523631ae4a59f267346ea31f984",
     quoterV2: "0x61ffe014ba17989e743c5f6cb21bf9697530b21e",
     swapRouter02: "0x68b3465833fb72a70ecdf485e0e4c7bd8665fc45",
+    uniswapV2Factory: "0x5c69bee701ef814a2b6a3edd4b1652cb9cc5aa6f",
     uniswapV4PoolManager: "0x000000000004444c5dc75cb358380d2e3de08a90",
+    uniswapV4PositionManager: "0xbd216513d74c8cf14cf4747e6aaa6420ff64ee9e",
+    aeroConcentratedFactory: "0xf4fd2e6c5b60c5b365cd1b96dd6245e6d60414c2",
     weth: "0xc02aaa39b223fe8d0a0e5c4f27ead9083c756cc2",
     usdc: "0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48",
   },
@@ -34,6 +40,9 @@ export const SLIPSTREAM_FACTORIES: readonly Address[] = [
   "0xade65c38cd4849adba595a4323a8c7ddfe89716a",
   "0xf8f2eb4940cfe7d13603dddd87f123820fc061ef",
 ];
+
+/** On Base. It makes both stable and volatile pools. */
+export const AERODROME_FACTORY: Address = "0x420dd381b31aef6683db6b902084cb0ffece40da";
 
 /** Virtuals ACP on Base, in its three generations. */
 export const ACP = {
