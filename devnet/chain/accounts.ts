@@ -1,5 +1,7 @@
+import { secp256k1 } from "@noble/curves/secp256k1.js";
 import type { SignedAuthorization } from "viem";
 import { privateKeyToAddress, signAuthorization } from "viem/accounts";
+import { bytesToHex, concat, hexToBytes, numberToHex } from "viem/utils";
 import { type Hex, sha256Hex } from "../../src/core/hash.ts";
 import { type Address, lowerAddress } from "../../src/protocol/address.ts";
 import type { ChainClient } from "./client.ts";
@@ -13,6 +15,25 @@ export function keyOf(label: string): Hex {
 
 export function addressOf(label: string): Address {
   return lowerAddress(privateKeyToAddress(keyOf(label)));
+}
+
+/** An address, and how it signs a hash: with its own key, or as a contract checks by ERC-1271. */
+export interface Signer {
+  address: Address;
+  sign(hash: Hex): Hex;
+}
+
+/** Signs as `r`, `s`, `v`. viem's signing is asynchronous, and scripts are plain lists. */
+export function signerOf(label: string): Signer {
+  const key = hexToBytes(keyOf(label));
+  return {
+    address: addressOf(label),
+    sign(hash) {
+      const signed = secp256k1.sign(hexToBytes(hash), key, { prehash: false, format: "recovered" });
+      const v = numberToHex(27 + (signed[0] ?? 0));
+      return concat([bytesToHex(signed.slice(1)), v]);
+    },
+  };
 }
 
 /** Sends every transaction that sets a chain up. */

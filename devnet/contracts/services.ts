@@ -40,3 +40,21 @@ export function executeAs(account: Address, calls: readonly Call[]): Call {
 export function createAs(account: Address): Call {
   return callTo(account, compiled("SmartAccount"), "createContract");
 }
+
+/** A contract that passes on the ETH that it is sent, and logs nothing. */
+export function deployForwarder(chain: ChainClient, address: Address): Promise<void> {
+  return placeContracts(chain, [{ address, artifact: compiled("Forwarder") }]);
+}
+
+export function forwardEther(forwarder: Address, to: Address, value: bigint): Call {
+  return { ...callTo(forwarder, compiled("Forwarder"), "forward", [to]), value };
+}
+
+/** A contract that answers any call by logging a `Transfer` from the caller to `recipient`. */
+export function deployFalseLogger(
+  chain: ChainClient,
+  address: Address,
+  recipient: Address,
+): Promise<void> {
+  return placeContracts(chain, [{ address, artifact: compiled("FalseLogger"), args: [recipient] }]);
+}

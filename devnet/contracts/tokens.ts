@@ -1,7 +1,11 @@
-import { parseUnits } from "viem/utils";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { parseAbi, parseUnits } from "viem/utils";
+import { defined } from "../../src/core/errors.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import type { ChainId } from "../../src/protocol/chains.ts";
 import { CONTRACTS, PERMIT2 } from "../../src/rpc/address-book.ts";
+import { ETHER, fund } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
 import type { Call } from "../chain/mine.ts";
 import { compiled } from "./compile.ts";
@@ -15,7 +19,21 @@ export interface Token {
 
 export const UNLIMITED = 2n ** 256n - 1n;
 export const PERMIT2_UNLIMITED = 2n ** 160n - 1n;
-const NEVER_EXPIRES = 2 ** 48 - 1;
+export const NEVER_EXPIRES = 2 ** 48 - 1;
+
+const CONTRACT_BY_SYMBOL: Record<string, string> = { USDC: "UsdCoin", WETH: "WrappedEther" };
+const WETH_BACKING_WEI = 10_000_000n * ETHER;
+
+export const PERMIT2_ABI = {
+  abi: parseAbi([
+    "struct PermitDetails { address token; uint160 amount; uint48 expiration; uint48 nonce; }",
+    "struct PermitSingle { PermitDetails details; address spender; uint256 sigDeadline; }",
+    "function approve(address token, address spender, uint160 amount, uint48 expiration)",
+    "function permit(address owner, PermitSingle permit, bytes signature)",
+    "function transferFrom(address from, address to, uint160 amount, address token)",
+    "function lockdown((address, address)[] approvals)",
+  ]),
+};
 
 export function wethOn(chainId: ChainId): Token {
   return { symbol: "WETH", address: CONTRACTS[chainId].weth, decimals: 18 };
@@ -30,17 +48,19 @@ export function units(token: Token, amount: number): bigint {
   return parseUnits(amount.toFixed(Math.min(token.decimals, 8)), token.decimals);
 }
 
-/** ERC-20 tokens that anyone may mint. */
-export function deployTokens(chain: ChainClient, tokens: readonly Token[]): Promise<void> {
-  const artifact = compiled("Token");
-  return placeContracts(
+/** ERC-20 tokens that anyone may mint. USDC also takes signatures, and WETH wraps ETH. */
+export async function deployTokens(chain: ChainClient, tokens: readonly Token[]): Promise<void> {
+  await placeContracts(
     chain,
     tokens.map(({ address, symbol, decimals }) => ({
       address,
-      artifact,
+      artifact: compiled(CONTRACT_BY_SYMBOL[symbol] ?? "Token"),
       args: [symbol, decimals],
     })),
   );
+  // Minted WETH has no ETH behind it, and must still unwrap.
+  const wrappers = tokens.filter(({ symbol }) => symbol === "WETH").map(({ address }) => address);
+  await fund(chain, wrappers, WETH_BACKING_WEI);
 }
 
 export function mint(token: Token, to: Address, amount: bigint): Call {
@@ -51,26 +71,35 @@ export function transfer(token: Token, to: Address, amount: bigint): Call {
   return callTo(token.address, compiled("Token"), "transfer", [to, amount]);
 }
 
+/** A spender's pull, to be sent by the spender. */
+export function transferFrom(token: Token, from: Address, to: Address, amount: bigint): Call {
+  return callTo(token.address, compiled("Token"), "transferFrom", [from, to, amount]);
+}
+
 export function approve(token: Token, spender: Address, amount: bigint): Call {
   return callTo(token.address, compiled("Token"), "approve", [spender, amount]);
 }
 
-export function deployPermit2(chain: ChainClient): Promise<void> {
-  return placeContracts(chain, [{ address: PERMIT2, artifact: compiled("Permit2Events") }]);
-}
-
-export function permit2Approve(token: Token, spender: Address, amount: bigint): Call {
-  const args = [token.address, spender, amount, NEVER_EXPIRES];
-  return callTo(PERMIT2, compiled("Permit2Events"), "approve", args);
-}
-
-export function permit2Permit(token: Token, spender: Address, amount: bigint): Call {
-  const args = [token.address, spender, amount, NEVER_EXPIRES];
-  return callTo(PERMIT2, compiled("Permit2Events"), "permit", args);
+export function permit2Approve(
+  token: Token,
+  spender: Address,
+  amount: bigint,
+  expiresSeconds = NEVER_EXPIRES,
+): Call {
+  return callTo(PERMIT2, PERMIT2_ABI, "approve", [token.address, spender, amount, expiresSeconds]);
 }
 
 export function permit2Lockdown(token: Token, spender: Address): Call {
-  return callTo(PERMIT2, compiled("Permit2Events"), "lockdown", [[[token.address, spender]]]);
+  return callTo(PERMIT2, PERMIT2_ABI, "lockdown", [[[token.address, spender]]]);
+}
+
+/** Uniswap's own Permit2. Its package has only the runtime code, inside a test helper. */
+export async function deployPermit2(chain: ChainClient): Promise<void> {
+  const helper = createRequire(import.meta.url).resolve(
+    "@uniswap/v4-periphery/lib/permit2/test/utils/DeployPermit2.sol",
+  );
+  const [, code] = /hex"([0-9a-f]+)"/.exec(readFileSync(helper, "utf8")) ?? [];
+  await chain.rpc("anvil_setCode", [PERMIT2, `0x${defined(code, "Permit2's code")}`]);
 }
 
 /** An emitter of ERC-721's two approval events. */

@@ -27,6 +27,8 @@ Everything here is on a local chain, with scripted wallets and a seeded market.
   Base RPC        ${base.url}
   Ethereum RPC    ${ethereum.url}
   Sepolia RPC     ${sepolia.url}
+  Base index      ${standIns.datasets.base}
+  Ethereum index  ${standIns.datasets.ethereum}
   Explorer API    ${standIns.explorer}
   Admin token     ${ADMIN_TOKEN}
 

@@ -1,10 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { Hono } from "hono";
 import { type Address, lowerAddress } from "../../src/protocol/address.ts";
 import { connectChain } from "../chain/client.ts";
 import { createExplorer } from "./explorer.ts";
+import { serveOnLoopback } from "./loopback.ts";
+import { type IndexedChain, indexChain } from "./portal.ts";
+import { createPortalDataset, type PortalDataset } from "./portal-dataset.ts";
 
 export interface StandInFacts {
   /** Sourcify calls these verified, on every chain, and any other address unverified. */
@@ -13,16 +13,23 @@ export interface StandInFacts {
   ipfsFiles?: Record<string, string>;
   /** The chain that the Etherscan-style explorer indexes. */
   explorerChain?: { url: string; chainId: number };
+  /** The chains that the portal indexes. */
+  indexedChains?: Partial<Record<DatasetName, IndexedChain>>;
 }
+
+type DatasetName = "base" | "ethereum";
 
 export interface StandInUrls {
   sourcify: string;
   explorer: string;
   ipfs: string;
   lists: Record<string, string>;
+  /** The portal's datasets. */
+  datasets: Record<DatasetName, string>;
 }
 
-export type StandInName = keyof StandInUrls;
+/** The portal has switches of its own. */
+export type StandInName = Exclude<keyof StandInUrls, "datasets">;
 
 export interface StandIns {
   urls: StandInUrls;
@@ -30,24 +37,31 @@ export interface StandIns {
   down: Set<StandInName>;
   /** The path of every request so far. */
   requests: string[];
+  /** Each indexed chain's faults and counts. */
+  portals: Record<string, PortalDataset>;
   stop(): Promise<void>;
 }
 
 /** The outside services, on one free loopback port. The facts are read anew for each request. */
 export async function startStandIns(facts: StandInFacts): Promise<StandIns> {
-  const app = createServices(facts);
+  const portals = Object.fromEntries(
+    Object.entries(facts.indexedChains ?? {}).map(([name, chain]) => [
+      name,
+      createPortalDataset(indexChain(chain)),
+    ]),
+  );
+  const app = createServices(facts, portals);
   const down = new Set<StandInName>();
   const requests: string[] = [];
 
-  const server = createServer(async ({ url: path = "/" }, response) => {
+  const { origin, stop } = await serveOnLoopback((request) => {
+    const { pathname, search } = new URL(request.url);
+    const path = pathname + search;
     requests.push(path);
     const isDown = [...down].some((name) => path.startsWith(`/${name}/`));
-    const reply = isDown ? new Response("Unavailable", { status: 503 }) : await app.request(path);
-    response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+    return isDown ? new Response("Unavailable", { status: 503 }) : app.fetch(request);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const lists = Object.keys(facts.lists ?? {}).map((name) => [name, `${origin}/lists/${name}`]);
   return {
     urls: {
@@ -55,17 +69,16 @@ export async function startStandIns(facts: StandInFacts): Promise<StandIns> {
       explorer: `${origin}/explorer/api`,
       ipfs: origin,
       lists: Object.fromEntries(lists),
+      datasets: { base: `${origin}/datasets/base`, ethereum: `${origin}/datasets/ethereum` },
     },
     down,
     requests,
-    async stop() {
-      server.close().closeAllConnections();
-      await once(server, "close");
-    },
+    portals,
+    stop,
   };
 }
 
-function createServices(facts: StandInFacts): Hono {
+function createServices(facts: StandInFacts, portals: StandIns["portals"]): Hono {
   const app = new Hono();
   app.get("/sourcify/v2/contract/:chainId/:address", (context) => {
     const { chainId, address } = context.req.param();
@@ -81,6 +94,9 @@ function createServices(facts: StandInFacts): Hono {
     const file = facts.ipfsFiles?.[context.req.param("cid")];
     return file ? context.text(file) : context.notFound();
   });
+  for (const [name, portal] of Object.entries(portals)) {
+    app.all(`/datasets/${name}/*`, (context) => portal.fetch(context.req.raw));
+  }
   if (facts.explorerChain) {
     const answer = createExplorer(connectChain(facts.explorerChain));
     app.get("/explorer/api", async (context) => context.json(await answer(context.req.query())));

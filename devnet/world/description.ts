@@ -41,6 +41,8 @@ export function settingsFor(
     BASE_RPC_URLS: base.url,
     ETHEREUM_RPC_URLS: ethereum.url,
     SEPOLIA_RPC_URLS: sepolia.url,
+    BASE_INDEX_URL: standIns.datasets.base,
+    ETHEREUM_INDEX_URL: standIns.datasets.ethereum,
     ETHEREUM_EXPLORER_URL: standIns.explorer,
     SOURCIFY_URL: standIns.sourcify,
     ADDRESS_LISTS: lists.join(","),

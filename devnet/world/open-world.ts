@@ -2,6 +2,7 @@ import { DAY_SECONDS, SECOND_MS } from "../../src/core/time.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import { BASE, ETHEREUM, SEPOLIA } from "../../src/protocol/chains.ts";
 import { type LocalChain, startAnvil } from "../chain/anvil.ts";
+import type { IndexedChain } from "../stand-ins/portal.ts";
 import { type StandInFacts, startStandIns } from "../stand-ins/server.ts";
 import { IPFS_FILES } from "./agents.ts";
 import { type Calendar, calendarAt } from "./calendar.ts";
@@ -47,7 +48,7 @@ export async function openWorld(
     scriptedBlocks("onEthereum", presentSeconds),
   ]);
   const [standIns, pools] = await Promise.all([
-    startStandIns(standInFacts(ethereum)),
+    startStandIns(standInFacts(addressOfChain(base), addressOfChain(ethereum))),
     setUpBase(base, sendersOf(baseActs), calendar.dayAt(startSeconds)),
     setUpEthereum(ethereum, sendersOf(ethereumActs)),
     setUpSepolia(sepolia),
@@ -90,12 +91,13 @@ export async function openWorld(
   };
 }
 
-export function standInFacts(ethereum: ChainAddress): StandInFacts {
+export function standInFacts(base: IndexedChain, ethereum: IndexedChain): StandInFacts {
   return {
     verified: VERIFIED_CONTRACTS,
     lists: ADDRESS_LISTS,
     ipfsFiles: IPFS_FILES,
     explorerChain: ethereum,
+    indexedChains: { base, ethereum },
   };
 }
 

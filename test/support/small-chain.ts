@@ -18,6 +18,8 @@ export function quietSettings({ base, ethereum = base }) {
     BASE_RPC_URLS: base.url,
     ETHEREUM_RPC_URLS: ethereum.url,
     SEPOLIA_RPC_URLS: "none",
+    BASE_INDEX_URL: "none",
+    ETHEREUM_INDEX_URL: "none",
     ETHEREUM_EXPLORER_URL: "none",
     SOURCIFY_URL: base.url,
     ADDRESS_LISTS: "none",

@@ -34,7 +34,13 @@ export async function forkWorld() {
     [shared.base, shared.ethereum, shared.sepolia].map((chain) => forkAnvil(chain)),
   );
   await sepolia.rpc("evm_setAutomine", [true]);
-  const facts = structuredClone(standInFacts({ url: ethereum.url, chainId: ethereum.chainId }));
+  const { datasets } = shared.standIns;
+  const facts = structuredClone(
+    standInFacts(
+      { url: base.url, chainId: base.chainId, parentPortalUrl: datasets.base },
+      { url: ethereum.url, chainId: ethereum.chainId, parentPortalUrl: datasets.ethereum },
+    ),
+  );
   const standIns = await startStandIns(facts);
   return {
     ...shared,
@@ -45,6 +51,7 @@ export async function forkWorld() {
     standIns: standIns.urls,
     down: standIns.down,
     requests: standIns.requests,
+    portals: standIns.portals,
     settings: settingsFor({ base, ethereum, sepolia, standIns: standIns.urls }),
     stop: () => Promise.all([base, ethereum, sepolia, standIns].map((part) => part.stop())),
   };

@@ -35,15 +35,41 @@ contract Token {
         return move(msg.sender, to, value);
     }
 
-    function transferFrom(address from, address to, uint256 value) external returns (bool) {
+    function transferFrom(address from, address to, uint256 value) external virtual returns (bool) {
         if (allowance[from][msg.sender] != type(uint256).max) allowance[from][msg.sender] -= value;
         return move(from, to, value);
     }
 
-    function move(address from, address to, uint256 value) private returns (bool) {
+    function move(address from, address to, uint256 value) internal returns (bool) {
         balanceOf[from] -= value;
         balanceOf[to] += value;
         emit Transfer(from, to, value);
         return true;
+    }
+}
+
+/// WETH9's wrapping, on a token that anyone may also mint.
+contract WrappedEther is Token {
+    event Deposit(address indexed to, uint256 value);
+    event Withdrawal(address indexed from, uint256 value);
+
+    constructor(string memory symbol_, uint8 decimals_) Token(symbol_, decimals_) {}
+
+    function deposit() public payable {
+        totalSupply += msg.value;
+        balanceOf[msg.sender] += msg.value;
+        emit Deposit(msg.sender, msg.value);
+    }
+
+    function withdraw(uint256 value) external {
+        totalSupply -= value;
+        balanceOf[msg.sender] -= value;
+        (bool paid,) = msg.sender.call{value: value}("");
+        require(paid, "The ETH was refused");
+        emit Withdrawal(msg.sender, value);
+    }
+
+    receive() external payable {
+        deposit();
     }
 }
