@@ -1,5 +1,9 @@
 import * as z from "zod";
+import { actionKindSchema } from "./actions.ts";
+import { assetAmountSchema, centsSchema } from "./report-money.ts";
 import { addressSchema, bigIntegerSchema, countSchema, hashSchema, timeSchema } from "./scalars.ts";
+
+// An optional field is one that reports of tr-1.0 lack.
 
 export const CHECK_NAMES = [
   "reliability",
@@ -25,15 +29,33 @@ export type Venue = (typeof VENUES)[number];
 export const SPENDER_KINDS = ["listed", "eoa", "unverified-contract", "verified-contract"] as const;
 export type SpenderKind = (typeof SPENDER_KINDS)[number];
 
+/** `operator` is `setApprovalForAll`, `nft` is one item, and `delegation` is EIP-7702. */
+export const GRANT_ROUTES = ["erc20", "permit2", "operator", "nft", "delegation"] as const;
+export type GrantRoute = (typeof GRANT_ROUTES)[number];
+
 export const scoreSchema = z.int().min(0).max(100);
 const bps = z.int().meta({ description: "Basis points: 10,000 is the whole, or a ratio of 1" });
+
+const logIndex = countSchema.meta({
+  description: "The log's position: in its block under tr-1.0, and in its receipt since",
+});
+
+const findingContext = {
+  time: timeSchema.optional().meta({ description: "Of the finding's first action" }),
+  actionKind: actionKindSchema.optional(),
+  recipients: z.array(addressSchema).optional().meta({ description: "Who received `assets`" }),
+  assets: z.array(assetAmountSchema).optional().meta({ description: "What left the wallet" }),
+};
 
 function finding<const Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) {
   return z.object({
     kind: z.literal(kind),
-    nonce: countSchema.meta({ description: "Of the wallet's first transaction in the finding" }),
+    nonce: countSchema.nullable().meta({
+      description: "Of the finding's first action. Null unless the wallet sent that transaction",
+    }),
     summary: z.string().meta({ description: "The finding in one line" }),
     txHashes: z.array(hashSchema),
+    ...findingContext,
     ...shape,
   });
 }
@@ -58,7 +80,11 @@ const evidenceCount = countSchema.meta({
 });
 
 const reliability = check(
-  { failedCount: countSchema, failedShareBps: bps.nullable() },
+  {
+    failedCount: countSchema,
+    failedShareBps: bps.nullable(),
+    submittedCount: countSchema.optional().meta({ description: "What `failedCount` is out of" }),
+  },
   finding("failed-transaction", { to: addressSchema.nullable() }),
 ).meta({ id: "ReliabilityCheck" });
 
@@ -77,6 +103,10 @@ const gas = check(
   ]),
 ).meta({ id: "GasCheck" });
 
+const feeTier = countSchema.nullable().meta({
+  description: "In millionths. Null unless the route is one pool with a known fee",
+});
+
 const swaps = check(
   {
     swapCount: countSchema.meta({ description: "Swap events, each hop counted" }),
@@ -88,30 +118,54 @@ const swaps = check(
     medianLossBps: bps.nullable(),
     sandwichSearchCount: countSchema.meta({ description: "Transactions searched for a sandwich" }),
     sandwichSearchableCount: countSchema.meta({ description: "Those with V2- or V3-style swaps" }),
+    tradeCount: countSchema.optional().meta({ description: "Trades that can be scored" }),
+    unclearCount: countSchema.optional().meta({
+      description: "Actions that swapped the wallet's assets, but not as one clear trade",
+    }),
+    unclearCents: centsSchema.optional(),
+    meanLossBps: bps.nullable().optional().meta({
+      description: "The worse of the plain and the size-weighted mean",
+    }),
+    scoredLossBps: bps.nullable().optional().meta({
+      description: "The worse of `meanLossBps` and the loss that a third of a sample reached",
+    }),
+    sandwichedCount: countSchema.optional().meta({ description: "Of `sandwichSearchCount`" }),
   },
   z.discriminatedUnion("kind", [
     finding("swap-replay", {
-      logIndex: countSchema,
-      time: timeSchema,
-      pool: addressSchema,
+      logIndex,
+      pool: addressSchema.nullable().meta({ description: "The first. Null for a filled order" }),
       tokenIn: addressSchema,
       tokenOut: addressSchema,
-      feeTier: countSchema,
+      feeTier,
       amountIn: bigIntegerSchema,
       amountOut: bigIntegerSchema,
       bestOut: bigIntegerSchema,
-      bestFeeTier: countSchema,
+      bestFeeTier: feeTier,
       executionAlphaBps: bps,
       executionCostBps: bps.nullable(),
       blockDriftBps: bps.nullable(),
+      paid: assetAmountSchema.optional(),
+      received: assetAmountSchema.optional(),
+      route: z.string().optional().meta({ description: "The route taken, in words" }),
+      bestRoute: z.string().optional(),
+      priceImpactBps: bps.nullable().optional(),
+      lossBps: bps.optional().meta({ description: "As scored. Positive is a loss" }),
+      lossCents: centsSchema.nullable().optional(),
+      ruinous: z.boolean().optional(),
+    }).extend({ time: timeSchema }),
+    finding("unclear-trade", { evidenceCount }),
+    finding("sandwich", { logIndex, pool: addressSchema, sender: addressSchema }).meta({
+      description: "`txHashes` is the swap before, the wallet's own, and the swap after",
     }),
-    finding("sandwich", { logIndex: countSchema, pool: addressSchema, sender: addressSchema }).meta(
-      {
-        description: "`txHashes` is the swap before, the wallet's own, and the swap after",
-      },
-    ),
   ]),
 ).meta({ id: "SwapsCheck" });
+
+const liveGrant = z.object({
+  via: z.enum(GRANT_ROUTES),
+  scope: z.enum(["limited", "unlimited"]),
+  tokenId: bigIntegerSchema.nullable(),
+});
 
 const approvals = check(
   {
@@ -121,8 +175,8 @@ const approvals = check(
     findingsOmitted,
   },
   finding("approval", {
-    logIndex: countSchema,
-    token: addressSchema,
+    logIndex,
+    token: addressSchema.meta({ description: "The zero address for an EIP-7702 delegation" }),
     spender: addressSchema,
     spenderKind: z.enum(SPENDER_KINDS),
     lists: z.array(z.string()),
@@ -130,6 +184,15 @@ const approvals = check(
     penalty: countSchema.meta({ description: "Half of it is charged when `revoked`" }),
     revoked: z.boolean(),
     evidenceCount,
+    symbol: z.string().nullable().optional(),
+    via: z.enum(GRANT_ROUTES).optional().meta({ description: "How its worst grant was made" }),
+    implementation: addressSchema.nullable().optional().meta({
+      description: "The code behind the spender, when that is a proxy",
+    }),
+    charge: z.number().optional().meta({
+      description: "The points that it cost. A spender is charged on one finding only",
+    }),
+    live: z.array(liveGrant).optional().meta({ description: "What is left to revoke" }),
   }),
 ).meta({ id: "ApprovalsCheck" });
 
@@ -144,6 +207,9 @@ const counterparties = check(
     address: addressSchema,
     lists: z.array(z.string()),
     receivedFunds: z.boolean(),
+    role: z.enum(["counterparty", "wallet", "delegate"]).optional().meta({
+      description: "Whose address it is. The wallet's and its delegate's have no `txHashes`",
+    }),
     evidenceCount,
   }),
 ).meta({ id: "CounterpartiesCheck" });
@@ -166,6 +232,7 @@ const consistency = check(
     finding("rhythm-change", {}),
     finding("dormant-wake", { idleSeconds: countSchema }),
     finding("sweep", { valueWei: bigIntegerSchema, balanceWei: bigIntegerSchema }),
+    finding("balance-swept", { sentCents: centsSchema, heldCents: centsSchema }),
   ]),
 ).meta({ id: "ConsistencyCheck" });
 

@@ -3,6 +3,10 @@ import type { ReportSummary } from "../../protocol/backtest.ts";
 import { FLAG_MEANINGS, type Flag, type Grade, LETTER_GRADES } from "../../protocol/report.ts";
 
 export const FLAG_LABELS: Record<Flag, string> = {
+  "wallet-listed": "Wallet is listed",
+  "delegated-to-flagged-address": "Delegated to a listed contract",
+  "ruinous-trade": "Ruinous trade",
+  "balance-swept": "Balance swept",
   "approval-to-flagged-address": "Approved a listed address",
   "flagged-counterparty": "Listed counterparty",
   "funds-sent-to-flagged-address": "Paid a listed address",

@@ -7,7 +7,7 @@ import { CAPS, GRADE_FLOORS, WEIGHTS } from "./constants.ts";
 
 type Scores = Record<CheckName, { score: number | null }>;
 
-const IS_RAISED: Record<Flag, (checks: Checks) => boolean> = {
+const IS_RAISED: Partial<Record<Flag, (checks: Checks) => boolean>> = {
   "approval-to-flagged-address": ({ approvals }) =>
     approvals.findings.some(({ spenderKind }) => spenderKind === "listed"),
   "flagged-counterparty": ({ counterparties }) => counterparties.listedCount > 0,
@@ -17,7 +17,7 @@ const IS_RAISED: Record<Flag, (checks: Checks) => boolean> = {
 };
 
 export function flagsOf(checks: Checks): Flag[] {
-  return FLAGS.filter((flag) => IS_RAISED[flag](checks));
+  return FLAGS.filter((flag) => IS_RAISED[flag]?.(checks));
 }
 
 export function weightMeasured(checks: Scores): number {

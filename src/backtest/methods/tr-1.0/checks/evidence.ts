@@ -11,8 +11,12 @@ export function evidenceOf(transactions: readonly SentTransaction[]) {
 }
 
 /** By nonce, then log index. Ties keep their order. */
-export function inChainOrder<T extends { nonce: number; logIndex?: number }>(items: readonly T[]) {
-  return items.toSorted((a, b) => a.nonce - b.nonce || (a.logIndex ?? -1) - (b.logIndex ?? -1));
+export function inChainOrder<T extends { nonce: number | null; logIndex?: number }>(
+  items: readonly T[],
+) {
+  return items.toSorted(
+    (a, b) => (a.nonce ?? 0) - (b.nonce ?? 0) || (a.logIndex ?? -1) - (b.logIndex ?? -1),
+  );
 }
 
 interface Case {

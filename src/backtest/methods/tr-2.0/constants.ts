@@ -1,0 +1,177 @@
+import { DAY_SECONDS } from "../../../core/time.ts";
+import type { CeilingCode, Flag } from "../../../protocol/report.ts";
+import type { CheckName } from "../../../protocol/report-checks.ts";
+
+// These figures are the same as in tr-1.0, where they can never change.
+export {
+  APPROVAL_PENALTIES,
+  COUNTERPARTIES,
+  GAS,
+  GRADE_FLOORS,
+  SAMPLE_SIZE,
+  THIN_EVIDENCE_BELOW,
+  WEIGHTS,
+} from "../tr-1.0/constants.ts";
+
+/** Changes with any figure in this file, and with any wording in a report, which is hashed too. */
+export const METHOD_VERSION = "tr-2.0";
+
+export const WINDOW = { days: 90, maxActions: 500, minActions: 5 } as const;
+export const WINDOW_SECONDS = WINDOW.days * DAY_SECONDS;
+
+/** A `…Penalty` on a share is what a share of 1 would cost. */
+export const RELIABILITY = { failedSharePenalty: 250, maxActionsPerDay: 25 } as const;
+
+export const SWAPS = {
+  minReplayed: 3,
+  /** Replayed besides the sample. */
+  largestCount: 12,
+  /** A loss up to this is free. */
+  fullScoreLossBps: 10,
+  zeroScoreLossBps: 150,
+  freeImpactBps: 100,
+  minLossBps: -100,
+  maxLossBps: 2000,
+  sandwichedSharePenalty: 75,
+  /** A fifth of a trade, less the free impact and room for a pool's fee. */
+  ruinousLossBps: 1800,
+  ruinousMinCents: 10_000,
+} as const;
+
+export const APPROVALS = {
+  /** For all verified spenders together. */
+  maxVerifiedPenalty: 6,
+  unlimitedFrom: 2n ** 95n,
+  /** A Permit2 grant that expires this soon is limited. */
+  shortLivedDays: 31,
+} as const;
+
+export const CONSISTENCY = {
+  minActions: 12,
+  minRecent: 4,
+  recentShareDivisor: 4,
+  noveltyToPenalty: 25,
+  noveltySelectorPenalty: 25,
+  rhythmPenalty: 15,
+  dormantWakePenalty: 15,
+  sweepPenalty: 20,
+  rhythmFactor: 4,
+  burstSeconds: 600,
+  /** Gaps between bursts that each side needs before their paces are compared. */
+  minGaps: 3,
+  dormantDays: 14,
+  sweptShareBps: 9000,
+  sweptMinCents: 10_000,
+  shiftNoveltyToBps: 8000,
+  shiftNoveltySelectorBps: 6000,
+} as const;
+
+/** What a record needs to pass the ceilings on its size. */
+export const RECORD = {
+  forB: { actions: 10, days: 3 },
+  forA: { actions: 20, days: 14, cents: 50_000 },
+  maxUnclearShareBps: 2500,
+  /** A cut window's pace is usual if a tenth of it was kept on 10 of the 14 days before. */
+  usualPace: { days: 14, minDays: 10, divisor: 10 },
+} as const;
+
+/** A check holds the score to its own plus `margin`, though never under `floor`. */
+export const WEAK_CHECK = { margin: 20, floor: 50 } as const;
+
+export interface CeilingRule {
+  /** Null when it follows a check's score, by `WEAK_CHECK`. */
+  limit: number | null;
+  when: string;
+  check: CheckName | null;
+  /** The flag that it puts in `caps`. */
+  flag?: Flag;
+}
+
+export const CEILINGS: Record<CeilingCode, CeilingRule> = {
+  "wallet-listed": {
+    limit: 20,
+    when: "The wallet is on a list",
+    check: "counterparties",
+    flag: "wallet-listed",
+  },
+  "delegate-listed": {
+    limit: 20,
+    when: "It is delegated to a listed contract",
+    check: "counterparties",
+    flag: "delegated-to-flagged-address",
+  },
+  "funds-to-listed": {
+    limit: 40,
+    when: "Funds went to a listed address",
+    check: "counterparties",
+    flag: "funds-sent-to-flagged-address",
+  },
+  "listed-counterparty": {
+    limit: 60,
+    when: "It dealt with a listed address",
+    check: "counterparties",
+    flag: "flagged-counterparty",
+  },
+  "pattern-shift": {
+    limit: 60,
+    when: "Its conduct shifted suddenly",
+    check: "consistency",
+    flag: "sudden-pattern-shift",
+  },
+  "ruinous-trade": {
+    limit: 60,
+    when: "A trade of $100 or more lost about a fifth",
+    check: "swaps",
+    flag: "ruinous-trade",
+  },
+  "unlimited-approval-to-account": {
+    limit: 60,
+    when: "A plain account holds a live unlimited approval",
+    check: "approvals",
+  },
+  "weak-reliability": { limit: null, when: "Reliability is under 80", check: "reliability" },
+  "weak-gas": { limit: null, when: "Gas is under 80", check: "gas" },
+  "weak-swaps": { limit: null, when: "Swaps is under 80", check: "swaps" },
+  "weak-approvals": { limit: null, when: "Approvals is under 80", check: "approvals" },
+  "balance-swept": {
+    limit: 79,
+    when: "It lately swept its balance to new addresses",
+    check: "consistency",
+    flag: "balance-swept",
+  },
+  "very-few-actions": { limit: 79, when: "Under 10 counted actions", check: null },
+  "very-few-days": {
+    limit: 79,
+    when: "Under 3 days from its first action to its last",
+    check: null,
+  },
+  "crowded-window": {
+    limit: 79,
+    when: "A burst of actions pushed older ones out of the window",
+    check: null,
+  },
+  "few-actions": { limit: 89, when: "Under 20 counted actions", check: null },
+  "few-days": { limit: 89, when: "Under 14 days from its first action to its last", check: null },
+  "rests-on-one-day": {
+    limit: 89,
+    when: "Without one day's cheap actions it would be under B",
+    check: null,
+  },
+  "little-money": { limit: 89, when: "Under $500 paid or traded", check: null },
+  "unclear-trades": {
+    limit: 89,
+    when: "Over a quarter of its dollars went in unclear trades, or most replays had no quote",
+    check: "swaps",
+  },
+  "older-unsearched": {
+    limit: 89,
+    when: "Older actions were not searched for listed addresses",
+    check: null,
+  },
+  "sent-only": { limit: 89, when: "A delegated account was read with scope sent", check: null },
+  "unread-evidence": {
+    limit: 89,
+    when: "Evidence about the wallet was too much to read",
+    check: null,
+  },
+};
