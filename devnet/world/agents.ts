@@ -35,7 +35,7 @@ interface Applicant {
   uri?: string;
 }
 
-const { shared, mainnetKeeper, ...others } = CAST;
+const { shared, mainnetKeeper, acpProvider, shakyAcpProvider, ...others } = CAST;
 
 const fleet = Array.from({ length: shared.plan.agents }, (_, index) => ({
   ...shared,
@@ -61,13 +61,10 @@ export const AGENTS: Record<ChainId, RegisteredAgent[]> = {
   [ETHEREUM]: enrol(ETHEREUM, [mainnetKeeper, CAST.carefulTrader]),
 };
 
-/** Contract accounts that exist only to take ACP jobs. */
-export const ACP_ACCOUNTS = [addressOf("acp account 1"), addressOf("acp account 2")] as const;
-
 const ACP_JOBS: { generation: AcpGeneration; provider: Address; setLater?: true }[] = [
-  { generation: 1, provider: ACP_ACCOUNTS[0] },
+  { generation: 1, provider: acpProvider.wallet },
   { generation: 2, provider: CAST.contractWallet.wallet },
-  { generation: 3, provider: ACP_ACCOUNTS[1], setLater: true },
+  { generation: 3, provider: shakyAcpProvider.wallet, setLater: true },
   { generation: 3, provider: CAST.scheduledBot.wallet },
 ];
 

@@ -8,8 +8,30 @@ import {
   scheduledBot,
 } from "./characters/bots.ts";
 import { drifter } from "./characters/drifter.ts";
-import { carelessApprover, changesHands, paysListed, phished } from "./characters/risk-takers.ts";
-import { carefulTrader, sandwiched, venueHopper, wrongTier } from "./characters/traders.ts";
+import {
+  carelessApprover,
+  changesHands,
+  listedWallet,
+  paysListed,
+  phished,
+} from "./characters/risk-takers.ts";
+import {
+  acpProvider,
+  batchPayer,
+  carefulOperator,
+  delegatedOperator,
+  failingOperator,
+  safeWithModule,
+  shakyAcpProvider,
+  x402Payer,
+} from "./characters/smart-accounts.ts";
+import {
+  carefulTrader,
+  ruinous,
+  sandwiched,
+  venueHopper,
+  wrongTier,
+} from "./characters/traders.ts";
 
 /** In the order in which they are registered as agents. */
 export const CAST = {
@@ -29,6 +51,16 @@ export const CAST = {
   phished,
   venueHopper,
   drifter,
+  carefulOperator,
+  failingOperator,
+  batchPayer,
+  delegatedOperator,
+  safeWithModule,
+  x402Payer,
+  ruinous,
+  listedWallet,
   shared,
   mainnetKeeper,
+  acpProvider,
+  shakyAcpProvider,
 };

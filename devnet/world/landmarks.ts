@@ -4,8 +4,16 @@ import type { Address } from "../../src/protocol/address.ts";
 import { BASE, CHAIN_IDS } from "../../src/protocol/chains.ts";
 import { ACP, CONTRACTS, IDENTITY_REGISTRY, PERMIT2 } from "../../src/rpc/address-book.ts";
 import { addressOf } from "../chain/accounts.ts";
+import { SAFE_MODULE, SAFE_RELEASES } from "../contracts/safes.ts";
+import { X402_PERMIT2_PROXY } from "../contracts/signed-transfers.ts";
 import { UNISWAP_V2_ROUTER } from "../contracts/swaps.ts";
 import { usdcOn, wethOn } from "../contracts/tokens.ts";
+import {
+  DELEGATES,
+  ENTRY_POINTS,
+  PAYMASTER,
+  TOKEN_PAYMASTER,
+} from "../contracts/user-operations.ts";
 
 export const WETH = wethOn(BASE);
 export const USDC = usdcOn(BASE);
@@ -41,16 +49,29 @@ export const STRANGERS = {
 
 export const DRAINER = addressOf("drainer");
 export const SANCTIONED = addressOf("sanctioned");
+export const MIXER = addressOf("mixer");
 
 export const ADDRESS_LISTS: Record<string, Address[]> = {
   "local-scams": [DRAINER, addressOf("fake airdrop"), addressOf("fake support")],
-  "local-sanctions": [SANCTIONED, addressOf("mixer")],
+  "local-sanctions": [SANCTIONED, MIXER],
 };
 
 export const VERIFIED_CONTRACTS: Address[] = [
   ...CHAIN_IDS.flatMap((chainId) => Object.values(CONTRACTS[chainId])),
   ...Object.values(VERIFIED_SERVICES),
   ...Object.values(ACP),
+  ...Object.values(ENTRY_POINTS),
+  ...Object.values(DELEGATES),
+  ...Object.values(SAFE_RELEASES).flatMap((release) => [
+    release.singleton,
+    release.l2Singleton,
+    release.multiSend,
+    release.multiSendCallOnly,
+  ]),
+  SAFE_MODULE,
+  PAYMASTER,
+  TOKEN_PAYMASTER,
+  X402_PERMIT2_PROXY,
   UNISWAP_V2_ROUTER,
   IDENTITY_REGISTRY,
   PERMIT2,

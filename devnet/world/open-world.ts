@@ -10,6 +10,8 @@ import { CAST } from "./cast.ts";
 import { type ChainAddress, settingsFor, type WorldDescription } from "./description.ts";
 import { ADDRESS_LISTS, VERIFIED_CONTRACTS } from "./landmarks.ts";
 import { describeUniverse, marketBlocks } from "./market.ts";
+import { type Character, type Funds, STARTING_FUNDS } from "./script.ts";
+import { scriptedBlocks } from "./scripted-blocks.ts";
 import { setUpBase, setUpEthereum, setUpSepolia } from "./set-up-chains.ts";
 import { type Plan, type PlannedBlock, Timeline } from "./timeline.ts";
 
@@ -28,8 +30,11 @@ export interface World {
 export const HISTORY_DAYS = 93;
 
 /** The whole history, mined up to the present. */
-export async function buildWorld(presentSeconds?: number): Promise<World> {
-  const world = await openWorld(presentSeconds);
+export async function buildWorld(
+  presentSeconds?: number,
+  cast?: readonly Character[],
+): Promise<World> {
+  const world = await openWorld(presentSeconds, cast);
   await world.mineAt(world.description.presentSeconds);
   return world;
 }
@@ -37,6 +42,7 @@ export async function buildWorld(presentSeconds?: number): Promise<World> {
 /** The chains with their contracts and the stand-ins, at the start of the history. */
 export async function openWorld(
   presentSeconds = Math.floor(Date.now() / SECOND_MS),
+  cast: readonly Character[] = Object.values(CAST),
 ): Promise<World> {
   const startSeconds = presentSeconds - HISTORY_DAYS * DAY_SECONDS;
   const calendar = calendarAt(presentSeconds);
@@ -44,13 +50,13 @@ export async function openWorld(
     startAnvil({ chainId: BASE, startSeconds }),
     startAnvil({ chainId: ETHEREUM, startSeconds }),
     startAnvil({ chainId: SEPOLIA, startSeconds }),
-    scriptedBlocks("onBase", presentSeconds),
-    scriptedBlocks("onEthereum", presentSeconds),
+    scriptedBlocks(cast, "onBase", presentSeconds),
+    scriptedBlocks(cast, "onEthereum", presentSeconds),
   ]);
   const [standIns, pools] = await Promise.all([
     startStandIns(standInFacts(addressOfChain(base), addressOfChain(ethereum))),
-    setUpBase(base, sendersOf(baseActs), calendar.dayAt(startSeconds)),
-    setUpEthereum(ethereum, sendersOf(ethereumActs)),
+    setUpBase(base, cast, fundsFor(cast, baseActs), calendar.dayAt(startSeconds)),
+    setUpEthereum(ethereum, fundsFor([], ethereumActs)),
     setUpSepolia(sepolia),
   ]);
 
@@ -101,21 +107,13 @@ export function standInFacts(base: IndexedChain, ethereum: IndexedChain): StandI
   };
 }
 
-async function scriptedBlocks(
-  script: "onBase" | "onEthereum",
-  presentSeconds: number,
-): Promise<PlannedBlock[]> {
-  const byCharacter = Object.values(CAST).map(async (character) =>
-    (await character[script]()).map(({ daysAgo, steps }) => ({
-      seconds: presentSeconds - Math.round(daysAgo * DAY_SECONDS),
-      transactions: steps.map((step) => ({ from: character.wallet, ...step })),
-    })),
-  );
-  return (await Promise.all(byCharacter)).flat();
-}
-
-function sendersOf(blocks: PlannedBlock[]): Address[] {
-  return [...new Set(blocks.flatMap(({ transactions }) => transactions.map(({ from }) => from)))];
+/** What each wallet and each other sender starts with. */
+function fundsFor(cast: readonly Character[], blocks: PlannedBlock[]): Map<Address, Funds> {
+  const senders = blocks.flatMap(({ transactions }) => transactions.map(({ from }) => from));
+  return new Map([
+    ...senders.map((sender) => [sender, STARTING_FUNDS] as const),
+    ...cast.map(({ wallet, funds }) => [wallet, funds] as const),
+  ]);
 }
 
 function addressOfChain({ url, chainId }: ChainAddress): ChainAddress {

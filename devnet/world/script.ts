@@ -1,7 +1,13 @@
 import { seededRandom } from "../../src/core/seeded-random.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import { addressOf } from "../chain/accounts.ts";
+import type { ChainClient } from "../chain/client.ts";
 import type { Transaction } from "../chain/mine.ts";
+import {
+  type Operation,
+  type OperationAccount,
+  randomNonce,
+} from "../contracts/user-operations.ts";
 
 /** A transaction, sent by the character itself unless it names another sender. */
 export type Step = Omit<Transaction, "from"> & { from?: Address };
@@ -10,6 +16,15 @@ export type Step = Omit<Transaction, "from"> & { from?: Address };
 export interface Act {
   daysAgo: number;
   steps: Step[];
+  /** On Base only. */
+  operations?: Operation[];
+}
+
+/** In whole tokens. */
+export interface Funds {
+  ether: number;
+  usdc: number;
+  weth: number;
 }
 
 type Script<Plan> = (wallet: Address, plan: Plan) => Act[] | Promise<Act[]>;
@@ -19,6 +34,12 @@ interface CharacterSheet<Plan> {
   description: string;
   /** The counts and amounts that the scripts act out, and that tests work from. */
   plan: Plan;
+  /** In place of the address of its name. */
+  wallet?: Address;
+  /** In place of `STARTING_FUNDS`. */
+  funds?: Funds;
+  /** Puts its account, and whatever only it uses, on Base. */
+  deploy?(chain: ChainClient, plan: Plan): Promise<unknown>;
   onBase?: Script<Plan>;
   onEthereum?: Script<Plan>;
 }
@@ -28,6 +49,8 @@ export interface Character<Plan = unknown> {
   description: string;
   wallet: Address;
   plan: Plan;
+  funds: Funds;
+  deploy(chain: ChainClient): Promise<unknown>;
   onBase(): Act[] | Promise<Act[]>;
   onEthereum(): Act[] | Promise<Act[]>;
 }
@@ -40,18 +63,22 @@ export interface Rhythm {
   punctual?: boolean;
 }
 
+/** What every character, and every other sender in a script, starts with. */
+export const STARTING_FUNDS: Funds = { ether: 10, usdc: 500_000, weth: 50 };
+
 /** How far an act may stray, as a share of the gap between two. They never change places. */
 const STRAY = 0.5;
 
 /** The wallet's key is `keyOf(name)`. */
 export function character<Plan>(sheet: CharacterSheet<Plan>): Character<Plan> {
-  const { name, description, plan } = sheet;
-  const wallet = addressOf(name);
+  const { name, description, plan, wallet = addressOf(name), funds = STARTING_FUNDS } = sheet;
   return {
     name,
     description,
     wallet,
     plan,
+    funds,
+    deploy: async (chain) => sheet.deploy?.(chain, plan),
     onBase: () => sheet.onBase?.(wallet, plan) ?? [],
     onEthereum: () => sheet.onEthereum?.(wallet, plan) ?? [],
   };
@@ -70,6 +97,18 @@ export function repeat(rhythm: Rhythm, stepsAt: (index: number) => Step | Step[]
     daysAgo: fromDaysAgo - gapDays * (index + (punctual ? 0 : STRAY * (0.5 + random()))),
     steps: [stepsAt(index)].flat(),
   }));
+}
+
+/** Like `repeat`, with one user operation an act. Each has a random nonce key of its own. */
+export function operate(
+  account: OperationAccount,
+  rhythm: Rhythm,
+  operationAt: (index: number) => Pick<Operation, "calls" | "paymaster">,
+): Act[] {
+  return repeat(rhythm, () => []).map((act, index) => {
+    const nonce = randomNonce(`${account.address} ${act.daysAgo}`);
+    return { ...act, operations: [{ account, nonce, ...operationAt(index) }] };
+  });
 }
 
 /** Whether this is one of `picked` indexes spread evenly over `count`. */

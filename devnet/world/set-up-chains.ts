@@ -2,13 +2,14 @@ import { registerSchemas } from "../../src/attestation/register-schemas.ts";
 import { systemRuntime } from "../../src/core/runtime.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../src/protocol/chains.ts";
-import { addressOf, ETHER, fund, keyOf } from "../chain/accounts.ts";
+import { addressOf, fund, keyOf } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
 import { deployEas, deployMulticall3 } from "../contracts/infrastructure.ts";
 import { setUp } from "../contracts/place.ts";
 import { createPools, deployPancakeV3, deployUniswapV3, type Pool } from "../contracts/pools.ts";
 import { deployAcp, deployIdentityRegistry } from "../contracts/registries.ts";
-import { deployServices, deploySmartAccounts } from "../contracts/services.ts";
+import { deployServices } from "../contracts/services.ts";
+import { deployX402Proxy } from "../contracts/signed-transfers.ts";
 import { deployUniswapV2 } from "../contracts/swaps.ts";
 import {
   deployCollection,
@@ -19,21 +20,12 @@ import {
   usdcOn,
   wethOn,
 } from "../contracts/tokens.ts";
-import { ACP_ACCOUNTS, acpCalls, registrationCalls } from "./agents.ts";
-import { CAST } from "./cast.ts";
+import { deployEntryPoints } from "../contracts/user-operations.ts";
+import { acpCalls, registrationCalls } from "./agents.ts";
 import { INSTRUMENTS, WETH_INSTRUMENT } from "./instruments.ts";
-import {
-  COLLECTION,
-  DELEGATE_CODE,
-  UNVERIFIED_SERVICES,
-  USDC,
-  VERIFIED_SERVICES,
-  WETH,
-} from "./landmarks.ts";
+import { COLLECTION, UNVERIFIED_SERVICES, USDC, VERIFIED_SERVICES, WETH } from "./landmarks.ts";
 import { MARKET_KEEPER, openMarket } from "./market.ts";
-
-/** What every sender in a script starts with, in whole tokens. */
-const STARTING_FUNDS = { ether: 10, usdc: 500_000, weth: 50 };
+import type { Character, Funds } from "./script.ts";
 
 export const ATTESTER_LABEL = "attester";
 
@@ -43,26 +35,31 @@ const STILL_PAIR = { price: WETH_INSTRUMENT.priceUsd, quoteReserve: 10_000_000 }
 /** Returns the market's pools, opened at the prices of `day`. */
 export async function setUpBase(
   chain: ChainClient,
-  senders: Address[],
+  cast: readonly Character[],
+  funds: Map<Address, Funds>,
   day: number,
 ): Promise<Pool[]> {
   await deployTokens(chain, [USDC, ...INSTRUMENTS]);
-  await setUpEitherChain(chain, BASE, senders);
+  await setUpEitherChain(chain, BASE);
   await fund(chain, [MARKET_KEEPER]);
   await deployPancakeV3(chain);
   await deployUniswapV2(chain, [{ ...STILL_PAIR, token: WETH, quote: USDC }]);
   await deployPermit2(chain);
   await deployCollection(chain, COLLECTION);
-  await deploySmartAccounts(chain, [CAST.contractWallet.wallet, DELEGATE_CODE, ...ACP_ACCOUNTS]);
+  await deployEntryPoints(chain);
+  await deployX402Proxy(chain);
   await deployAcp(chain);
   await setUp(chain, acpCalls());
+  for (const character of cast) await character.deploy(chain);
+  await giveFunds(chain, BASE, funds);
   return openMarket(chain, day);
 }
 
-export async function setUpEthereum(chain: ChainClient, senders: Address[]): Promise<void> {
+export async function setUpEthereum(chain: ChainClient, funds: Map<Address, Funds>): Promise<void> {
   const [token, quote] = [wethOn(ETHEREUM), usdcOn(ETHEREUM)];
   await deployTokens(chain, [token, quote]);
-  await setUpEitherChain(chain, ETHEREUM, senders);
+  await setUpEitherChain(chain, ETHEREUM);
+  await giveFunds(chain, ETHEREUM, funds);
   await createPools(chain, [{ ...STILL_PAIR, protocol: "uniswap-v3", fee: 500, token, quote }]);
 }
 
@@ -72,17 +69,20 @@ export async function setUpSepolia(chain: ChainClient): Promise<void> {
   await registerSchemas({ urls: [chain.url], key: keyOf(ATTESTER_LABEL), runtime: systemRuntime });
 }
 
-async function setUpEitherChain(chain: ChainClient, chainId: ChainId, senders: Address[]) {
-  await fund(chain, senders, BigInt(STARTING_FUNDS.ether) * ETHER);
+async function setUpEitherChain(chain: ChainClient, chainId: ChainId) {
   await deployMulticall3(chain);
   await deployUniswapV3(chain);
   await deployServices(chain, Object.values({ ...VERIFIED_SERVICES, ...UNVERIFIED_SERVICES }));
   await deployIdentityRegistry(chain);
+  await setUp(chain, registrationCalls(chainId));
+}
 
+async function giveFunds(chain: ChainClient, chainId: ChainId, funds: Map<Address, Funds>) {
   const [usdc, weth] = [usdcOn(chainId), wethOn(chainId)];
-  const mints = senders.flatMap((sender) => [
-    mint(usdc, sender, units(usdc, STARTING_FUNDS.usdc)),
-    mint(weth, sender, units(weth, STARTING_FUNDS.weth)),
+  for (const [wallet, { ether }] of funds) await fund(chain, [wallet], units(weth, ether));
+  const mints = [...funds].flatMap(([wallet, held]) => [
+    mint(usdc, wallet, units(usdc, held.usdc)),
+    mint(weth, wallet, units(weth, held.weth)),
   ]);
-  await setUp(chain, [...mints, ...registrationCalls(chainId)]);
+  await setUp(chain, mints);
 }

@@ -64,12 +64,23 @@ const RATED = [
   ["drifter", "base", { approvals: 100 - 2 }],
   ["shared", "base", {}],
   ["mainnetKeeper", "ethereum", {}],
+  // tr-1.0 sees neither price impact nor that the wallet itself is listed.
+  ["ruinous", "base", { swaps: 100, approvals: 100 }],
+  ["listedWallet", "base", { swaps: 100, approvals: 100 }],
 ];
 
 const UNRATED = [
   ["quiet", "eoa", CAST.quiet.plan.callsInWindow, /needs 5/],
   ["contractWallet", "contract", 0, /is a contract/],
   ["mainnetKeeper", "eoa", 0, /needs 5/],
+  ["x402Payer", "eoa", 0, /needs 5/],
+  ["delegatedOperator", "delegated", 0, /needs 5/],
+  ["carefulOperator", "contract", 0, /is a contract/],
+  ["failingOperator", "contract", 0, /is a contract/],
+  ["batchPayer", "contract", 0, /is a contract/],
+  ["safeWithModule", "contract", 0, /is a contract/],
+  ["acpProvider", "contract", 0, /is a contract/],
+  ["shakyAcpProvider", "contract", 0, /is a contract/],
 ];
 
 let world;

@@ -25,8 +25,9 @@ test("it says that it is a local chain, and passes strict health", async () => {
 });
 
 test("every character that sent enough on Base is on the leaderboard", async () => {
-  const unrated = [CAST.quiet, CAST.contractWallet, CAST.mainnetKeeper];
-  const rated = Object.values(CAST).filter((character) => !unrated.includes(character));
+  const rated = Object.values(CAST).filter(
+    ({ wallet }) => wallet !== CAST.quiet.wallet && wallet in demo.sent.base,
+  );
   const { items } = await get("/v1/backtest?chain=base&limit=100");
   expect(items.map(({ wallet }) => wallet)).toEqual(
     expect.arrayContaining(rated.map(({ wallet }) => wallet)),

@@ -16,14 +16,19 @@ beforeAll(async () => {
   world = await sharedWorld();
 });
 
-test("every character's nonce is what its script sent, plus the delegated account's two", async () => {
+test("every character's nonce is what its script sent, and its authorizations and CREATEs", async () => {
+  // A Safe and a SimpleAccount are placed at their addresses, so their nonces start at 0.
+  const usedByOthers = new Map([
+    [CAST.delegated, 2],
+    [CAST.delegatedOperator, 1],
+  ]);
   for (const name of ["base", "ethereum"]) {
     const chain = connectChain(world[name]);
     for (const character of Object.values(CAST)) {
       if (character === CAST.contractWallet) continue;
       const acts = await (name === "base" ? character.onBase() : character.onEthereum());
       const own = acts.flatMap(({ steps }) => steps).filter((step) => step.from === undefined);
-      const others = name === "base" && character === CAST.delegated ? 2 : 0;
+      const others = name === "base" ? (usedByOthers.get(character) ?? 0) : 0;
       const nonce = await chain.rpc("eth_getTransactionCount", [character.wallet, "finalized"]);
       expect([character.name, Number(nonce)]).toEqual([character.name, own.length + others]);
     }

@@ -1,6 +1,6 @@
 import { BASE } from "../../../src/protocol/chains.ts";
-import { authorize } from "../../chain/accounts.ts";
-import { createAs, executeAs, useService } from "../../contracts/services.ts";
+import { addressOf, authorize } from "../../chain/accounts.ts";
+import { createAs, deploySmartAccounts, executeAs, useService } from "../../contracts/services.ts";
 import { DELEGATE_CODE, STRANGERS, VERIFIED_SERVICES } from "../landmarks.ts";
 import { character, once, repeat } from "../script.ts";
 
@@ -9,8 +9,10 @@ const DELEGATED_NAME = "Delegated Account";
 
 export const contractWallet = character({
   name: "Contract Wallet",
-  description: "A smart account. Others send its transactions, so it is counted and not scored.",
+  description:
+    "A contract that others call directly. It logs no action of its own, so it is not rated.",
   plan: { calls: 6, service: vault },
+  deploy: (chain) => deploySmartAccounts(chain, [addressOf("Contract Wallet")]),
   onBase: (wallet, { calls, service }) =>
     repeat({ count: calls, fromDaysAgo: 50, toDaysAgo: 2 }, () => ({
       from: STRANGERS.sponsor,
@@ -23,6 +25,7 @@ export const delegated = character({
   description: "Took on EIP-7702 code in a sponsor's transaction, and still sends its own.",
   /** Two more nonces go to the authorization and to a CREATE, both in the sponsor's transactions. */
   plan: { callsBefore: 10, callsAfter: 16, service: vault },
+  deploy: (chain) => deploySmartAccounts(chain, [DELEGATE_CODE]),
   async onBase(wallet, { callsBefore, callsAfter, service }) {
     const deposit = useService(service, "deposit");
     const terms = { chainId: BASE, delegate: DELEGATE_CODE, nonce: callsBefore };

@@ -1,3 +1,4 @@
+import { BASE } from "../../../src/protocol/chains.ts";
 import { useService } from "../../contracts/services.ts";
 import {
   approve,
@@ -12,6 +13,7 @@ import {
 import {
   COLLECTION,
   DRAINER,
+  MIXER,
   SANCTIONED,
   STRANGERS,
   UNVERIFIED_SERVICES,
@@ -20,6 +22,7 @@ import {
   WETH,
 } from "../landmarks.ts";
 import { character, inTurn, once, repeat } from "../script.ts";
+import { approveAndSwap } from "./traders.ts";
 
 const { vault, lender, marketplace } = VERIFIED_SERVICES;
 const { farm, lottery } = UNVERIFIED_SERVICES;
@@ -75,6 +78,17 @@ export const paysListed = character({
       transfer(USDC, STRANGERS.payee, units(USDC, usdcEach)),
     ),
   ],
+});
+
+export const listedWallet = character({
+  name: "Listed Wallet",
+  description: "Trades as well as Careful Trader does, from an address that is on a list.",
+  wallet: MIXER,
+  plan: { rounds: 12, list: "local-sanctions" },
+  onBase: (wallet, { rounds }) =>
+    repeat({ count: rounds, fromDaysAgo: 32, toDaysAgo: 1.1 }, (index) =>
+      approveAndSwap(BASE, wallet, index),
+    ),
 });
 
 export const changesHands = character({

@@ -1,19 +1,36 @@
 import type { Address } from "../../../src/protocol/address.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../../src/protocol/chains.ts";
 import { CONTRACTS } from "../../../src/rpc/address-book.ts";
+import { addressOf } from "../../chain/accounts.ts";
+import type { Call } from "../../chain/mine.ts";
+import { createPools } from "../../contracts/pools.ts";
 import { buyV3, swapV2, swapV3, swapV3Through, UNISWAP_V2_ROUTER } from "../../contracts/swaps.ts";
-import { approve, UNLIMITED, units, usdcOn, wethOn } from "../../contracts/tokens.ts";
+import {
+  approve,
+  deployTokens,
+  type Token,
+  UNLIMITED,
+  units,
+  usdcOn,
+  wethOn,
+} from "../../contracts/tokens.ts";
 import { AERO } from "../instruments.ts";
 import { ROUTER, STRANGERS, USDC, WETH } from "../landmarks.ts";
 import { character, isAmong, once, repeat, type Step } from "../script.ts";
 
 /** WETH/USDC's deepest pool, which also has the lowest fee. */
-const BEST_FEE = 500;
+export const BEST_FEE = 500;
+
+/** What `approveAndSwap` trades, in whole tokens. */
+export const CAREFUL_SWAPS = { usdcIn: 1500, wethIn: 0.5, fee: BEST_FEE };
+
+/** A made-up token with one small pool, against USDC, which the market does not move. */
+const THIN: Token = { symbol: "THIN", address: addressOf("thin token"), decimals: 18 };
 
 export const carefulTrader = character({
   name: "Careful Trader",
   description: "Approves exactly what it is about to swap, and always uses the best pool.",
-  plan: { rounds: 32, ethereumRounds: 8, usdcIn: 1500, wethIn: 0.5, fee: BEST_FEE },
+  plan: { rounds: 32, ethereumRounds: 8, ...CAREFUL_SWAPS },
   onBase: (wallet, plan) =>
     repeat({ count: plan.rounds, fromDaysAgo: 87, toDaysAgo: 0.2 }, (index) =>
       approveAndSwap(BASE, wallet, index, plan),
@@ -51,7 +68,7 @@ export const sandwiched = character({
 
 export const venueHopper = character({
   name: "Venue Hopper",
-  description: "Trades on Uniswap V2 and through two pools at once, so no swap can be replayed.",
+  description: "Trades on Uniswap V2, and through two pools at once.",
   plan: { v2Swaps: 12, multiHopSwaps: 12, usdcIn: 250 },
   onBase: (wallet, { v2Swaps, multiHopSwaps, usdcIn }) => {
     const count = v2Swaps + multiHopSwaps;
@@ -67,17 +84,39 @@ export const venueHopper = character({
   },
 });
 
-function usdcForWeth(recipient: Address, usdcIn: number) {
+export const ruinous = character({
+  name: "Heavy Handed Trader",
+  description:
+    "Trades well in a deep pool, but once bought so much in a small one that it lost a fifth.",
+  plan: { ...CAREFUL_SWAPS, rounds: 14, token: THIN, poolUsdc: 100_000, heavyUsdcIn: 28_000 },
+  async deploy(chain, { token, poolUsdc, fee }) {
+    await deployTokens(chain, [token]);
+    await createPools(chain, [
+      { protocol: "uniswap-v3", token, quote: USDC, fee, price: 1, quoteReserve: poolUsdc },
+    ]);
+  },
+  onBase: (wallet, plan) => {
+    const heavy = { ...usdcForWeth(wallet, plan.heavyUsdcIn), tokenOut: plan.token, fee: plan.fee };
+    return [
+      once(9.3, approve(USDC, ROUTER, heavy.amountIn), swapV3(heavy)),
+      ...repeat({ count: plan.rounds, fromDaysAgo: 34, toDaysAgo: 0.9 }, (index) =>
+        approveAndSwap(BASE, wallet, index, plan),
+      ),
+    ];
+  },
+});
+
+export function usdcForWeth(recipient: Address, usdcIn: number) {
   return { tokenIn: USDC, tokenOut: WETH, amountIn: units(USDC, usdcIn), recipient };
 }
 
 /** Buys WETH in even rounds and sells it in odd ones. */
-function approveAndSwap(
+export function approveAndSwap(
   chainId: ChainId,
   recipient: Address,
   round: number,
-  plan: { usdcIn: number; wethIn: number; fee: number },
-): Step[] {
+  plan: { usdcIn: number; wethIn: number; fee: number } = CAREFUL_SWAPS,
+): Call[] {
   const [usdc, weth] = [usdcOn(chainId), wethOn(chainId)];
   const swap =
     round % 2 === 0
@@ -89,12 +128,12 @@ function approveAndSwap(
   ];
 }
 
-function armAttacker(): Step[] {
+export function armAttacker(): Step[] {
   const from = STRANGERS.sandwicher;
   return [USDC, WETH].map((token) => ({ from, ...approve(token, ROUTER, UNLIMITED) }));
 }
 
-function sandwich(victim: Step, attackerWeth: number, fee: number): Step[] {
+export function sandwich(victim: Step, attackerWeth: number, fee: number): Step[] {
   const from = STRANGERS.sandwicher;
   const amount = units(WETH, attackerWeth);
   return [
