@@ -10,9 +10,6 @@ const CLI = "npm run -s cli --";
 export function describeTour(demo: DemoDescription): string {
   const { url, base, ethereum, sepolia, standIns } = demo;
   const { wallet } = CAST.sandwiched;
-  const lists = Object.values(standIns.lists).map((list) => `--list ${list}`);
-  // The cache is for the real chains, whose ids these share.
-  const sources = `--no-cache --rpc ${base.url} --sourcify ${standIns.sourcify} ${lists.join(" ")}`;
   const port = Number(new URL(url).port);
   return `
 Everything here is on a local chain, with scripted wallets and a seeded market.
@@ -32,8 +29,12 @@ Everything here is on a local chain, with scripted wallets and a seeded market.
   Explorer API    ${standIns.explorer}
   Admin token     ${ADMIN_TOKEN}
 
+The CLI's \`grade\` and \`verify report\` read these chains with:
+  Base flags      ${sourceFlags(demo, "base")}
+  Ethereum flags  ${sourceFlags(demo, "ethereum")}
+
 In another terminal, grade that report's wallet yourself, and compare the hash:
-  ${CLI} grade ${wallet} ${sources}
+  ${CLI} grade ${wallet} ${sourceFlags(demo, "base")}
 
 Enter the open season, then play it out to see your rank:
   ${CLI} keygen
@@ -41,4 +42,15 @@ Enter the open season, then play it out to see your rank:
   ${port === DEFAULT_PORT ? "" : `PORT=${port} `}npm run advance -- ${FIRST_SEASON.days}
 
 Ctrl-C stops the demo. Nothing is kept.`;
+}
+
+function sourceFlags(demo: DemoDescription, chain: "base" | "ethereum"): string {
+  const { sourcify, lists } = demo.standIns;
+  return [
+    // The cache is for the real chains, whose ids these share.
+    "--no-cache",
+    `--rpc ${demo[chain].url}`,
+    `--sourcify ${sourcify}`,
+    ...Object.values(lists).map((list) => `--list ${list}`),
+  ].join(" ");
 }
