@@ -4,6 +4,8 @@ import type { ChainId } from "../protocol/chains.ts";
 export const PERMIT2: Address = "0x000000000022d473030f116ddee9f6b43ac78ba3";
 export const MULTICALL3: Address = "0xca11bde05977b3631167028862be2a173976ca11";
 export const PANCAKE_V3_FACTORY: Address = "0x0bfbcf9fa4f9c56b0f40a671ad40e0805a091865";
+export const AERO_VOLATILE_FACTORY: Address = "0x8e6a9fcd1d638cc760ffba397605fe3355de76d2";
+export const AERO_STABLE_FACTORY: Address = "0x78589e876edcebdce72ee3436ab3c9ad3a7cef2d";
 export const IDENTITY_REGISTRY: Address = "0x8004a169fb4a3325136eb29fa0ceb6d2e539a432";
 
 export const UNISWAP_V3_POOL_INIT_CODE_HASH =

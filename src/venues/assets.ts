@@ -41,3 +41,8 @@ export const KNOWN_TOKENS: Record<ChainId, readonly KnownAsset[]> = {
 export function knownToken(chainId: ChainId, address: Address): KnownAsset | undefined {
   return KNOWN_TOKENS[chainId].find((token) => token.address === address);
 }
+
+/** ETH trades as WETH, one for one. */
+export function asErc20(chainId: ChainId, asset: Address): Address {
+  return asset === NATIVE_ETH ? CONTRACTS[chainId].weth : asset;
+}

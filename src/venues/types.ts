@@ -14,7 +14,8 @@ export const VENUES = [
 export type Venue = (typeof VENUES)[number];
 
 /** How a pool sets its price, and so how it is quoted. */
-export type Curve = "constant-product" | "volatile" | "stable" | "concentrated" | "v4";
+export const CURVES = ["constant-product", "volatile", "stable", "concentrated", "v4"] as const;
+export type Curve = (typeof CURVES)[number];
 
 /** A pool that a known factory made, or a V4 key whose hash is its id. Plain JSON. */
 export interface Pool {
@@ -39,18 +40,18 @@ export interface BlockId {
   blockHash: Hex;
 }
 
-/** A state of the chain. `key` ties it to a block's hash. Made by `stateBefore` and `stateAfter`. */
+/** The state once `block` has run. `anchor` is that block or the next, and fixes it by its hash. */
 export interface ChainState {
   block: number;
-  key: string;
+  anchor: BlockId;
 }
 
 export function stateBefore({ blockNumber, blockHash }: BlockId): ChainState {
-  return { block: blockNumber - 1, key: `before-${blockHash}` };
+  return { block: blockNumber - 1, anchor: { blockNumber, blockHash } };
 }
 
 export function stateAfter({ blockNumber, blockHash }: BlockId): ChainState {
-  return { block: blockNumber, key: `after-${blockHash}` };
+  return { block: blockNumber, anchor: { blockNumber, blockHash } };
 }
 
 /** Exact input, as the wallet saw it. Either token may be `NATIVE_ETH`, which trades as WETH. */
@@ -95,10 +96,11 @@ export interface TradeQuote {
 /** Millionths of a dollar for `PRICE_UNITS` of an asset's smallest unit. Absent means unpriced. */
 export type Prices = ReadonlyMap<Address, bigint>;
 
-export const PRICE_UNITS = 10n ** 18n;
+export const PRICE_UNITS = 10n ** 30n;
 
 export type Sale =
-  | { status: "quoted"; microUsd: bigint; hop: Hop }
+  /** `hop` is null for USDC, which needs no sale. */
+  | { status: "quoted"; microUsd: bigint; hop: Hop | null }
   /** It has a pool against a priced asset, and selling there fails or yields nothing. */
   | { status: "unsellable" }
   /** No pool pairs it with a priced asset. */

@@ -1,0 +1,69 @@
+import { chunk } from "../core/chunk.ts";
+import { defined } from "../core/errors.ts";
+import type { Hex } from "../core/hash.ts";
+import type { Address } from "../protocol/address.ts";
+import type { ChainId } from "../protocol/chains.ts";
+import { CONTRACTS } from "../rpc/address-book.ts";
+import type { FactStore } from "../rpc/fact-store.ts";
+import { asErc20, knownToken } from "./assets.ts";
+import { findReferencePools } from "./find-pools.ts";
+import { microUsdOf, readPrices } from "./prices.ts";
+import { bestOf, MAX_AMOUNT, quoteRoutes } from "./quote-routes.ts";
+import { resolvePools } from "./resolve-pools.ts";
+import { hopSelling, unsplitRoute } from "./routes.ts";
+import type { Swap } from "./swap-events.ts";
+import type { ChainState, Sale } from "./types.ts";
+
+export interface Holding {
+  token: Address;
+  amount: bigint;
+  /** Swaps in which the wallet traded it. Their pools are tried too. */
+  swaps: readonly Swap[];
+  calldata?: Hex;
+}
+
+const SALES_PER_CALL = 12;
+
+/**
+ * The most that one pool pays for the whole holding in a known asset, after taxes and price impact,
+ * at that asset's mid price. At most 8 calls.
+ */
+export async function quoteSale(
+  store: FactStore,
+  chainId: ChainId,
+  state: ChainState,
+  { amount, swaps, calldata, ...holding }: Holding,
+): Promise<Sale> {
+  const { weth, usdc } = CONTRACTS[chainId];
+  const token = asErc20(chainId, holding.token);
+  if (token === usdc || amount === 0n) return { status: "quoted", microUsd: amount, hop: null };
+
+  const pairs = [usdc, weth].filter((quote) => quote !== token).map((quote) => ({ token, quote }));
+  const [references, used] = await Promise.all([
+    findReferencePools(store, chainId, state, pairs),
+    resolvePools(store, chainId, state, { swaps, tokens: [token], calldata }),
+  ]);
+  const pools = [...references.flat(), ...used].filter((pool) => pool !== null);
+  const toKnownAssets = [...new Map(pools.map((pool) => [pool.id, pool])).values()]
+    .map((pool) => hopSelling(chainId, token, pool))
+    .filter(({ tokenIn }) => asErc20(chainId, tokenIn) === token)
+    .filter(({ tokenOut }) => knownToken(chainId, asErc20(chainId, tokenOut)));
+  const assets = toKnownAssets.map(({ tokenOut }) => tokenOut);
+  const prices = await readPrices(store, chainId, state, assets);
+  const hops = toKnownAssets.filter(({ tokenOut }) => prices.has(tokenOut));
+  if (hops.length === 0) return { status: "unpriced" };
+  if (amount > MAX_AMOUNT) return { status: "unsellable" };
+
+  const orders = hops.map((hop) => ({ route: unsplitRoute([hop]), amountIn: amount }));
+  const fills = await Promise.all(
+    chunk(orders, SALES_PER_CALL).map((some) => quoteRoutes(store, chainId, state, some)),
+  );
+  const best = bestOf(
+    fills.flat().map(({ amountOut }, index) => {
+      const hop = defined(hops[index]);
+      return { hop, amountOut: microUsdOf(prices, hop.tokenOut, amountOut) ?? 0n };
+    }),
+  );
+  if (best === undefined) return { status: "unsellable" };
+  return { status: "quoted", microUsd: best.amountOut, hop: best.hop };
+}
