@@ -1,6 +1,7 @@
+import { defined } from "../../src/core/errors.ts";
 import { type Address, lowerAddress } from "../../src/protocol/address.ts";
-import { chainIdSchema } from "../../src/protocol/chains.ts";
-import { CONTRACTS, PANCAKE_V3_FACTORY } from "../../src/rpc/address-book.ts";
+import { BASE, chainIdSchema } from "../../src/protocol/chains.ts";
+import { CONTRACTS, PANCAKE_V3_FACTORY, SLIPSTREAM_FACTORIES } from "../../src/rpc/address-book.ts";
 import { addressOf } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
 import type { Call } from "../chain/mine.ts";
@@ -9,15 +10,16 @@ import { callTo, placeContracts, readContract, setUp } from "./place.ts";
 import type { Token } from "./tokens.ts";
 
 export type PoolProtocol = "uniswap-v3" | "pancakeswap-v3";
+export type ConcentratedProtocol = PoolProtocol | "slipstream" | "aero";
 
 export interface PoolPair {
   token: Token;
   quote: Token;
 }
 
-export interface PoolPlan extends PoolPair {
-  protocol: PoolProtocol;
-  /** In millionths. Both protocols have 100, 500 and 10000; then 3000 or 2500. */
+export interface PoolPlan<Protocol = PoolProtocol> extends PoolPair {
+  protocol: Protocol;
+  /** In millionths. Uniswap and PancakeSwap have 100, 500 and 10000; then 3000 or 2500. */
   fee: number;
   /** Whole quote tokens for one whole token. */
   price: number;
@@ -27,7 +29,7 @@ export interface PoolPlan extends PoolPair {
   observations?: number;
 }
 
-export interface Pool extends PoolPlan {
+export interface Pool<Protocol = PoolProtocol> extends PoolPlan<Protocol> {
   address: Address;
 }
 
@@ -36,6 +38,19 @@ const MARKET_MAKER = addressOf("market maker contract");
 const PANCAKE_POOL_DEPLOYER: Address = "0x41ff9aa7e16b8b1a8a8dc4f0efacd93d02d071c9";
 const PANCAKE_POOL_CODE = addressOf("pancakeswap pool code");
 const DEFAULT_OBSERVATIONS = 16;
+
+/** `deployAerodrome` places them. */
+export const TICK_SPACING_FACTORIES = {
+  slipstream: defined(SLIPSTREAM_FACTORIES[0]),
+  aero: CONTRACTS[BASE].aeroConcentratedFactory,
+};
+/** The fees that those factories offer here. On Base a pool's fee can change, and is not its key. */
+export const TICK_SPACING_OF_FEE = new Map([
+  [100, 1],
+  [500, 100],
+  [3000, 200],
+  [30_000, 50],
+]);
 
 const uniswapFactory = () =>
   published("@uniswap/v3-core/artifacts/contracts/UniswapV3Factory.sol/UniswapV3Factory.json");
@@ -79,10 +94,17 @@ export async function deployPancakeV3(chain: ChainClient): Promise<void> {
 }
 
 /** Opens and fills the pools in one block. Their tokens and protocols must be deployed. */
-export async function createPools(chain: ChainClient, plans: readonly PoolPlan[]): Promise<Pool[]> {
+export async function createPools<Protocol extends ConcentratedProtocol>(
+  chain: ChainClient,
+  plans: readonly PoolPlan<Protocol>[],
+): Promise<Pool<Protocol>[]> {
   const { uniswapV3Factory } = CONTRACTS[chainIdSchema.parse(chain.chainId)];
-  const factories = { "uniswap-v3": uniswapV3Factory, "pancakeswap-v3": PANCAKE_V3_FACTORY };
-  const keyOf = ({ token, quote, fee }: PoolPlan) => [token.address, quote.address, fee];
+  const factories = {
+    "uniswap-v3": uniswapV3Factory,
+    "pancakeswap-v3": PANCAKE_V3_FACTORY,
+    ...TICK_SPACING_FACTORIES,
+  };
+  const keyOf = ({ token, quote, fee }: PoolPlan<Protocol>) => [token.address, quote.address, fee];
 
   const openings = plans.map((plan) =>
     callTo(MARKET_MAKER, compiled("MarketMaker"), "open", [
@@ -97,13 +119,18 @@ export async function createPools(chain: ChainClient, plans: readonly PoolPlan[]
 
   return Promise.all(
     plans.map(async (plan) => {
-      const factory = factories[plan.protocol];
+      const { token, quote, fee, protocol } = plan;
+      const [artifact, key] =
+        protocol in TICK_SPACING_FACTORIES
+          ? [compiled("TickSpacingFactory"), TICK_SPACING_OF_FEE.get(fee)]
+          : [uniswapFactory(), fee];
+      const args = [token.address, quote.address, key];
       const found = await readContract<Address>(
         chain,
-        factory,
-        uniswapFactory(),
+        factories[protocol],
+        artifact,
         "getPool",
-        keyOf(plan),
+        args,
       );
       return { ...plan, address: lowerAddress(found) };
     }),
@@ -111,14 +138,16 @@ export async function createPools(chain: ChainClient, plans: readonly PoolPlan[]
 }
 
 /** Swaps in each pool until it stands at the price, in whole quote tokens for one token. */
-export function movePrices(moves: readonly { pool: Pool; price: number }[]): Call {
+export function movePrices(
+  moves: readonly { pool: Pool<ConcentratedProtocol>; price: number }[],
+): Call {
   const pools = moves.map(({ pool }) => pool.address);
   const targets = moves.map(({ pool, price }) => sqrtPriceX96(pool, price));
   return callTo(MARKET_MAKER, compiled("MarketMaker"), "moveAll", [pools, targets]);
 }
 
 /** Takes this many basis points of the pool's liquidity out. */
-export function drainPool(pool: Pool, shareBps: number): Call {
+export function drainPool(pool: Pool<ConcentratedProtocol>, shareBps: number): Call {
   return callTo(MARKET_MAKER, compiled("MarketMaker"), "drain", [pool.address, shareBps]);
 }
 
@@ -129,7 +158,12 @@ export function sqrtPriceX96({ token, quote }: PoolPair, price: number): bigint 
 }
 
 /** Over the full range, liquidity is the geometric mean of the two reserves. */
-function liquidityOf({ token, quote, price, quoteReserve }: PoolPlan): bigint {
+export function liquidityOf({
+  token,
+  quote,
+  price,
+  quoteReserve,
+}: Omit<PoolPlan, "protocol">): bigint {
   const quoteUnits = quoteReserve * 10 ** quote.decimals;
   const tokenUnits = (quoteReserve / price) * 10 ** token.decimals;
   return BigInt(Math.round(Math.sqrt(quoteUnits * tokenUnits)));

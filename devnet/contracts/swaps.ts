@@ -1,12 +1,12 @@
 import { encodePacked } from "viem/utils";
-import type { Address } from "../../src/protocol/address.ts";
+import { type Address, lowerAddress } from "../../src/protocol/address.ts";
 import { BASE, type ChainId } from "../../src/protocol/chains.ts";
 import { CONTRACTS } from "../../src/rpc/address-book.ts";
 import { DEPLOYER } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
 import type { Call } from "../chain/mine.ts";
-import { published } from "./compile.ts";
-import { callTo, placeContracts, setUp } from "./place.ts";
+import { compiled, published } from "./compile.ts";
+import { callTo, placeContracts, readContract, setUp } from "./place.ts";
 import { type PoolPlan, swapRouterArtifact } from "./pools.ts";
 import { approve, mint, type Token, UNLIMITED, units } from "./tokens.ts";
 
@@ -20,7 +20,14 @@ export interface Swap {
   minimumOut?: bigint;
 }
 
-const UNISWAP_V2_FACTORY: Address = "0x8909dc15e40173ff4699343b6eb8132c65e18ec6";
+type V2PairPlan = Omit<PoolPlan, "protocol" | "fee">;
+
+export interface V2Pair extends V2PairPlan {
+  protocol: "uniswap-v2";
+  address: Address;
+}
+
+const UNISWAP_V2_FACTORY = CONTRACTS[BASE].uniswapV2Factory;
 export const UNISWAP_V2_ROUTER: Address = "0x4752ba5dbc23f44d87826276bf6fd6b1c372ad24";
 const NO_DEADLINE = UNLIMITED;
 
@@ -65,16 +72,27 @@ export function swapV3Through(
   return callTo(CONTRACTS[chainId].swapRouter02, swapRouterArtifact(), "exactInput", [terms]);
 }
 
-export function swapV2({ tokenIn, tokenOut, amountIn, recipient, minimumOut = 0n }: Swap): Call {
+/** A swap in one Uniswap V2 pair. A taxed token needs `isTaxed`, which calls another function. */
+export function swapV2(swap: Swap & { isTaxed?: boolean }): Call {
+  const { tokenIn, tokenOut, amountIn, recipient, minimumOut = 0n, isTaxed } = swap;
   const args = [amountIn, minimumOut, [tokenIn.address, tokenOut.address], recipient, NO_DEADLINE];
-  return callTo(UNISWAP_V2_ROUTER, v2Router(), "swapExactTokensForTokens", args);
+  const name = `swapExactTokensForTokens${isTaxed ? "SupportingFeeOnTransferTokens" : ""}`;
+  return callTo(UNISWAP_V2_ROUTER, v2Router(), name, args);
+}
+
+/** An ERC-20 that anyone may mint, and that keeps this share of every transfer. */
+export function deployTaxedToken(chain: ChainClient, token: Token, taxBps: number): Promise<void> {
+  const args = [token.symbol, token.decimals, taxBps];
+  return placeContracts(chain, [
+    { address: token.address, artifact: compiled("TaxedToken"), args },
+  ]);
 }
 
 /** Uniswap V2's factory and router at their Base addresses, with these pairs filled. */
 export async function deployUniswapV2(
   chain: ChainClient,
-  pairs: readonly Omit<PoolPlan, "protocol" | "fee">[],
-): Promise<void> {
+  pairs: readonly V2PairPlan[],
+): Promise<V2Pair[]> {
   const factory = published("@uniswap/v2-core/build/UniswapV2Factory.json");
   const routerArgs = [UNISWAP_V2_FACTORY, CONTRACTS[BASE].weth];
   await placeContracts(chain, [
@@ -82,14 +100,16 @@ export async function deployUniswapV2(
     { address: UNISWAP_V2_ROUTER, artifact: v2Router(), args: routerArgs },
   ]);
   await setUp(chain, pairs.flatMap(fillPair));
+  return Promise.all(
+    pairs.map(async (pair) => {
+      const key = [pair.token.address, pair.quote.address];
+      const found = await readContract<Address>(chain, UNISWAP_V2_FACTORY, factory, "getPair", key);
+      return { ...pair, protocol: "uniswap-v2" as const, address: lowerAddress(found) };
+    }),
+  );
 }
 
-function fillPair({
-  token,
-  quote,
-  price,
-  quoteReserve,
-}: Omit<PoolPlan, "protocol" | "fee">): Call[] {
+function fillPair({ token, quote, price, quoteReserve }: V2PairPlan): Call[] {
   const tokenAmount = units(token, quoteReserve / price);
   const quoteAmount = units(quote, quoteReserve);
   const args = [

@@ -37,7 +37,9 @@ export async function readBlockSwaps(
     params: [{ ...filter, fromBlock: block, toBlock: block }],
     expectedBytes: BUSY_POOL_LOG_BYTES,
     parse(result) {
-      const swaps = parseSwaps(chainId, blockHash, result).filter(({ pool }) => pools.includes(pool));
+      const swaps = parseSwaps(chainId, blockHash, result).filter(({ pool }) =>
+        pools.includes(pool),
+      );
       // A lagging node answers with no logs, which must not pass for "no sandwich".
       const hasOwn = (pool: Hex) => swaps.some((one) => one.pool === pool && one.txHash === txHash);
       if (!pools.every(hasOwn)) throw new Error("the wallet's own swap is missing");

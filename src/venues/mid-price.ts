@@ -34,7 +34,11 @@ function equalAmounts(curve: Curve, [first, second]: PoolState, [scale0, scale1]
 }
 
 /** The reserve of a constant-product pool that would trade like this one near its price. */
-export function virtualReserve(curve: Curve, [first, second]: PoolState, ofToken0: boolean): bigint {
+export function virtualReserve(
+  curve: Curve,
+  [first, second]: PoolState,
+  ofToken0: boolean,
+): bigint {
   if (!hasTicks(curve)) return ofToken0 ? first : second;
   if (first === 0n) return 0n;
   return ofToken0 ? (second * Q96) / first : (second * first) / Q96;

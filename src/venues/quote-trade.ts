@@ -64,7 +64,11 @@ export async function quoteTrade(
   return { best: describe(best), taken: describe(taken), pools };
 }
 
-async function findReferences(store: FactStore, chainId: ChainId, trade: Trade): Promise<References> {
+async function findReferences(
+  store: FactStore,
+  chainId: ChainId,
+  trade: Trade,
+): Promise<References> {
   const from = asErc20(chainId, trade.tokenIn);
   const to = asErc20(chainId, trade.tokenOut);
   const { weth, usdc } = CONTRACTS[chainId];

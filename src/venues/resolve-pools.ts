@@ -87,7 +87,9 @@ function claimedPools(chainId: ChainId, swap: Swap, claims: bigint[][]): (Read &
     const { keyedBy, parameters, address, getter } = factory;
     const parameter = keyedBy ? Number({ fee, tickSpacing }[keyedBy]) : defined(parameters[0]);
     if (parameter >= 2 ** 23) return [];
-    const args = [token0, token1, parameter].map((word) => numberToHex(word, { size: 32 }).slice(2));
+    const args = [token0, token1, parameter].map((word) =>
+      numberToHex(word, { size: 32 }).slice(2),
+    );
     const pool = factoryPool(factory, parameter, swap.pool, [toAddress(token0), toAddress(token1)]);
     return [{ target: address, data: `${getter}${args.join("")}` as const, pool }];
   });

@@ -86,5 +86,9 @@ function withoutDeadEnds(flows: Flow[], ends: { from: Address; to: Address }): F
 function split(flows: Flow[]): Branch[] {
   const whole = sumBigInts(flows.map(({ amountIn }) => amountIn));
   const shift = BigInt(Math.max(0, whole.toString(2).length - SHARE_BITS));
-  return flows.map(({ hop, amountIn }) => ({ hop, part: amountIn >> shift, whole: whole >> shift }));
+  return flows.map(({ hop, amountIn }) => ({
+    hop,
+    part: amountIn >> shift,
+    whole: whole >> shift,
+  }));
 }
