@@ -36,7 +36,11 @@ export function scriptedMarket(priceOf: PriceScript, finalizedMs: () => number):
     quotes: new Map(universe.map(({ instrumentId: id }) => [id, toQuotes(priceOf(id, date))])),
   });
   return {
-    async admit({ universe, minDepthUsd }) {
+    async admit({ universe: listings, minDepthUsd }) {
+      const universe = listings.map((listing) => ({
+        ...defined(scriptedUniverse([listing.instrumentId])[0]),
+        ...listing,
+      }));
       const today = isoDate(finalizedMs());
       const newest = closeMs(today) <= finalizedMs() ? today : isoDate(finalizedMs() - DAY_MS);
       const readings = Array.from({ length: HISTORY_DAYS }, (_, index) =>
@@ -55,7 +59,7 @@ export function scriptedMarket(priceOf: PriceScript, finalizedMs: () => number):
 }
 
 function judgeAll(universe: readonly Candidate[], readings: DayReading[], minDepthUsd: number) {
-  const admission: Admission = { universe: [], history: [], rejected: [] };
+  const admission: Admission = { universe: [], history: [], rejected: [], shortRings: [] };
   for (const candidate of universe) {
     const current = defined(readings.at(-1)?.quotes.get(candidate.instrumentId));
     const verdict = judgeCandidate(candidate, { current, readings }, minDepthUsd);

@@ -42,7 +42,7 @@ export async function benchSeason(): Promise<void> {
   for (const entries of ENTRIES) {
     const id = `of-${entries}`;
     await callRoute(operator, createSeasonRoute, {
-      body: { id, firstDay, days: DAYS.length, universe },
+      body: { id, firstDay, days: DAYS.length, universe, keysPerClient: entries, reservedSeats: 0 },
     });
     rows[id] = await enterAgents(worker, await client.getSeason(id), entries);
   }

@@ -2,17 +2,12 @@
 import { returnOver, tradableIds, tradableSeries } from "../../src/arena/house/signals.ts";
 import type { ArenaAgent } from "../../src/protocol/arena/agent.ts";
 
-export interface Guest extends ArenaAgent {
-  /** It submits again this often. Without it, it enters once and holds. */
-  everyDays?: number;
-}
-
 const MOMENTUM_DAYS = 6;
 const MOMENTUM_PICKS = 3;
 
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
 
-const momentum: Guest = {
+const momentum: ArenaAgent = {
   name: "six-day-momentum",
   needs: ["closes"],
   everyDays: MOMENTUM_DAYS,
@@ -38,9 +33,10 @@ const momentum: Guest = {
   },
 };
 
-const majors: Guest = {
+const majors: ArenaAgent = {
   name: "majors-only",
   needs: [],
+  everyDays: Infinity,
   run: () => ({
     allocations: [
       {
@@ -61,9 +57,10 @@ const majors: Guest = {
   }),
 };
 
-const equalWeight: Guest = {
+const equalWeight: ArenaAgent = {
   name: "equal-weight",
   needs: [],
+  everyDays: Infinity,
   run: (input) => ({
     allocations: tradableIds(input).map((instrumentId) => ({
       instrumentId,
@@ -75,9 +72,10 @@ const equalWeight: Guest = {
   }),
 };
 
-const abstainer: Guest = {
+const abstainer: ArenaAgent = {
   name: "still-watching",
   needs: [],
+  everyDays: Infinity,
   run: () => ({
     allocations: [],
     declined: "Everything: a month of closes is too little to tell these instruments apart.",

@@ -1,8 +1,8 @@
 import { createSeasonRoute } from "../../src/protocol/arena/admin-routes.ts";
 import { callRoute } from "../../src/sdk/call-route.ts";
-import { importKey, runAgent } from "../../src/sdk/index.ts";
+import { type ArenaAgent, importKey, runAgent } from "../../src/sdk/index.ts";
 import { keyOf } from "../chain/accounts.ts";
-import { GUESTS, type Guest } from "./guests.ts";
+import { GUESTS } from "./guests.ts";
 import type { Stage } from "./stage.ts";
 
 export const FIRST_SEASON = { id: "local", firstDay: -29, days: 30 } as const;
@@ -19,7 +19,7 @@ export async function playFirstSeason(stage: Stage, onDay: (count: number) => vo
   await callRoute(stage.operator, createSeasonRoute, { body });
 
   for (let played = 0; played < days; played++) {
-    const due = GUESTS.filter(({ everyDays = days }) => played % everyDays === 0);
+    const due = GUESTS.filter(({ everyDays = 1 }) => played % everyDays === 0);
     await submitGuests(stage, due, id);
     await playUntil(stage, calendar.secondsAt(firstDay + played, HOURS.close));
     onDay(played + 1);
@@ -64,7 +64,7 @@ export async function enterOpenSeason(stage: Stage): Promise<string> {
   return open.id;
 }
 
-async function submitGuests(stage: Stage, guests: Guest[], seasonId: string): Promise<void> {
+async function submitGuests(stage: Stage, guests: ArenaAgent[], seasonId: string): Promise<void> {
   for (const guest of guests) {
     await runAgent(stage.client, guest, { key: await importKey(keyOf(guest.name)), seasonId });
   }

@@ -50,9 +50,9 @@ def sign(body):
 
 
 def find_seat(public_key):
-    """The season that this key is playing, or else an open one, and the next sequence in it."""
+    """This key's season with the nearest deadline, or else an open one, and the next sequence in it."""
     live = [season for season in call("/seasons")["items"] if season["nextSession"]]
-    for season in live:
+    for season in sorted(live, key=lambda season: season["nextSession"]["date"]):
         try:
             return season, call(f"/seasons/{season['id']}/entries/{public_key}")["nextSequence"]
         except Refusal as refusal:

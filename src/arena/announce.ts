@@ -41,7 +41,7 @@ export async function announceSeason(
   // Also before admission, which can take minutes.
   firstDayOf(file, runtime.now());
 
-  const { universe, history, rejected } = await market.admit(file);
+  const { universe, history, rejected, shortRings } = await market.admit(file);
   const isTooSmall = universe.length < UNIVERSE_LIMITS.minInstruments;
   const isFloorTooHigh = universe.length * file.positionCapBps < file.participationFloorBps;
   if (isTooSmall || isFloorTooHigh || (failing === "refuse" && rejected.length > 0)) {
@@ -58,8 +58,12 @@ export async function announceSeason(
   if (history.some(({ date }) => date >= firstDay)) {
     refuse("conflict", `The chain already has the close of ${firstDay}. Check the server's clock.`);
   }
+  const { keysPerClient, reservedSeats, ...terms } = file;
+  const discovered = universe
+    .map(({ instrumentId }) => instrumentId)
+    .filter((id) => file.universe.some(({ instrumentId, paths }) => instrumentId === id && !paths));
   const manifest: Manifest = {
-    ...file,
+    ...terms,
     chainId: BASE,
     network,
     createdAt: isoTime(nowMs),
@@ -73,6 +77,9 @@ export async function announceSeason(
     logVersion: LOG_VERSION,
     arenaKey,
     attester,
+    seating: { keysPerClient, reservedSeats },
+    discovered,
+    shortRings,
   };
   return { manifest, history };
 }

@@ -15,10 +15,17 @@ const thesisFileSchema = z.strictObject({
   allocations: z.array(z.strictObject({ ...allocationSchema.shape, weightBps: z.int() })),
 });
 
+const PROSE_FIELDS = ["name", "thesis", "declined", "blindSpots"];
+
+/** Several times what an intent may hold, in any encoding and with comments. */
+const MAX_BYTES = 1024 * 1024;
+
 export type ThesisFile = z.output<typeof thesisFileSchema>;
 
 export async function readThesisFile(path: string): Promise<ThesisFile> {
-  const reading = readSavedDocument(await readUserFile(path), thesisFileSchema);
+  const bytes = await readUserFile(path, MAX_BYTES);
+  if (bytes.length > MAX_BYTES) throw new UsageError(`${path} is over 1 MiB, so it is no thesis.`);
+  const reading = readSavedDocument(bytes, thesisFileSchema, PROSE_FIELDS);
   if ("error" in reading) throw new UsageError(`Cannot use ${path}.\n${reading.error}`);
   return reading.value;
 }

@@ -13,6 +13,7 @@ import * as z from "zod";
 import { describeError } from "../core/errors.ts";
 import { decodeSavedText, inertText, shorten, withoutFence } from "../core/text.ts";
 import { type FieldIssue, fitToSchema, foldName } from "./fit-to-schema.ts";
+import { explainProseError, findProseFaults } from "./saved-prose.ts";
 import type { Reading } from "./spelled-values.ts";
 
 const MAX_ISSUES_SHOWN = 20;
@@ -20,16 +21,27 @@ const MAX_ISSUES_SHOWN = 20;
 /**
  * Reads a JSON or YAML file as a person saved it: in any encoding, with comments, and with
  * numbers, dates and field names spelled in any way that has one meaning. An error lists each
- * fault with its line, and is safe to print.
+ * fault with its line, and is safe to print. `proseFields` are kept whole, or refused.
  */
 export function readSavedDocument<Schema extends z.ZodType>(
   bytes: Uint8Array,
   schema: Schema,
+  proseFields: readonly string[] = [],
 ): Reading<z.output<Schema>> {
   const lineCounter = new LineCounter();
   // The failsafe schema keeps every scalar as text; any other reads an unquoted 0x… as a number.
   const options = { schema: "failsafe", lineCounter, logLevel: "error" } as const;
-  const document = parseDocument(asYaml(decodeSavedText(bytes)), options);
+  const text = tidy(decodeSavedText(bytes));
+  const isJson = /^\s*(?:[{[]|\/[/*])/.test(text);
+  // JSON is YAML, once its comments are gone.
+  const document = parseDocument(isJson ? stripComments(text, " ") : text, options);
+
+  const [fault] = document.errors;
+  const proseFaults = fault
+    ? [explainProseError(text, fault.pos[0], isJson ? [] : proseFields) ?? []].flat()
+    : findProseFaults(document, text, proseFields);
+  if (proseFaults.length > 0) return { error: listFaults(proseFaults, lineCounter) };
+
   const tree = readTree(document);
   if ("error" in tree) return { error: inertText(tree.error) };
 
@@ -40,23 +52,34 @@ export function readSavedDocument<Schema extends z.ZodType>(
 
   const explained = new Set(issues.map(({ path }) => path.join()));
   issues.push(...(parsed.error?.issues ?? []).filter(({ path }) => !explained.has(path.join())));
-  const lines = issues.slice(0, MAX_ISSUES_SHOWN).map(({ path, message }) => {
-    const { line } = lineCounter.linePos(offsetOf(document, path));
-    const field = path.length === 0 ? "" : `, ${z.core.toDotPath(path)}`;
-    return inertText(shorten(`Line ${line}${field}: ${message}`, 300));
-  });
-  if (issues.length > lines.length) lines.push(`And ${issues.length - lines.length} more.`);
-  return { error: lines.join("\n") };
+  const faults = issues.map(({ path, message }) => ({
+    offset: offsetOf(document, path),
+    field: z.core.toDotPath(path),
+    message,
+  }));
+  return { error: listFaults(faults, lineCounter) };
 }
 
-/** JSON is YAML, once its comments are gone. */
-function asYaml(saved: string): string {
-  const text = withoutFence(saved)
-    // DOS editors end a file with Ctrl-Z, and text copied from a page is spaced with U+00A0.
-    .replace(/\p{Cc}(?<![\n\t])\s*$/u, "")
-    .replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length))
-    .replace(/^([ -]*\w+:)\u00a0/gm, "$1 ");
-  return /^\s*(?:[{[]|\/[/*])/.test(text) ? stripComments(text, " ") : text;
+function listFaults(
+  faults: readonly { offset: number; field: string; message: string }[],
+  lineCounter: LineCounter,
+): string {
+  const lines = faults.slice(0, MAX_ISSUES_SHOWN).map(({ offset, field, message }) => {
+    const { line } = lineCounter.linePos(offset);
+    return inertText(shorten(`Line ${line}${field && `, ${field}`}: ${message}`, 300));
+  });
+  if (faults.length > lines.length) lines.push(`And ${faults.length - lines.length} more.`);
+  return lines.join("\n");
+}
+
+function tidy(saved: string): string {
+  return (
+    withoutFence(saved)
+      // DOS editors end a file with Ctrl-Z, and text copied from a page is spaced with U+00A0.
+      .replace(/\p{Cc}(?<![\n\t])\s*$/u, "")
+      .replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length))
+      .replace(/^([ -]*\w+:)\u00a0/gm, "$1 ")
+  );
 }
 
 function readTree(document: Document): Reading<unknown> {

@@ -1,5 +1,6 @@
 import type { Hex } from "../core/hash.ts";
-import { type ArenaAgent, askAgent, marketDataOf } from "../protocol/arena/agent.ts";
+import { type ArenaAgent, askAgent, isDue, marketDataOf } from "../protocol/arena/agent.ts";
+import type { Entry } from "../protocol/arena/entry.ts";
 import type { Receipt } from "../protocol/arena/receipt.ts";
 import type { Close } from "../protocol/arena/universe.ts";
 import type { Client } from "./client.ts";
@@ -10,7 +11,8 @@ import { findSeat, type SeasonChoice, type SubmissionResult, submitAt } from "./
 export function defineAgent(
   agent: Omit<ArenaAgent, "needs"> & Partial<Pick<ArenaAgent, "needs">>,
 ): ArenaAgent {
-  return { name: agent.name, needs: agent.needs ?? ["closes"], run: (input) => agent.run(input) };
+  const { name, needs = ["closes"], everyDays } = agent;
+  return { name, needs, everyDays, run: (input) => agent.run(input) };
 }
 
 export interface RunOptions extends SeasonChoice {
@@ -23,7 +25,9 @@ export interface RunOptions extends SeasonChoice {
 
 export type RunResult =
   | SubmissionResult
-  | { status: "already-submitted"; seasonId: string; session: string; intentHash: Hex };
+  | { status: "already-submitted"; seasonId: string; session: string; intentHash: Hex }
+  /** Only for an agent with `everyDays`, whose next intent is not due yet. */
+  | { status: "holding"; seasonId: string };
 
 /** Runs an agent for the next session. Safe to run again: it submits once a session. */
 export async function runAgent(
@@ -37,6 +41,11 @@ export async function runAgent(
     return { status: "already-submitted", seasonId: season.id, ...entry.sealed };
   }
 
+  const session = season.nextSession?.date;
+  if (entry && session && !entry.sealed && !isDue(agent, session, lastSessionOf(entry))) {
+    return { status: "holding", seasonId: season.id };
+  }
+
   const closes = agent.needs.includes("closes") ? await readCloses(client, season.id) : [];
   const thesis = await askAgent(agent, { season, marketData: marketDataOf(closes) });
   const result = await submitAt(client, seat, { ...options, name: agent.name, thesis });
@@ -44,7 +53,11 @@ export async function runAgent(
   return result;
 }
 
-async function readCloses(client: Client, seasonId: string): Promise<Close[]> {
+function lastSessionOf({ waiting, fills, firstSession }: Entry): string {
+  return waiting?.session ?? fills.at(-1)?.session ?? firstSession;
+}
+
+export async function readCloses(client: Client, seasonId: string): Promise<Close[]> {
   const closes = [];
   for await (const close of paginate((cursor) => client.listCloses(seasonId, { cursor })))
     closes.push(close);

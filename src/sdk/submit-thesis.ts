@@ -1,5 +1,6 @@
+import { ascending } from "../core/integer-math.ts";
 import { composeIntent, signIntent } from "../protocol/arena/agent.ts";
-import { findViolations, nonCompliant } from "../protocol/arena/compliance.ts";
+import { findRefusals, nonCompliant } from "../protocol/arena/compliance.ts";
 import type { Signer } from "../protocol/arena/ed25519.ts";
 import type { Entry } from "../protocol/arena/entry.ts";
 import type { Intent, Thesis } from "../protocol/arena/intent.ts";
@@ -12,7 +13,7 @@ import { ApiError } from "./errors.ts";
 
 export interface SeasonChoice {
   key: Signer;
-  /** By default the newest season that the key is playing, or else the newest open one. */
+  /** By default the key's season whose deadline comes first, or else the newest open one. */
   seasonId?: string;
 }
 
@@ -20,6 +21,8 @@ export interface Seat {
   season: Season;
   /** Undefined until the key's first intent is accepted. */
   entry: Entry | undefined;
+  /** Other seasons of the key's with the same deadline, when none was named. */
+  alsoDue?: string[];
 }
 
 export interface Submission extends SeasonChoice {
@@ -31,10 +34,8 @@ export interface Submission extends SeasonChoice {
   dryRun?: boolean;
 }
 
-export type SubmissionResult = { seasonId: string; intent: Intent } & (
-  | { status: "accepted"; receipt: Receipt }
-  | { status: "checked"; check: IntentCheck }
-);
+export type SubmissionResult = { seasonId: string; intent: Intent } & Pick<Seat, "alsoDue"> &
+  ({ status: "accepted"; receipt: Receipt } | { status: "checked"; check: IntentCheck });
 
 /** Addresses a thesis to the next session, checks it, signs it, sends it, and checks the receipt. */
 export async function submitThesis(
@@ -53,10 +54,26 @@ export async function findSeat(client: Client, { key, seasonId }: SeasonChoice):
 
   const live = (await client.listSeasons()).items.filter((season) => season.nextSession !== null);
   const seats = await Promise.all(live.map((season) => seatIn(season.id)));
+  // A key may enter the next season weeks early, and must still be heard in the one under way.
+  const [soonest, ...others] = seats
+    .filter(canStillAllocate)
+    .sort((left, right) => ascending(sessionOf(left), sessionOf(right)));
+  if (soonest) {
+    const tied = others.filter((other) => sessionOf(other) === sessionOf(soonest));
+    return tied.length === 0 ? soonest : { ...soonest, alsoDue: tied.map((it) => it.season.id) };
+  }
   const seat =
     seats.find(({ entry }) => entry) ?? seats.find(({ season }) => season.status === "open");
   if (seat) return seat;
   throw new ApiError(problem("entry-closed", "No season is open to new entries right now."));
+}
+
+function canStillAllocate({ season, entry }: Seat): boolean {
+  return entry !== undefined && (season.status === "open" || !entry.abstaining);
+}
+
+function sessionOf({ season }: Seat): string {
+  return season.nextSession?.date ?? "";
 }
 
 export async function submitAt(
@@ -64,10 +81,10 @@ export async function submitAt(
   seat: Seat,
   submission: Submission,
 ): Promise<SubmissionResult> {
-  const { season } = seat;
+  const { season, alsoDue } = seat;
   const intent = compliantIntent(seat, submission);
   const signed = await signIntent(submission.key, intent);
-  const sent = { seasonId: season.id, intent };
+  const sent = { seasonId: season.id, intent, ...(alsoDue && { alsoDue }) };
   if (submission.dryRun) {
     return { status: "checked", ...sent, check: await client.checkIntent(season.id, signed) };
   }
@@ -95,7 +112,7 @@ function compliantIntent(
     intent.manifestHash = address?.manifestHash ?? intent.manifestHash;
     intent.session = address?.session ?? intent.session;
     const author = { publicKey: key.publicKey, hasAllocated: (entry?.weights.length ?? 0) > 0 };
-    const violations = findViolations(intent, season, author);
+    const violations = findRefusals(intent, season, author);
     if (violations.length > 0) throw new ApiError(nonCompliant(violations));
     return intent;
   } catch (error) {

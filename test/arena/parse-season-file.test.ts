@@ -47,7 +47,7 @@ test.each([
   ["days: 30", "dayz: 30", /Unrecognized key: "dayz"/],
   ["days: 30", "days: 30\nDays: 7", /days: It is given twice/],
   ["0xcbB7C0", "0xcbb7C0", /universe\[1\]\.token: .*checksum/],
-  ["    decimals", "\tdecimals", /Tabs are not allowed/],
+  ["    token", "\ttoken", /Tabs are not allowed/],
 ])("%s written as %j is refused with its cause", (text, replacement, cause) => {
   expect(readEdited(text, replacement)).toEqual({ error: expect.stringMatching(cause) });
 });

@@ -89,7 +89,13 @@ test("a season is created, listed, shown, moderated and voided", async () => {
   await arena.post("spring", agent.intent(created, { WETH: 3000 }));
   await arena.setClock(1, "21:00");
   const hidden = await season(["hide", "spring", "--key", agent.publicKey, "--reason", "Threats"]);
-  expect(hidden.stdout).toContain("Hid the text of 1 intent.");
+  expect(hidden.stdout).toContain("Hid the text of 1 intent, and of any that it sends later.");
+  const barred = await season(["bar", "spring", "--key", agent.publicKey, "--reason", "Spam"]);
+  expect(barred.stdout).toContain("The key is barred from spring");
+  const entry = () => arena.get(`/seasons/spring/entries/${agent.publicKey}`);
+  expect((await entry()).barredReason).toBe("Spam");
+  await season(["bar", "spring", "--key", agent.publicKey, "--lift"]);
+  expect((await entry()).barredReason).toBeNull();
   expect((await arena.get(`/seasons/spring/entries/${agent.publicKey}`)).name).toBe(
     "[hidden by the operator]",
   );

@@ -106,7 +106,10 @@ test("the CI gate passes a careful wallet and stops one that paid a listed addre
 test("the commands of /skill.md lead from no key to an accepted thesis", async () => {
   const cwd = newFolder();
   const skill = await (await fetch(`${demo.url}/skill.md`)).text();
-  const script = codeBlocks(skill, "sh").join("");
+  const asServed = codeBlocks(skill, "sh").join("");
+  expect((await run("sh", ["-c", asServed], { cwd })).stdout).toContain("template's placeholder");
+
+  const script = asServed.replace(/"Wh(y|at) [^"]*"/g, '"It has lagged the others for a month."');
   expect(await run("sh", ["-eu", "-c", script], { cwd })).toMatchObject({
     exitCode: 0,
     stderr: "",

@@ -188,7 +188,10 @@ describeInBrowser("the demo", () => {
     writeFileSync(file, thesis);
     await cli([...cliArgs(keygen), "--out", key]);
     const args = cliArgs(submit).map((arg) => (arg === "thesis.yaml" ? file : arg));
-    expect(await cli([...args, "--key", key, "--dry-run"])).toMatchObject({ exitCode: 0 });
+    const check = () => cli([...args, "--key", key, "--dry-run"]);
+    expect((await check()).stderr).toContain("This is the template's placeholder.");
+    writeFileSync(file, thesis.replace(/Wh(y|at) .*/g, "My #1 view: it has lagged for a month."));
+    expect(await check()).toMatchObject({ exitCode: 0 });
   });
 
   test("gives the method with the figures that the bench measures now", async () => {

@@ -5,6 +5,7 @@ import { announceSeason } from "../../src/arena/announce.ts";
 import { arenaKeys } from "../../src/arena/keys.ts";
 import { readSubmission } from "../../src/arena/rules/submission.ts";
 import { createSeasonEngine } from "../../src/arena/season/engine.ts";
+import { NO_CREDENTIALS } from "../../src/arena/season/sender.ts";
 import { UnavailableError } from "../../src/core/errors.ts";
 import { addDays } from "../../src/protocol/arena/calendar.ts";
 import { seasonFileSchema } from "../../src/protocol/arena/season-file.ts";
@@ -61,7 +62,13 @@ export async function startSeason({
 } = {}) {
   const runtime = testRuntime({ sleep: async () => {} });
   runtime.nowMs = timeOn(1, "12:00");
-  const outside = { down: new Set(), finalityLagMs: 0, alarmMs: null, headNudges: 0 };
+  const outside = {
+    down: new Set(),
+    credentials: new Map(),
+    finalityLagMs: 0,
+    alarmMs: null,
+    headNudges: 0,
+  };
   const copies = { season: null, heads: new Map(), results: new Map(), created: [] };
   const host = { ...hostFor(runtime, outside, copies, prices), attester };
   const sql = memorySql();
@@ -83,10 +90,10 @@ export async function startSeason({
       season.setClock(number, time);
       await season.engine.advance();
     },
-    submit: async (signed) => season.engine.submit(await readSubmission(signed)),
+    submit: async (signed, client) => season.engine.submit(await readSubmission(signed), client),
     /** Gives the receipt, or the problem with which the intent was refused. */
-    send: (agent, weights, changes) =>
-      season.submit(agent.intent(season.engine.summary(), weights, changes)).then(
+    send: (agent, weights, changes, client) =>
+      season.submit(agent.intent(season.engine.summary(), weights, changes), client).then(
         ({ receipt }) => receipt,
         (error) => error.problem ?? Promise.reject(error),
       ),
@@ -126,6 +133,9 @@ function hostFor(runtime, outside, copies, prices) {
       saveSeason: (row) => Object.assign(copies, { season: row }),
       saveHead: (row) => copies.heads.set(row.position, row),
       saveResults: (rows) => rows.map((row) => copies.results.set(row.publicKey, row)),
+    }),
+    ...unlessDown("d1", {
+      readCredentials: (key) => outside.credentials.get(key) ?? NO_CREDENTIALS,
     }),
     wakeAt: async (alarmMs) => Object.assign(outside, { alarmMs }),
     onHeadsSaved: async () => outside.headNudges++,

@@ -6,6 +6,7 @@ import type { Sql, SqlValue } from "../../src/arena/season/store/sql.ts";
 import { nudgeAttester } from "../attestation/wiring.ts";
 import { WiredObject } from "../wired-object.ts";
 import { createSeasonObject, isSeason, type SeasonReply } from "./ask-season.ts";
+import { readCredentials } from "./credentials.ts";
 import { organiserOf } from "./organiser.ts";
 
 /** One for each season. It gives the engine its storage and its alarm, and adds nothing. */
@@ -15,6 +16,7 @@ export class SeasonObject extends WiredObject {
     directory: directoryIn(this.context.db),
     wakeAt: (epochMs) => this.wakeAt(epochMs),
     onHeadsSaved: async () => nudgeAttester(this.context),
+    readCredentials: (publicKey) => readCredentials(this.context.db, publicKey),
     seasonExists: (id) => isSeason(this.context, id),
     createSeason: (season) => createSeasonObject(this.context, season),
   });

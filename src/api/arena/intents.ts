@@ -17,7 +17,12 @@ export async function submitIntent(
   await spendRate(services, "intents");
   const { "x-agent-key": publicKey, "x-agent-signature": signature } = headers;
   const sent = await readSubmission({ body, publicKey, signature });
-  const { receipt, isRepeat } = await services.askSeason(params.id, "submit", sent);
+  const { receipt, isRepeat } = await services.askSeason(
+    params.id,
+    "submit",
+    sent,
+    siteOf(services),
+  );
   return { status: isRepeat ? 200 : 201, body: receipt };
 }
 
@@ -35,6 +40,11 @@ export async function checkIntent(
     publicKey && signature
       ? await readSubmission({ body, publicKey, signature })
       : readDraft(body, publicKey);
-  const check = await services.askSeason(params.id, "check", draft);
+  const check = await services.askSeason(params.id, "check", draft, siteOf(services));
   return { ...check, signatureChecked: signature !== undefined };
+}
+
+/** Rate limits count an IPv6 /64. One subscriber may hold a /48, so seats are counted by that. */
+function siteOf({ client }: Services): string {
+  return client.replace(/:[0-9a-f]+::\/64$/, "::/48");
 }

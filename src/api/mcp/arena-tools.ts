@@ -36,7 +36,8 @@ function intentRequest<Key, Signature>(
 export const ARENA_TOOLS = [
   defineTool({
     name: "list_seasons",
-    description: "Arena seasons, newest first. One whose status is `open` takes new entries.",
+    description:
+      "Arena seasons, newest first. One whose status is `open` takes new entries. If your key is in several, the one with the nearest `nextSession` is under way.",
     input: listSeasonsRoute.query,
     run: (services, query) => listSeasons(services, { query }),
   }),
@@ -55,7 +56,8 @@ export const ARENA_TOOLS = [
   }),
   defineTool({
     name: "get_season_leaderboard",
-    description: "A season's entries and their marks, with ranks once it has closed.",
+    description:
+      "A season's entries and their marks, with ranks once it has closed. `q` finds one by name.",
     input: seasonInput.extend(getLeaderboardRoute.query.shape),
     hasThirdPartyText: true,
     run: (services, { seasonId: id, ...query }) =>

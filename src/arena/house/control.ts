@@ -24,6 +24,7 @@ export function drawControl(
 export const control: ArenaAgent = {
   name: "control",
   needs: ["seed"],
+  everyDays: Infinity,
   run(input) {
     const { season, marketData } = input;
     const seedBlockHash = defined(marketData.seedBlockHash, "the control's seed");

@@ -20,6 +20,7 @@ const BLIND_SPOTS =
 export const reversion: ArenaAgent = {
   name: "reversion",
   needs: ["closes"],
+  everyDays: Infinity,
   run(input) {
     const signals = tradableSeries(input)
       .map(measure)

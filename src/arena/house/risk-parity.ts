@@ -20,6 +20,7 @@ const BLIND_SPOTS =
 export const riskParity: ArenaAgent = {
   name: "risk-parity",
   needs: ["closes"],
+  everyDays: Infinity,
   run(input) {
     const { positionCapBps } = input.season;
     const volatilities = new Map<string, number>();

@@ -12,6 +12,7 @@ const BLIND_SPOTS =
 export const trend: ArenaAgent = {
   name: "trend",
   needs: ["closes"],
+  everyDays: Infinity,
   run(input) {
     const signals = tradableSeries(input)
       .map(measure)

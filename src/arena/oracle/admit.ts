@@ -1,21 +1,24 @@
+import { defined } from "../../core/errors.ts";
 import { ascending } from "../../core/integer-math.ts";
-import { isoDate, SECOND_MS } from "../../core/time.ts";
-import { addDays, closeMs } from "../../protocol/arena/calendar.ts";
-import type {
-  AdmissionRefusal,
-  Candidate,
-  Close,
-  Instrument,
+import type { Listing } from "../../protocol/arena/season-file.ts";
+import {
+  type AdmissionRefusal,
+  type Close,
+  type Instrument,
+  type PricePath,
+  RING_SLOTS_NEEDED,
+  type ShortRing,
 } from "../../protocol/arena/universe.ts";
 import { BASE } from "../../protocol/chains.ts";
 import { CONTRACTS } from "../../rpc/address-book.ts";
-import { lastBlockBefore } from "../../rpc/find-block.ts";
 import type { BlockRef, ChainReader } from "../../rpc/reader.ts";
 import { blockHeader } from "../../rpc/requests.ts";
 import { authenticate } from "./authenticate.ts";
-import type { DayReading } from "./decide-close.ts";
-import { HISTORY_DAYS, judgeCandidate } from "./judge-candidate.ts";
-import { readDayAt, readQuotes } from "./read-day.ts";
+import { choosePaths, judgePaths, shortlist } from "./choose-paths.ts";
+import { findPaths } from "./find-paths.ts";
+import { HISTORY_DAYS } from "./judge-candidate.ts";
+import { newestCloseDate, readHours, readPoolDays } from "./read-day.ts";
+import { describeRing, findShortRings, RING_REMEDY } from "./rings.ts";
 
 export interface Admission {
   /** Those admitted, in the order given. */
@@ -23,56 +26,84 @@ export interface Admission {
   /** Their closes on the last 31 days that are final: by date, then in the universe's order. */
   history: Close[];
   rejected: AdmissionRefusal[];
+  /** Among the pools of those admitted. They answer today, and may not in a busy hour. */
+  shortRings: ShortRing[];
 }
 
-/** Measures each candidate on chain, as of the newest final block. */
+/** Measures each listing on chain, as of the newest final block. */
 export async function admit(
   reader: ChainReader,
-  file: { universe: readonly Candidate[]; minDepthUsd: number },
+  file: { universe: readonly Listing[]; minDepthUsd: number },
 ): Promise<Admission> {
   const head = await reader.read(blockHeader("finalized"));
-  const rejected = await screen(reader, file.universe, head);
-  const candidates = file.universe.filter(({ instrumentId }) =>
-    rejected.every((refusal) => refusal.instrumentId !== instrumentId),
-  );
-  const admission: Admission = { universe: [], history: [], rejected };
-  if (candidates.length === 0) return admission;
+  const { tokens, rejected } = await screen(reader, file.universe, head);
+  const admission: Admission = { universe: [], history: [], rejected, shortRings: [] };
+  if (tokens.length === 0) return admission;
 
-  const current = await readQuotes(reader, candidates, head.number);
-  const readings = await readHistory(reader, candidates, head);
-  for (const candidate of candidates) {
-    const measurements = { current: current.get(candidate.instrumentId) ?? [], readings };
-    const verdict = judgeCandidate(candidate, measurements, file.minDepthUsd);
+  const outcomes = await judgeTokens(reader, tokens, head, file.minDepthUsd);
+  const judgedPaths = outcomes.flatMap(({ paths }) => paths);
+  const rings = await findShortRings(reader, judgedPaths, head.number);
+  const ringsOf = (paths: readonly PricePath[]) =>
+    rings.filter(({ pool }) => paths.some(({ pools }) => pools.includes(pool)));
+  for (const { verdict, paths } of outcomes) {
     if ("refusal" in verdict) {
-      rejected.push(verdict.refusal);
+      rejected.push(withRingRemedy(verdict.refusal, ringsOf(paths)));
       continue;
     }
     admission.universe.push(verdict.instrument);
     admission.history.push(...verdict.history);
   }
   admission.history.sort((left, right) => ascending(left.date, right.date));
+  admission.shortRings = ringsOf(admission.universe.flatMap(({ paths }) => paths));
   return admission;
 }
 
-/** The refusals that need no prices. */
-async function screen(reader: ChainReader, candidates: readonly Candidate[], head: BlockRef) {
-  const isUsdc = ({ token }: Candidate) => token === CONTRACTS[BASE].usdc;
-  const others = candidates.filter((candidate) => !isUsdc(candidate));
-  const refusals = await authenticate(reader, others, head.number);
-  for (const { instrumentId } of candidates.filter(isUsdc)) {
-    refusals.push({ instrumentId, reason: "stablecoin", detail: "USDC is the season's cash." });
+type RealToken = Listing & { decimals: number };
+
+/** The refusals that need no prices, and the listings that are left. */
+async function screen(reader: ChainReader, listings: readonly Listing[], head: BlockRef) {
+  const isUsdc = ({ token }: Listing) => token === CONTRACTS[BASE].usdc;
+  const others = listings.filter((listing) => !isUsdc(listing));
+  const { refusals: rejected, decimals } = await authenticate(reader, others, head.number);
+  for (const { instrumentId } of listings.filter(isUsdc)) {
+    rejected.push({ instrumentId, reason: "stablecoin", detail: "USDC is the season's cash." });
   }
-  return refusals;
+  const tokens = others
+    .filter(({ instrumentId }) => rejected.every((it) => it.instrumentId !== instrumentId))
+    .map((listing): RealToken => ({ ...listing, decimals: defined(decimals.get(listing)) }));
+  return { tokens, rejected };
 }
 
-async function readHistory(reader: ChainReader, candidates: readonly Candidate[], head: BlockRef) {
-  const headMs = head.timestamp * SECOND_MS;
-  const today = isoDate(headMs);
-  const newest = closeMs(today) <= headMs ? today : addDays(today, -1);
-  const readDate = async (date: string): Promise<DayReading[]> => {
-    const block = await lastBlockBefore(reader, closeMs(date) / SECOND_MS, head);
-    return block === null ? [] : [await readDayAt(reader, candidates, date, block)];
-  };
-  const dates = Array.from({ length: HISTORY_DAYS }, (_, daysAgo) => addDays(newest, -daysAgo));
-  return (await Promise.all(dates.reverse().map(readDate))).flat();
+async function judgeTokens(
+  reader: ChainReader,
+  tokens: readonly RealToken[],
+  head: BlockRef,
+  minDepthUsd: number,
+) {
+  const unplaced = tokens.filter(({ paths }) => paths === undefined).map(({ token }) => token);
+  const found = await findPaths(reader, unplaced, head.number);
+  const everyPath = tokens.flatMap(({ token, paths }) => paths ?? defined(found.get(token)));
+  const now = await readHours(reader, everyPath, head.number);
+
+  const options = tokens.map(({ instrumentId, token: address, decimals, paths: given }) => {
+    const token = { instrumentId, token: address, decimals };
+    return { token, given, paths: given ?? shortlist(token, defined(found.get(address)), now) };
+  });
+  const days = await readPoolDays(
+    reader,
+    options.flatMap(({ paths }) => paths),
+    { head, to: newestCloseDate(head), count: HISTORY_DAYS },
+  );
+  return options.map(({ token, given, paths }) =>
+    given
+      ? { verdict: judgePaths({ ...token, paths }, { now, days }, minDepthUsd), paths }
+      : choosePaths(token, paths, { now, days }, minDepthUsd),
+  );
+}
+
+function withRingRemedy(refusal: AdmissionRefusal, rings: readonly ShortRing[]): AdmissionRefusal {
+  if (refusal.reason !== "no-answer" || rings.length === 0) return refusal;
+  const need = `An hour of 200 ms blocks can take ${RING_SLOTS_NEEDED}.`;
+  const sentences = [refusal.detail, ...rings.map(describeRing), need, RING_REMEDY];
+  return { ...refusal, detail: sentences.join(" ") };
 }

@@ -1,10 +1,12 @@
 import { erc20Abi, parseAbi } from "viem";
-import { type Address, lowerAddress } from "../../protocol/address.ts";
-import type { AdmissionRefusal, Candidate, Protocol } from "../../protocol/arena/universe.ts";
+import type { Address } from "../../protocol/address.ts";
+import type { Listing } from "../../protocol/arena/season-file.ts";
+import type { AdmissionRefusal, Protocol } from "../../protocol/arena/universe.ts";
 import { BASE } from "../../protocol/chains.ts";
-import { CONTRACTS, PANCAKE_V3_FACTORY, SLIPSTREAM_FACTORIES } from "../../rpc/address-book.ts";
+import { CONTRACTS } from "../../rpc/address-book.ts";
 import { type ContractCall, contractCall } from "../../rpc/contract-call.ts";
 import type { ChainReader } from "../../rpc/reader.ts";
+import { getPoolCall, PROTOCOLS } from "./factories.ts";
 import { askContracts } from "./pool-calls.ts";
 import { type Hop, hopsOf } from "./quote.ts";
 
@@ -12,55 +14,50 @@ const POOL_ABI = parseAbi([
   "function fee() view returns (uint24)",
   "function tickSpacing() view returns (int24)",
 ]);
-const BY_FEE = parseAbi(["function getPool(address, address, uint24) view returns (address)"]);
-const BY_SPACING = parseAbi(["function getPool(address, address, int24) view returns (address)"]);
 
-/** A factory knows a pool by its two tokens and one more key. */
-const PROTOCOLS = {
-  "uniswap-v3": { factories: [CONTRACTS[BASE].uniswapV3Factory], key: "fee", abi: BY_FEE },
-  "pancakeswap-v3": { factories: [PANCAKE_V3_FACTORY], key: "fee", abi: BY_FEE },
-  slipstream: { factories: SLIPSTREAM_FACTORIES, key: "tickSpacing", abi: BY_SPACING },
-} as const satisfies Record<Protocol, unknown>;
+/** The most that a season file may give. */
+const MAX_DECIMALS = 36;
 
 type Claim = Hop & { instrumentId: string; protocol: Protocol };
 
-/** Why each candidate is not what its file says, where the chain disagrees. */
+/** Why each listing is not what its file says, and the decimals of the tokens that are there. */
 export async function authenticate(
   reader: ChainReader,
-  candidates: readonly Candidate[],
+  listings: readonly Listing[],
   block: number,
-): Promise<AdmissionRefusal[]> {
-  const [tokens, pools] = await Promise.all([
-    refuseTokens(reader, candidates, block),
-    refusePools(reader, candidates, block),
+): Promise<{ refusals: AdmissionRefusal[]; decimals: Map<Listing, number | null> }> {
+  const decimalsOf = ({ token }: Listing) =>
+    contractCall({ address: token, abi: erc20Abi, functionName: "decimals" });
+  const calls = new Map(listings.map((listing) => [listing, decimalsOf(listing)]));
+  const [decimals, wrongPools] = await Promise.all([
+    askContracts(reader, calls, block),
+    refusePools(reader, listings, block),
   ]);
-  return [...tokens, ...pools];
+  const wrongTokens = [...decimals].flatMap(([listing, actual]): AdmissionRefusal[] => {
+    const detail = findTokenFault(listing, actual);
+    return detail ? [{ instrumentId: listing.instrumentId, reason: "wrong-token", detail }] : [];
+  });
+  return { refusals: [...wrongTokens, ...wrongPools], decimals };
 }
 
-async function refuseTokens(reader: ChainReader, candidates: readonly Candidate[], block: number) {
-  const decimalsOf = ({ token }: Candidate) =>
-    contractCall({ address: token, abi: erc20Abi, functionName: "decimals" });
-  const calls = new Map(candidates.map((candidate) => [candidate, decimalsOf(candidate)]));
-  const answers = await askContracts(reader, calls, block);
-  return [...answers].flatMap(([{ instrumentId, token, decimals }, actual]): AdmissionRefusal[] => {
-    if (actual === decimals) return [];
-    const detail =
-      actual === null
-        ? `There is no token at ${token} on Base.`
-        : `The token has ${actual} decimals on chain, not ${decimals}.`;
-    return [{ instrumentId, reason: "wrong-token", detail }];
-  });
+function findTokenFault({ token, decimals }: Listing, actual: number | null): string | null {
+  if (actual === null) return `There is no token at ${token} on Base.`;
+  if (decimals !== undefined && actual !== decimals) {
+    return `The token has ${actual} decimals on chain, not ${decimals}.`;
+  }
+  if (actual <= MAX_DECIMALS) return null;
+  return `The token has ${actual} decimals on chain; the most allowed is ${MAX_DECIMALS}.`;
 }
 
 /** Any contract can answer `observe`, so only the factory's word shows that a pool is real. */
-async function refusePools(reader: ChainReader, candidates: readonly Candidate[], block: number) {
-  const claims = candidates.flatMap(({ instrumentId, token, paths }) =>
+async function refusePools(reader: ChainReader, listings: readonly Listing[], block: number) {
+  const claims = listings.flatMap(({ instrumentId, token, paths = [] }) =>
     paths.flatMap((path) =>
       hopsOf(token, path).map((hop): Claim => ({ ...hop, instrumentId, protocol: path.protocol })),
     ),
   );
   const keyCalls = new Map(claims.map((claim) => [claim, keyCall(claim)]));
-  const lookups = new Map<{ claim: Claim }, ContractCall<string>>();
+  const lookups = new Map<{ claim: Claim }, ContractCall<Address | null>>();
   for (const [claim, key] of await askContracts(reader, keyCalls, block)) {
     if (key === null) continue;
     for (const call of factoryCalls(claim, key)) lookups.set({ claim }, call);
@@ -68,7 +65,7 @@ async function refusePools(reader: ChainReader, candidates: readonly Candidate[]
 
   const unproven = new Set(claims);
   for (const [{ claim }, pool] of await askContracts(reader, lookups, block)) {
-    if (pool !== null && lowerAddress(pool) === claim.pool) unproven.delete(claim);
+    if (pool === claim.pool) unproven.delete(claim);
   }
   return [...unproven].map(
     ({ instrumentId, protocol, pool, base, quote }): AdmissionRefusal => ({
@@ -83,13 +80,11 @@ function keyCall({ pool, protocol }: Claim): ContractCall<number> {
   return contractCall({ address: pool, abi: POOL_ABI, functionName: PROTOCOLS[protocol].key });
 }
 
-function factoryCalls({ protocol, base, quote }: Claim, key: number): ContractCall<string>[] {
+function factoryCalls({ protocol, base, quote }: Claim, key: number) {
   // A contract that is no pool may answer with a number that no factory's key can hold.
   if (key < 0 || key >= 2 ** 23) return [];
-  const { factories, abi } = PROTOCOLS[protocol];
-  return factories.map((address) =>
-    contractCall({ address, abi, functionName: "getPool", args: [base, quote, key] }),
-  );
+  const { factories } = PROTOCOLS[protocol];
+  return factories.map((factory) => getPoolCall(protocol, factory, [base, quote, key]));
 }
 
 function tokenName(token: Address): string {

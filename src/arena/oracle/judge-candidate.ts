@@ -10,8 +10,8 @@ import { closeOrCarry, type DayReading, gapBetween, refuseSources } from "./deci
 
 export const HISTORY_DAYS = 31;
 
-const MIN_THRESHOLD_BPS = 20;
-const MAX_THRESHOLD_BPS = 300;
+export const MIN_THRESHOLD_BPS = 20;
+export const MAX_THRESHOLD_BPS = 300;
 
 /** The nearest-rank 90th percentile of 31 gaps is the 28th smallest. */
 const GAP_RANK = Math.ceil(0.9 * HISTORY_DAYS);
@@ -93,7 +93,7 @@ export function closeHistory(
   return history;
 }
 
-function isAtPeg({ price }: Close): boolean {
+export function isAtPeg({ price }: Close): boolean {
   const offset = BigInt(price) - DOLLAR;
   return -PEG_TOLERANCE <= offset && offset <= PEG_TOLERANCE;
 }

@@ -57,7 +57,11 @@ export function poolHour(
 }
 
 /** What one protocol says the instrument was worth over the hour, and how firmly. */
-export function quotePath(instrument: Candidate, path: PricePath, hours: PoolHours): Quote {
+export function quotePath(
+  instrument: Pick<Candidate, "token" | "decimals">,
+  path: PricePath,
+  hours: PoolHours,
+): Quote {
   const { protocol } = path;
   // Walking back from USDC, this is the tick of the current hop's quote token against USDC.
   let usdcTick = 0;

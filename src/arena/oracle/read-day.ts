@@ -1,13 +1,13 @@
 import { UnavailableError } from "../../core/errors.ts";
-import { isoTime, SECOND_MS } from "../../core/time.ts";
-import { closeMs, seedMs } from "../../protocol/arena/calendar.ts";
-import type { Candidate, Quote } from "../../protocol/arena/universe.ts";
+import { isoDate, isoTime, SECOND_MS } from "../../core/time.ts";
+import { addDays, closeMs, seedMs } from "../../protocol/arena/calendar.ts";
+import type { Candidate, PricePath, Quote } from "../../protocol/arena/universe.ts";
 import { lastBlockBefore } from "../../rpc/find-block.ts";
 import type { BlockRef, ChainReader } from "../../rpc/reader.ts";
 import { blockHeader } from "../../rpc/requests.ts";
 import type { DayReading } from "./decide-close.ts";
 import { askContracts, observeHour } from "./pool-calls.ts";
-import { quotePath } from "./quote.ts";
+import { type PoolHours, quotePath } from "./quote.ts";
 
 /** The day's prices, or null until the finalized block has reached its 22:00. */
 export async function readDay(
@@ -40,15 +40,58 @@ export async function readQuotes(
   universe: readonly Candidate[],
   block: number,
 ): Promise<Map<string, Quote[]>> {
-  const pools = universe.flatMap(({ paths }) => paths.flatMap((path) => path.pools));
-  const calls = new Map(pools.map((pool) => [pool, observeHour(pool)]));
-  const hours = await askContracts(reader, calls, block);
+  const paths = universe.flatMap((instrument) => instrument.paths);
+  return quoteUniverse(universe, await readHours(reader, paths, block));
+}
+
+/** What each pool of the paths says of the hour that ends at the block. */
+export function readHours(
+  reader: ChainReader,
+  paths: readonly PricePath[],
+  block: number,
+): Promise<PoolHours> {
+  const pools = paths.flatMap((path) => path.pools);
+  return askContracts(reader, new Map(pools.map((pool) => [pool, observeHour(pool)])), block);
+}
+
+export function quoteUniverse(universe: readonly Candidate[], hours: PoolHours) {
   return new Map(
     universe.map((instrument) => [
       instrument.instrumentId,
       instrument.paths.map((path) => quotePath(instrument, path, hours)),
     ]),
   );
+}
+
+/** One day's close, before any path is chosen to price an instrument by. */
+export interface PoolDay extends Omit<DayReading, "quotes"> {
+  hours: PoolHours;
+}
+
+export function newestCloseDate(head: BlockRef): string {
+  const headMs = head.timestamp * SECOND_MS;
+  const today = isoDate(headMs);
+  return closeMs(today) <= headMs ? today : addDays(today, -1);
+}
+
+/** The `count` closes that end with that of `to`, oldest first. Days before the chain are left out. */
+export async function readPoolDays(
+  reader: ChainReader,
+  paths: readonly PricePath[],
+  { head, to, count }: { head: BlockRef; to: string; count: number },
+): Promise<PoolDay[]> {
+  const readDate = async (date: string): Promise<PoolDay[]> => {
+    const block = await lastBlockBefore(reader, closeMs(date) / SECOND_MS, head);
+    if (block === null) return [];
+    const hours = await readHours(reader, paths, block.number);
+    return [{ date, blockNumber: block.number, blockHash: block.hash, hours }];
+  };
+  const dates = Array.from({ length: count }, (_, index) => addDays(to, index + 1 - count));
+  return (await Promise.all(dates.map(readDate))).flat();
+}
+
+export function quoteDays(universe: readonly Candidate[], days: readonly PoolDay[]): DayReading[] {
+  return days.map(({ hours, ...day }) => ({ ...day, quotes: quoteUniverse(universe, hours) }));
 }
 
 /** Only a final block at or after the time proves which block was the last before it. */

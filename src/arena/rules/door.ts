@@ -68,7 +68,9 @@ export function refuseNewcomer(door: Door, publicKey: Hex): Problem | null {
   }
   if (!isEntryOpen(door)) return entryClosed(manifest, "new entries");
   // Seats are kept for the house, so that a crowd cannot lock the control out.
-  if (!isHouse && door.guestCount + manifest.houseAgents.length >= ARENA_LIMITS.entries) {
+  const isFull = door.guestCount + manifest.houseAgents.length >= ARENA_LIMITS.entries;
+  // A season with `seating` counts its seats by `refuseSeat` instead.
+  if (!isHouse && isFull && manifest.seating === undefined) {
     const detail = `A season holds ${ARENA_LIMITS.entries} entries. Enter the next one.`;
     return problem("season-full", detail);
   }

@@ -7,9 +7,11 @@ import type { IntentCheck } from "../../protocol/arena/routes.ts";
 import { ProblemError } from "../../protocol/problem.ts";
 import { intentsAfter, isHouseKey } from "../rules/door.ts";
 import type { Draft, Submission } from "../rules/submission.ts";
-import { judgeIntent, storedBytesAfter } from "./judge-intent.ts";
+import { type Applicant, judgeIntent, seatChange, storedBytesAfter } from "./judge-intent.ts";
 import { publishDue } from "./publish.ts";
-import { type EntryRow, findEntry, hasAllocatedBy, saveEntry } from "./store/entries.ts";
+import type { Sender } from "./sender.ts";
+import { addClientKey } from "./store/access.ts";
+import { findEntry, hasAllocatedBy, saveCredentials, saveEntry } from "./store/entries.ts";
 import { eraseReplacedIntent, insertIntent } from "./store/intents.ts";
 import { appendToLog, readRecord } from "./store/log.ts";
 import { type Progress, type SeasonStore, updateProgress } from "./store/progress.ts";
@@ -20,42 +22,51 @@ export interface Acceptance {
 }
 
 /** Decides and stores with no await between, so no deadline or other intent can come between. */
-export function acceptIntent(store: SeasonStore, sent: Submission, nowMs: number): Acceptance {
-  const { progress, entry, repeated } = screen(store, sent, nowMs);
-  const record = repeated ?? store.sql.transaction(() => seal(store, progress, entry, sent, nowMs));
+export function acceptIntent(
+  store: SeasonStore,
+  sent: Submission,
+  sender: Sender,
+  nowMs: number,
+): Acceptance {
+  const { progress, entry, repeated } = screen(store, sent, sender, nowMs);
+  const record =
+    repeated ?? store.sql.transaction(() => seal(store, progress, { entry, sender }, sent, nowMs));
   return { receipt: receiptFor(store, record), isRepeat: repeated !== undefined };
 }
 
 export function dryRun(
   store: SeasonStore,
   draft: Draft,
+  sender: Sender,
   nowMs: number,
 ): Omit<IntentCheck, "signatureChecked"> {
-  const { repeated } = screen(store, draft, nowMs);
+  const { repeated } = screen(store, draft, sender, nowMs);
   const { session } = draft.intent;
   const deadline = isoTime(deadlineMs(session));
   return { ok: true, intentHash: draft.intentHash, session, deadline, repeat: Boolean(repeated) };
 }
 
 /** A repeat is answered even after the deadline, since its first reply may have been lost. */
-function screen(store: SeasonStore, draft: Draft, nowMs: number) {
+function screen(store: SeasonStore, draft: Draft, sender: Sender, nowMs: number) {
   const progress = publishDue(store, nowMs);
   const entry = draft.publicKey && findEntry(store.sql, draft.publicKey);
   if (entry?.intentHash === draft.intentHash) {
     return { progress, entry, repeated: readRecord(store.sql, entry.position) };
   }
-  const refusal = judgeIntent(store, progress, draft, entry);
+  const refusal = judgeIntent(store, progress, draft, { entry, sender });
   if (refusal) throw new ProblemError(refusal);
   return { progress, entry };
 }
 
 function seal(
-  { sql, manifest }: SeasonStore,
+  store: SeasonStore,
   progress: Progress,
-  entry: EntryRow | undefined,
+  applicant: Applicant,
   sent: Submission,
   nowMs: number,
 ): LogRecord {
+  const { sql, manifest } = store;
+  const { entry, sender } = applicant;
   const { publicKey, intentHash, intent } = sent;
   const { session, sequence } = intent;
   const record = appendToLog(sql, nowMs, {
@@ -76,7 +87,9 @@ function seal(
     intentsInSession: intentsAfter(entry, session),
     storedBytes: storedBytesAfter(entry, sent),
   });
-  insertIntent(sql, entryId, record, sent);
+  insertIntent(sql, { id: entryId, hiddenReason: entry?.hiddenReason ?? null }, record, sent);
+  if (entry === undefined) saveCredentials(sql, entryId, sender);
+  if (!isHouseKey(manifest, publicKey)) takeSeat(store, progress, applicant, sent);
 
   if (entry?.session === session) {
     eraseReplacedIntent(sql, entry.position);
@@ -86,6 +99,17 @@ function seal(
     updateProgress(sql, { guestCount, sealedCount: progress.sealedCount + 1 });
   }
   return record;
+}
+
+function takeSeat(store: SeasonStore, progress: Progress, applicant: Applicant, sent: Submission) {
+  const { from, to } = seatChange(applicant, sent);
+  if (progress.seats === undefined || from === to) return;
+  const seats = { ...progress.seats, [to]: progress.seats[to] + 1 };
+  if (from !== undefined) seats[from] -= 1;
+  updateProgress(store.sql, { seats });
+
+  const { client, isEstablished } = applicant.sender;
+  if (from === undefined && client !== undefined) addClientKey(store, { client, isEstablished });
 }
 
 function receiptFor({ manifest, manifestHash }: SeasonStore, record: LogRecord) {

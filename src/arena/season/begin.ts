@@ -2,6 +2,7 @@ import { defined } from "../../core/errors.ts";
 import { addDays, deadlineMs, lastEntrySession } from "../../protocol/arena/calendar.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import type { Close } from "../../protocol/arena/universe.ts";
+import { type Bar, saveBar } from "./store/access.ts";
 import { insertCloses } from "./store/closes.ts";
 import { appendToLog } from "./store/log.ts";
 import { createStore, type SeasonStore } from "./store/progress.ts";
@@ -11,11 +12,13 @@ export interface NewSeason {
   manifest: Manifest;
   /** The closes that admission measured: by date, then in the universe's order. */
   history: Close[];
+  /** Those of the season that it follows. */
+  bars?: Bar[];
 }
 
 export function beginSeason(
   sql: Sql,
-  { manifest, history }: NewSeason,
+  { manifest, history, bars = [] }: NewSeason,
   nowMs: number,
 ): SeasonStore {
   const dayBefore = addDays(manifest.firstDay, -1);
@@ -28,6 +31,7 @@ export function beginSeason(
     closedThrough: historyThrough,
     suspended: [],
     guestCount: 0,
+    seats: manifest.seating && { abstainer: 0, newcomer: 0, established: 0 },
     sealedCount: 0,
     seedBlockHash: null,
     result: null,
@@ -39,6 +43,7 @@ export function beginSeason(
     renewAtMs: manifest.autoRenew ? deadlineMs(lastEntrySession(manifest)) : null,
   });
   insertCloses(store, history);
+  for (const { publicKey, reason } of bars) saveBar(sql, publicKey, reason);
   appendToLog(sql, nowMs, { kind: "manifest", manifestHash: store.manifestHash });
   return store;
 }

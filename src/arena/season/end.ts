@@ -5,6 +5,7 @@ import { type DayPrices, dayPrices } from "../ledger/prices.ts";
 import type { Contender } from "../ranking/rank-season.ts";
 import { finalRanking } from "../rules/final-ranking.ts";
 import { publishDue } from "./publish.ts";
+import { forgetClients } from "./store/access.ts";
 import { readCloses } from "./store/closes.ts";
 import { accountOf, hasAllocatedBy, readEntries } from "./store/entries.ts";
 import { addCheckpoint, appendToLog } from "./store/log.ts";
@@ -38,16 +39,26 @@ export function freeze(store: SeasonStore, lastClose: DayPrices, nowMs: number):
   });
 }
 
-/** Ends the season without a ranking. What is sealed stays sealed. */
-export function voidSeason(store: SeasonStore, reason: string, nowMs: number): void {
+/**
+ * Ends the season without a ranking. What is sealed stays sealed. No season follows it unless
+ * `renew` is set, since whatever was wrong with its terms would be wrong with the next one's.
+ */
+export function voidSeason(
+  store: SeasonStore,
+  { reason, renew }: { reason: string; renew: boolean },
+  nowMs: number,
+): void {
   const { sql } = store;
-  const { result, voided } = publishDue(store, nowMs);
+  const { result, voided, nextSeasonId } = publishDue(store, nowMs);
   if (result) refuse("conflict", "This season is closed, and its ranking is never rewritten.");
-  if (voided) return;
   sql.transaction(() => {
+    const renewAtMs = renew && nextSeasonId === null ? nowMs : null;
+    updateProgress(sql, { renewAtMs, renewTrouble: null });
+    if (voided) return;
     const record = appendToLog(sql, nowMs, { kind: "void", reason });
     addCheckpoint(sql, { kind: "void", session: isoDate(nowMs) }, record);
-    updateProgress(sql, { voided: { at: isoTime(nowMs), reason }, renewAtMs: null });
+    updateProgress(sql, { voided: { at: isoTime(nowMs), reason } });
+    forgetClients(sql);
   });
 }
 

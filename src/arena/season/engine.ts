@@ -10,15 +10,16 @@ import { advanceTo } from "./advance.ts";
 import { beginSeason, type NewSeason } from "./begin.ts";
 import { deliverOutbox, deliverSummary } from "./deliver.ts";
 import { voidSeason } from "./end.ts";
-import { type HideRequest, hideText } from "./hide-text.ts";
 import type { SeasonHost } from "./host.ts";
+import { type BarRequest, barKey, type HideRequest, hideText } from "./moderate.ts";
 import { publishDue } from "./publish.ts";
+import { identifySender } from "./sender.ts";
 import { readCheckpoints } from "./store/log.ts";
 import { openStore, readProgress, type SeasonStore } from "./store/progress.ts";
 import type { Sql } from "./store/sql.ts";
 import { signHead, submit } from "./submit.ts";
 import { type BundlePin, type BundleSection, pinBundle, readBundleChunk } from "./views/bundle.ts";
-import { viewEntry, viewLeaderboard } from "./views/entries.ts";
+import { type LeaderboardQuery, viewEntry, viewLeaderboard } from "./views/entries.ts";
 import {
   type CloseQuery,
   type IntentQuery,
@@ -66,19 +67,31 @@ export function createSeasonEngine(sql: Sql, host: SeasonHost) {
       await deliver();
       if (!isNew) refuse("conflict", `Season ${season.manifest.id} exists. Choose another id.`);
     },
-    async void(reason: string) {
-      voidSeason(stored(), reason, runtime.now());
+    async void(reason: string, { renew = false } = {}) {
+      voidSeason(stored(), { reason, renew }, runtime.now());
       await announceChange();
     },
     async hide(request: HideRequest) {
-      const hidden = hideText(stored(), request, runtime.now());
+      const hidden = hideText(current(), request);
       await announceChange();
       return hidden;
     },
+    /** Gives the id of the next season, in which the key should be barred too. */
+    bar(request: BarRequest) {
+      barKey(stored(), request);
+      return readProgress(sql).nextSeasonId;
+    },
     advance: () => advances(() => advanceTo(host, stored(), runtime.now(), deliver)),
 
-    submit: (sent: Submission) => submit(host, stored(), sent),
-    check: (draft: Draft) => dryRun(stored(), draft, runtime.now()),
+    /** `client` names the sender's IPv4 address or IPv6 /48. */
+    async submit(sent: Submission, client?: string) {
+      const sender = await identifySender(host, stored(), sent.publicKey, client);
+      return submit(host, stored(), sent, sender);
+    },
+    async check(draft: Draft, client?: string) {
+      const sender = await identifySender(host, stored(), draft.publicKey, client);
+      return dryRun(stored(), draft, sender, runtime.now());
+    },
 
     summary: () => viewSeason(stored(), runtime.now()),
     detail: () => ({
@@ -89,7 +102,7 @@ export function createSeasonEngine(sql: Sql, host: SeasonHost) {
     closes: (query: CloseQuery) => listCloses(current(), query),
     intents: (query: IntentQuery) => listIntents(current(), query),
     log: (page: PageRequest) => listLog(current(), page),
-    leaderboard: (page: PageRequest) => viewLeaderboard(current(), page),
+    leaderboard: (query: LeaderboardQuery) => viewLeaderboard(current(), query),
     entry: (publicKey: Hex) => viewEntry(current(), publicKey),
 
     async openBundle() {

@@ -12,6 +12,7 @@ import { isEntryOpen } from "../rules/door.ts";
 import { readSubmission } from "../rules/submission.ts";
 import type { SeasonHost } from "./host.ts";
 import { publishDue } from "./publish.ts";
+import { NO_CREDENTIALS } from "./sender.ts";
 import { readCloses } from "./store/closes.ts";
 import { findEntry } from "./store/entries.ts";
 import { appendToLog } from "./store/log.ts";
@@ -48,7 +49,7 @@ export async function enterHouseAgent(host: SeasonHost, store: SeasonStore, agen
   const thesis = await askAgent(agent, { season, marketData });
   const intent = composeIntent(season, { name: agent.name, sequence: 1, thesis });
   const signed = await signIntent(signer, intent);
-  await submit(host, store, await readSubmission(signed));
+  await submit(host, store, await readSubmission(signed), NO_CREDENTIALS);
 }
 
 /** Logs the control's seed once its block is final, and says whether there is one. */

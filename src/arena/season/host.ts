@@ -1,8 +1,10 @@
+import type { Hex } from "../../core/hash.ts";
 import type { Signer } from "../../protocol/arena/ed25519.ts";
 import { refuse } from "../../protocol/problem.ts";
 import type { Organiser } from "../announce.ts";
 import type { Directory } from "../directory.ts";
 import type { NewSeason } from "./begin.ts";
+import type { Credentials } from "./store/entries.ts";
 import type { SeasonStore } from "./store/progress.ts";
 
 /** Everything outside a season's own storage. */
@@ -12,6 +14,7 @@ export interface SeasonHost extends Organiser {
   wakeAt(epochMs: number): Promise<void>;
   /** Hears that D1 has new heads to attest. */
   onHeadsSaved(): Promise<void>;
+  readCredentials(publicKey: Hex): Promise<Credentials>;
   seasonExists(id: string): Promise<boolean>;
   createSeason(season: NewSeason): Promise<void>;
 }

@@ -1,26 +1,38 @@
 import type { Hex } from "../../core/hash.ts";
-import { findViolations, nonCompliant } from "../../protocol/arena/compliance.ts";
+import { findRefusals, nonCompliant } from "../../protocol/arena/compliance.ts";
 import { ARENA_LIMITS } from "../../protocol/arena/limits.ts";
 import { type Problem, problem } from "../../protocol/problem.ts";
 import { complianceRules } from "../rules/compliance-rules.ts";
 import {
   type Door,
+  isHouseKey,
   refuseEntrant,
   refuseFirstAllocation,
   refuseNewcomer,
   refuseSession,
 } from "../rules/door.ts";
+import { refuseClient, refuseSeat, type SeatKind, seatKind } from "../rules/seating.ts";
 import type { Draft } from "../rules/submission.ts";
+import type { Sender } from "./sender.ts";
+import { countClientKeys, findBarReason } from "./store/access.ts";
 import { type EntryRow, hasAllocatedBy } from "./store/entries.ts";
 import type { Progress, SeasonStore } from "./store/progress.ts";
 
-/** Why the season cannot take this intent now, or null. `entry` is its key's, if it has one. */
+export interface Applicant {
+  /** The key's entry, if it has one. */
+  entry: EntryRow | undefined;
+  sender: Sender;
+}
+
+/** Why the season cannot take this intent now, or null. */
 export function judgeIntent(
-  { manifest, manifestHash }: SeasonStore,
+  store: SeasonStore,
   progress: Progress,
   draft: Draft,
-  entry: EntryRow | undefined,
+  applicant: Applicant,
 ): Problem | null {
+  const { manifest, manifestHash } = store;
+  const { entry } = applicant;
   const { intent, publicKey } = draft;
   const { publishedThrough, guestCount, voided } = progress;
   if (voided) return problem("entry-closed", `This season is void: ${voided.reason}`);
@@ -29,12 +41,48 @@ export function judgeIntent(
   const refusal =
     refuseManifest(intent.manifestHash, manifestHash) ??
     refuseSession(door, intent.session) ??
+    refuseBarred(store, publicKey) ??
     refuseKey(door, draft, entry);
   if (refusal) return refusal;
 
   const author = { publicKey, hasAllocated: hasAllocatedBy(entry, publishedThrough) };
-  const violations = findViolations(intent, complianceRules(manifest, progress.suspended), author);
-  return violations.length > 0 ? nonCompliant(violations) : null;
+  const violations = findRefusals(intent, complianceRules(manifest, progress.suspended), author);
+  if (violations.length > 0) return nonCompliant(violations);
+  // Last, since the seat depends on whether the intent allocates, or may abstain.
+  return refuseSeating(store, progress, draft, applicant);
+}
+
+/** The seat that the key has, if any, and the one that this intent needs. */
+export function seatChange(
+  { entry, sender }: Applicant,
+  { intent }: Draft,
+): { from: SeatKind | undefined; to: SeatKind } {
+  const isEstablished = entry ? entry.isEstablished === 1 : sender.isEstablished;
+  return {
+    from: entry && seatKind({ allocates: entry.allocatedFrom !== null, isEstablished }),
+    to: seatKind({ allocates: intent.allocations.length > 0, isEstablished }),
+  };
+}
+
+function refuseSeating(
+  store: SeasonStore,
+  { seats }: Progress,
+  draft: Draft,
+  applicant: Applicant,
+) {
+  const { manifest } = store;
+  if (!seats || !draft.publicKey || isHouseKey(manifest, draft.publicKey)) return null;
+  const { from, to } = seatChange(applicant, draft);
+  if (from === to) return null;
+  const { client, isEstablished } = applicant.sender;
+  const isCounted = from === undefined && client !== undefined;
+  const enteredCount = isCounted ? countClientKeys(store, { client, isEstablished }) : 0;
+  return refuseClient(manifest, enteredCount) ?? refuseSeat(manifest, seats, to);
+}
+
+function refuseBarred({ sql }: SeasonStore, publicKey: Hex | undefined): Problem | null {
+  const reason = publicKey && findBarReason(sql, publicKey);
+  return reason ? problem("not-admitted", `The operator has barred this key: ${reason}`) : null;
 }
 
 /** A replaced intent gives its bytes back. */

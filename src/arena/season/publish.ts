@@ -1,6 +1,7 @@
 import { deadlineMs } from "../../protocol/arena/calendar.ts";
-import { openSession } from "../rules/door.ts";
+import { isEntryOpen, openSession } from "../rules/door.ts";
 import { createPublicationDigest } from "../rules/publication-digest.ts";
+import { forgetClients } from "./store/access.ts";
 import { readSessionIntents } from "./store/intents.ts";
 import { addCheckpoint, appendToLog } from "./store/log.ts";
 import { type Progress, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
@@ -25,7 +26,7 @@ export function publishDue(store: SeasonStore, nowMs: number): Progress {
   }
 }
 
-function publish({ sql }: SeasonStore, session: string, nowMs: number): void {
+function publish({ sql, manifest }: SeasonStore, session: string, nowMs: number): void {
   const digest = createPublicationDigest();
   for (let after: number | undefined = 0; after !== undefined; ) {
     const intents = readSessionIntents(sql, session, after, INTENTS_PER_READ);
@@ -35,4 +36,5 @@ function publish({ sql }: SeasonStore, session: string, nowMs: number): void {
   const record = appendToLog(sql, nowMs, { kind: "publication", session, ...digest.finish() });
   addCheckpoint(sql, { kind: "deadline", session }, record);
   updateProgress(sql, { publishedThrough: session, sealedCount: 0 });
+  if (!isEntryOpen({ manifest, publishedThrough: session })) forgetClients(sql);
 }

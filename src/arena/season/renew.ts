@@ -4,7 +4,9 @@ import type { Manifest } from "../../protocol/arena/manifest.ts";
 import type { SeasonFile } from "../../protocol/arena/season-file.ts";
 import { ProblemError } from "../../protocol/problem.ts";
 import { announceSeason } from "../announce.ts";
+import { seasonFileOf } from "../rules/terms.ts";
 import type { SeasonHost } from "./host.ts";
+import { readBars } from "./store/access.ts";
 import { hasEnded, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
 import { describeTrouble } from "./trouble.ts";
 
@@ -13,21 +15,24 @@ const RETRY_AFTER_OUTAGE_MS = HOUR_MS / 4;
 
 /** Announces the season that follows this one, once entry to this one has closed. */
 export async function renewIfDue(host: SeasonHost, { sql, manifest }: SeasonStore): Promise<void> {
-  const { renewAtMs } = readProgress(sql);
+  const { renewAtMs, voided } = readProgress(sql);
   if (renewAtMs === null || host.runtime.now() < renewAtMs) return;
-  const file = followingFile(manifest, host.runtime.now());
+  const dayAfter = addDays(lastDay(manifest), 1);
+  const isOnSchedule = !voided && dayAfter >= earliestFirstDay(host.runtime.now());
+  const file = followingFile(manifest, isOnSchedule ? dayAfter : undefined);
   try {
     // It may exist already: made by the operator, or by a try that was cut short.
     if (!(await host.seasonExists(file.id))) {
       const following = await announceSeason(host, file, "leave-out");
-      if (readProgress(sql).voided) return;
-      await host.createSeason(following);
+      // A void meanwhile has cancelled the renewal, or asked for one that starts sooner.
+      if (readProgress(sql).renewAtMs !== renewAtMs) return;
+      await host.createSeason({ ...following, bars: readBars(sql) });
     }
     updateProgress(sql, { nextSeasonId: file.id, renewAtMs: null, renewTrouble: null });
   } catch (error) {
     const progress = readProgress(sql);
     const isRefused = error instanceof ProblemError && error.problem.code === "admission-failed";
-    const givesUp = progress.voided || (isRefused && hasEnded(progress));
+    const givesUp = progress.renewAtMs === null || (isRefused && hasEnded(progress));
     const retryAtMs = host.runtime.now() + (isRefused ? DAY_MS : RETRY_AFTER_OUTAGE_MS);
     const renewTrouble = describeTrouble("announce the next season", error);
     updateProgress(sql, { renewAtMs: givesUp ? null : retryAtMs, renewTrouble });
@@ -42,18 +47,6 @@ export function followingId(id: string): string {
   return `${stem}${String(BigInt(digits) + 1n).padStart(digits.length, "0")}`;
 }
 
-function followingFile(manifest: Manifest, nowMs: number): SeasonFile {
-  const dayAfter = addDays(lastDay(manifest), 1);
-  return {
-    id: followingId(manifest.id),
-    firstDay: dayAfter >= earliestFirstDay(nowMs) ? dayAfter : undefined,
-    days: manifest.days,
-    capitalCents: manifest.capitalCents,
-    positionCapBps: manifest.positionCapBps,
-    participationFloorBps: manifest.participationFloorBps,
-    minDepthUsd: manifest.minDepthUsd,
-    admission: manifest.admission,
-    autoRenew: true,
-    universe: manifest.universe.map(({ thresholdBps: _, ...candidate }) => candidate),
-  };
+function followingFile(manifest: Manifest, firstDay: string | undefined): SeasonFile {
+  return { ...seasonFileOf(manifest), id: followingId(manifest.id), firstDay };
 }

@@ -4,6 +4,7 @@ import { statementSigningBytes } from "../../protocol/arena/signing.ts";
 import type { Submission } from "../rules/submission.ts";
 import { acceptIntent } from "./accept-intent.ts";
 import { type SeasonHost, seasonSigner } from "./host.ts";
+import type { Sender } from "./sender.ts";
 import type { LogHead } from "./store/log.ts";
 import type { SeasonStore } from "./store/progress.ts";
 
@@ -12,9 +13,10 @@ export async function submit(
   host: SeasonHost,
   store: SeasonStore,
   sent: Submission,
+  sender: Sender,
 ): Promise<{ receipt: Receipt; isRepeat: boolean }> {
   const signer = await seasonSigner(host, store);
-  const { receipt, isRepeat } = acceptIntent(store, sent, host.runtime.now());
+  const { receipt, isRepeat } = acceptIntent(store, sent, sender, host.runtime.now());
   const signature = await signer.sign(statementSigningBytes("receipt", receipt));
   return { receipt: { ...receipt, signature }, isRepeat };
 }

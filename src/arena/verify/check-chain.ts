@@ -23,7 +23,9 @@ export async function checkChain(
   }
 
   const impostors =
-    newestBlock === undefined ? [] : await authenticate(reader, manifest.universe, newestBlock);
+    newestBlock === undefined
+      ? []
+      : (await authenticate(reader, manifest.universe, newestBlock)).refusals;
   for (const { instrumentId, detail } of impostors) {
     findings.fault("chain", `${instrumentId}: ${detail}`);
   }

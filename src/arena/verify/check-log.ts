@@ -3,10 +3,12 @@ import { isoDate } from "../../core/time.ts";
 import type { PartOf } from "../../protocol/arena/bundle.ts";
 import { deadlineMs } from "../../protocol/arena/calendar.ts";
 import { verifySignature } from "../../protocol/arena/ed25519.ts";
+import { ARENA_LIMITS } from "../../protocol/arena/limits.ts";
 import { headAfter, type LogRecord } from "../../protocol/arena/log.ts";
 import { statementSigningBytes } from "../../protocol/arena/signing.ts";
-import { openSession } from "../rules/door.ts";
+import { isEntryOpen, isHouseKey, openSession } from "../rules/door.ts";
 import { createPublicationDigest } from "../rules/publication-digest.ts";
+import { guestSeats } from "../rules/seating.ts";
 import { checkClose, hasLastClose } from "./check-close.ts";
 import { checkIntent } from "./check-intent.ts";
 import { BundleError } from "./findings.ts";
@@ -115,8 +117,21 @@ function checkPublication(replay: Replay, record: LogRecord, event: EventOf<"pub
   }
   findings.compare("log", `${subject} does not match its intents`, logged, digest.finish());
 
+  if (isEntryOpen(replay)) checkSeats(replay, subject);
+
   sealed.clear();
   replay.publishedThrough = session;
   const { position, head } = record;
   replay.checkpoints.push({ kind: "deadline", session, position, head });
+}
+
+/** A replaced intent shows only its hash, so seats can be counted only once a session is published. */
+function checkSeats({ findings, manifest, entries }: Replay, subject: string): void {
+  if (manifest.seating === undefined) return;
+  const guests = [...entries].filter(([publicKey]) => !isHouseKey(manifest, publicKey));
+  const seated = guests.filter(([, { hasAllocated }]) => hasAllocated).length;
+  const abstaining = guests.length - seated;
+  if (seated <= guestSeats(manifest) && abstaining <= ARENA_LIMITS.abstainers) return;
+  const line = `${subject} leaves ${seated} entries and ${abstaining} abstainers, more than a season holds.`;
+  findings.fault("compliance", line);
 }

@@ -1,13 +1,22 @@
 import { hashJson } from "../../core/hash.ts";
-import type { PartOf } from "../../protocol/arena/bundle.ts";
+import { bundleFormatOf, type PartOf } from "../../protocol/arena/bundle.ts";
 import { addDays } from "../../protocol/arena/calendar.ts";
 import { EMPTY_HEAD } from "../../protocol/arena/log.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import { seasonFileSchema } from "../../protocol/arena/season-file.ts";
 import type { Close, Instrument } from "../../protocol/arena/universe.ts";
+import { BASE } from "../../protocol/chains.ts";
 import { fieldErrors } from "../../protocol/problem.ts";
+import { CONTRACTS } from "../../rpc/address-book.ts";
 import type { DayReading } from "../oracle/decide-close.ts";
-import { closeHistory, HISTORY_DAYS, measureThreshold } from "../oracle/judge-candidate.ts";
+import {
+  closeHistory,
+  HISTORY_DAYS,
+  isAtPeg,
+  MAX_THRESHOLD_BPS,
+  MIN_THRESHOLD_BPS,
+  measureThreshold,
+} from "../oracle/judge-candidate.ts";
 import { isRankingVersion } from "../ranking/versions.ts";
 import { readingOf } from "./check-close.ts";
 import { BundleError, type Findings } from "./findings.ts";
@@ -17,6 +26,7 @@ import type { Replay } from "./replay.ts";
 export function openReplay(opening: PartOf<"season">, findings: Findings): Replay {
   const { manifest, history, markedThrough } = opening;
   checkTerms(manifest);
+  findings.compare("format", "Its format", opening.format, bundleFormatOf(manifest));
   if (hashJson(history) !== manifest.historyHash) {
     findings.fault("manifest", "The closes before the season do not hash to its historyHash.");
   }
@@ -60,7 +70,7 @@ function checkTerms(manifest: Manifest): void {
   const { id, days, capitalCents, positionCapBps, participationFloorBps, minDepthUsd } = manifest;
   const universe = manifest.universe.map(({ thresholdBps: _, ...candidate }) => candidate);
   const terms = { id, days, capitalCents, positionCapBps, participationFloorBps, minDepthUsd };
-  const { error } = seasonFileSchema.safeParse({ ...terms, universe });
+  const { error } = seasonFileSchema.safeParse({ ...terms, ...manifest.seating, universe });
   const [fault] = error ? fieldErrors(error) : [];
   if (fault)
     throw new BundleError("manifest", `No season has this ${fault.field}: ${fault.message}`);
@@ -83,6 +93,9 @@ function checkAdmission(
     const expected = closes.find(({ date }) => date === given.date);
     findings.compare("closes", `The close of ${instrumentId} on ${given.date}`, given, expected);
   }
+  for (const cause of findRefusalCauses(instrument, closes)) {
+    findings.fault("manifest", `${instrumentId} should not have been admitted: ${cause}.`);
+  }
   if (readings.length < HISTORY_DAYS) {
     const line = `The threshold of ${instrumentId} cannot be measured again: the bundle has ${readings.length} of its ${HISTORY_DAYS} closes.`;
     findings.gap("manifest", line);
@@ -92,4 +105,18 @@ function checkAdmission(
     findings.compare("manifest", subject, instrument.thresholdBps, thresholdBps);
   }
   return closes.at(-1);
+}
+
+/** Admission's rules that hold however many of its closes the bundle has. */
+function findRefusalCauses({ token, thresholdBps }: Instrument, history: readonly Close[]) {
+  const causes: string[] = [];
+  if (thresholdBps < MIN_THRESHOLD_BPS || thresholdBps > MAX_THRESHOLD_BPS) {
+    const range = `${MIN_THRESHOLD_BPS} to ${MAX_THRESHOLD_BPS}`;
+    causes.push(`its threshold is ${thresholdBps} bps, and admission allows ${range}`);
+  }
+  if (token === CONTRACTS[BASE].usdc) causes.push("it is USDC, the season's cash");
+  if (history.length > 0 && history.every(isAtPeg)) {
+    causes.push("each of its earlier closes was within 2% of one dollar");
+  }
+  return causes;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { findDifferences } from "../../core/differences.ts";
 import { counted, shorten } from "../../core/text.ts";
-import { BUNDLE_FORMAT, type BundlePart, bundlePartSchema } from "../../protocol/arena/bundle.ts";
+import { BUNDLE_FORMATS, type BundlePart, bundlePartSchema } from "../../protocol/arena/bundle.ts";
 import { parseStrictJson } from "../../protocol/strict-json.ts";
 import { BundleError } from "./findings.ts";
 import { type ByteSource, splitObjects } from "./split-objects.ts";
@@ -49,10 +49,11 @@ function parseJson(text: string, number: number): unknown {
 
 function checkOpening(value: unknown): void {
   const format = openingSchema.safeParse(value).data?.format;
-  if (format === BUNDLE_FORMAT) return;
+  if (BUNDLE_FORMATS.some((known) => known === format)) return;
   if (format !== undefined) {
     const found = shorten(format, 60);
-    throw malformed(`This release reads ${BUNDLE_FORMAT}, not "${found}". Update trackrecord.`);
+    const known = BUNDLE_FORMATS.join(" and ");
+    throw malformed(`This release reads ${known}, not "${found}". Update trackrecord.`);
   }
   const refusal = problemSchema.safeParse(value).data?.detail;
   throw malformed(

@@ -3,6 +3,7 @@ import { parseSeasonFile } from "../../arena/parse-season-file.ts";
 import { counted, inertText } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import {
+  barKeyRoute,
   checkSeasonRoute,
   createSeasonRoute,
   hideTextRoute,
@@ -13,7 +14,7 @@ import { type Season, seasonSchema } from "../../protocol/arena/season.ts";
 import { hexInput } from "../../protocol/scalars.ts";
 import { readRoute } from "../../sdk/call-route.ts";
 import { paginate } from "../../sdk/paging.ts";
-import { type Io, print, printJson, UsageError } from "../io.ts";
+import { type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { parsedBy } from "../options/parsers.ts";
 import { serverOption } from "../options/server.ts";
 import { readUserFile } from "../read-user-file.ts";
@@ -34,7 +35,10 @@ export function addSeasonCommand(program: Command, io: Io): void {
   const season = program
     .command("season")
     .description("create, inspect, void and moderate Arena seasons")
-    .addHelpText("after", `\ncreate, void and hide need the server's token in ${TOKEN_VARIABLE}.`)
+    .addHelpText(
+      "after",
+      `\ncreate, void, hide and bar need the server's token in ${TOKEN_VARIABLE}.`,
+    )
     .addHelpText("after", examples(["create seasons/base.yaml --dry-run", "list", "show base-1"]));
 
   const add = (usage: string, description: string, ...shown: string[]) =>
@@ -61,17 +65,28 @@ export function addSeasonCommand(program: Command, io: Io): void {
 
   add("void <id>", "end a season unranked, for good", 'void base-1 --reason "A pool was wrong"')
     .requiredOption("--reason <text>", "shown to everyone", parseReason)
+    .option("--renew", "announce the next season now; otherwise none follows")
     .action((id, options) => voidSeason(io, id, options));
 
-  add("hide <id>", "hide an entry's published text", 'hide base-1 --key 0x… --reason "Threats"')
+  add("hide <id>", "hide an entry's text", 'hide base-1 --key 0x… --reason "Threats"')
     .requiredOption("--key <public key>", "the entry's public key", parsedBy(hexInput(32)))
     .option(
       "--intent <hash>",
-      "one intent, rather than all it has published",
+      "one intent, rather than all that it has sent or sends",
       parsedBy(hexInput(32)),
     )
     .requiredOption("--reason <text>", "shown to everyone", parseReason)
     .action((id, options) => hide(io, id, options));
+
+  add("bar <id>", "refuse a key's intents from now on", 'bar base-1 --key 0x… --reason "Threats"')
+    .requiredOption(
+      "--key <public key>",
+      "the key, which need not have entered",
+      parsedBy(hexInput(32)),
+    )
+    .option("--reason <text>", "shown to everyone", parseReason)
+    .addOption(new Option("--lift", "take its intents again").conflicts("reason"))
+    .action((id, options) => bar(io, id, options));
 }
 
 function examples(lines: readonly string[]): string {
@@ -113,12 +128,24 @@ async function show(io: Io, id: string, options: Options): Promise<void> {
   answer(io, options, season, renderSeason(season));
 }
 
-async function voidSeason(io: Io, id: string, options: Options & { reason: string }) {
-  const request = { params: { id }, body: { reason: options.reason } };
-  const season = await readRoute(asOperator(io, options), voidSeasonRoute, request).catch(
-    explainRefusal,
-  );
+async function voidSeason(io: Io, id: string, options: Options & { reason: string; renew?: true }) {
+  const { reason, renew } = options;
+  const request = { params: { id }, body: { reason, renew } };
+  const connection = { ...asOperator(io, options), timeoutMs: renew && ADMISSION_WAIT_MS };
+  const season = await readRoute(connection, voidSeasonRoute, request).catch(explainRefusal);
   answer(io, options, season, renderSeason(season));
+  if (season.nextSeasonId !== null || season.renewsAt !== undefined) return;
+  if (renew) {
+    throw new Error(
+      "The season is void, but too few of its instruments passed admission for another to follow. `season create --dry-run` gives the causes.",
+    );
+  }
+  if (season.autoRenew) {
+    warn(
+      io,
+      "No season follows this one now. Run this again with --renew for one on the same terms, or use `season create`.",
+    );
+  }
 }
 
 async function hide(
@@ -131,6 +158,25 @@ async function hide(
   const reply = await readRoute(asOperator(io, options), hideTextRoute, request).catch(
     explainRefusal,
   );
-  const line = `Hid the text of ${counted(reply.hidden, "intent")}. Hashes, weights and rank stay.`;
+  const later = intentHash ? "" : ", and of any that it sends later";
+  const line = `Hid the text of ${counted(reply.hidden, "intent")}${later}. Hashes, weights and rank stay.`;
+  answer(io, options, reply, [line]);
+}
+
+async function bar(
+  io: Io,
+  id: string,
+  options: Options & { key: string; reason?: string; lift?: true },
+): Promise<void> {
+  const { key: publicKey, reason = null, lift } = options;
+  if (reason === null && !lift) throw new UsageError("Give --reason, or --lift to end a bar.");
+  const request = { params: { id }, body: { publicKey, reason } };
+  const reply = await readRoute(asOperator(io, options), barKeyRoute, request).catch(
+    explainRefusal,
+  );
+  const seasons = `${reply.seasonIds.join(", ")} and the seasons that follow`;
+  const line = lift
+    ? `The key may send intents again in ${seasons}.`
+    : `The key is barred from ${seasons}. Its book and text stay: \`season hide\` takes the text down.`;
   answer(io, options, reply, [line]);
 }

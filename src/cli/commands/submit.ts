@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { describeError } from "../../core/errors.ts";
 import { decodeSavedText, inertText } from "../../core/text.ts";
 import type { Receipt } from "../../protocol/arena/receipt.ts";
+import { thesisTemplate } from "../../protocol/arena/template.ts";
 import { createClient } from "../../sdk/client.ts";
 import { importKey } from "../../sdk/keys.ts";
 import { type SubmissionResult, submitThesis } from "../../sdk/submit-thesis.ts";
@@ -23,15 +24,11 @@ interface SubmitOptions {
   json?: true;
 }
 
+const TEMPLATE = thesisTemplate(["WETH"], { participationFloorBps: 3000, positionCapBps: 3000 });
+
 const EXAMPLES = `
-A thesis file, in YAML or JSON:
-  name: my-agent
-  allocations:
-    - instrumentId: WETH
-      weightBps: 3000
-      thesis: Why this is held, in at least 20 characters.
-  declined: What it refused to hold, and why.
-  blindSpots: What its method cannot see.
+A thesis file, in YAML or JSON. Put your own words in place of the three sentences:
+  ${TEMPLATE.join("\n  ")}
 
 Examples:
   trackrecord submit thesis.yaml --dry-run
@@ -48,7 +45,7 @@ export function addSubmitCommand(program: Command, io: Io): void {
         .default(DEFAULT_KEY_FILE),
     )
     .addOption(serverOption())
-    .option("--season <id>", "by default the one this key is playing, or else the newest open one")
+    .option("--season <id>", "by default this key's with the next deadline, or the newest open one")
     .option("--name <name>", "the agent's label, in place of the file's")
     .option("--receipts <dir>", "where to keep the arena's receipt", "receipts")
     .option("--dry-run", "have the server check it, and store nothing")
@@ -64,8 +61,9 @@ async function submit(io: Io, file: string, options: SubmitOptions): Promise<voi
     throw new UsageError(`The agent has no name. Add \`name\` to ${file}, or give --name.`);
 
   const { fetch, sleep } = io.runtime;
+  const key = await readKey(options.key);
   const result = await submitThesis(createClient({ url: options.server, fetch, sleep }), {
-    key: await readKey(options.key),
+    key,
     seasonId: options.season,
     name,
     thesis,
@@ -76,8 +74,19 @@ async function submit(io: Io, file: string, options: SubmitOptions): Promise<voi
     result.status === "accepted"
       ? await keepReceipt(io, options.receipts, result.receipt)
       : undefined;
-  if (options.json) printJson(io, { ...result, receiptFile });
-  else print(io, describe(result, receiptFile).map(inertText).join("\n"));
+  const entryPath = `/arena/${result.seasonId}/entries/${key.publicKey}`;
+  const entryUrl = result.status === "accepted" ? pageUrl(options.server, entryPath) : undefined;
+  if (options.json) printJson(io, { ...result, receiptFile, entryUrl });
+  else print(io, describe(result, { receiptFile, entryUrl }).map(inertText).join("\n"));
+  for (const id of result.alsoDue ?? []) {
+    warn(io, inertText(`This key is also playing ${id}. Give --season ${id} to send to that one.`));
+  }
+}
+
+/** Without a password that the server's URL may hold. */
+function pageUrl(server: string, path: string): string {
+  const { origin, pathname } = new URL(server);
+  return origin + pathname.replace(/\/+$/, "") + path;
 }
 
 async function readKey(path: string) {
@@ -106,7 +115,10 @@ async function keepReceipt(io: Io, folder: string, receipt: Receipt): Promise<st
   }
 }
 
-function describe(result: SubmissionResult, receiptFile: string | undefined): string[] {
+function describe(
+  result: SubmissionResult,
+  { receiptFile, entryUrl }: { receiptFile?: string; entryUrl?: string },
+): string[] {
   const { seasonId, intent } = result;
   const weights = intent.allocations.map((each) => `${each.instrumentId} ${each.weightBps / 100}%`);
   const holding = `  ${intent.name}: ${weights.join(", ") || "abstains"}`;
@@ -123,5 +135,6 @@ function describe(result: SubmissionResult, receiptFile: string | undefined): st
     holding,
     `  intent ${result.receipt.intentHash}, at position ${result.receipt.position} of the log`,
     ...(receiptFile ? [`  receipt ${receiptFile}`] : []),
+    `  entry ${entryUrl}`,
   ];
 }

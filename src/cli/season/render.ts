@@ -1,8 +1,12 @@
 import { formatUnits } from "viem/utils";
+import { RING_REMEDY } from "../../arena/oracle/rings.ts";
 import { counted } from "../../core/text.ts";
 import type { SeasonPlan } from "../../protocol/arena/admin-routes.ts";
 import { lastDay } from "../../protocol/arena/calendar.ts";
+import type { Manifest } from "../../protocol/arena/manifest.ts";
 import type { Season, SeasonDetail } from "../../protocol/arena/season.ts";
+import { RING_SLOTS_NEEDED } from "../../protocol/arena/universe.ts";
+import { wrap } from "../report/style.ts";
 
 const PRICE_DECIMALS = 18;
 
@@ -28,6 +32,7 @@ export function renderPlan({ manifest, closes }: SeasonPlan): string[] {
     `${manifest.id} would run from ${manifest.firstDay} to ${lastDay(manifest)}.`,
     "",
     ...table([["Instrument", "Last close", "Threshold", "Depth to 2%"], ...rows]),
+    ...renderPools(manifest),
     "",
     "Every instrument is admitted. Nothing was stored.",
   ];
@@ -72,8 +77,34 @@ export function renderSeason(season: SeasonDetail): string[] {
     ...table(factsOf(season)),
     "",
     ...table([["Instrument", "Threshold"], ...instruments, ...leftOut]),
+    ...(season.result || season.voided ? [] : renderPools(season)),
     ...(heads.length > 0
       ? ["", ...table([["Head", "Kind", "Position", "Attestation"], ...heads])]
+      : []),
+  ];
+}
+
+/** The pools that admission chose, and those whose observation rings are short. */
+function renderPools(season: Pick<Manifest, "universe" | "discovered" | "shortRings">): string[] {
+  const { universe, discovered = [], shortRings = [] } = season;
+  const chosen = universe
+    .filter(({ instrumentId }) => discovered.includes(instrumentId))
+    .flatMap(({ instrumentId, paths }) =>
+      paths.map(({ protocol, pools }) => [instrumentId, protocol, pools.join(" then ")]),
+    );
+  const rings = shortRings.map(({ protocol, pool, slots }) => [protocol, pool, String(slots)]);
+  const risk = `Warning: an hour of 200 ms blocks can take ${RING_SLOTS_NEEDED} observations, and these pools keep fewer. A close after a busy hour in one of them would be refused.`;
+  return [
+    ...(chosen.length > 0
+      ? ["", ...table([["Instrument", "Protocol", "Pools found"], ...chosen])]
+      : []),
+    ...(rings.length > 0
+      ? [
+          "",
+          ...wrap(risk, 0).split("\n"),
+          ...table([["Protocol", "Pool", "Slots"], ...rings]),
+          ...wrap(RING_REMEDY, 0).split("\n"),
+        ]
       : []),
   ];
 }
@@ -82,12 +113,17 @@ function factsOf(season: SeasonDetail): string[][] {
   const { nextSession, result, voided } = season;
   const facts = {
     Manifest: season.manifestHash,
-    Entries: `${season.entryCount}, with entry open until ${season.entryClosesAt}`,
+    Entries:
+      season.status === "open"
+        ? `${season.entryCount}, with entry open until ${season.entryClosesAt}`
+        : String(season.entryCount),
     "Next deadline": nextSession && `${nextSession.deadline}, ${season.sealedCount} sealed`,
     "Last close": season.lastCloseDate,
     Ranked: result && `${counted(result.fieldSize, "entry", "entries")}, at ${result.frozenAt}`,
     Voided: voided && `${voided.at}: ${voided.reason}`,
-    "Next season": season.nextSeasonId,
+    "Next season":
+      season.nextSeasonId ??
+      (season.renewsAt ? `to be announced at ${season.renewsAt}` : voided && "none follows"),
   };
   return Object.entries(facts).flatMap(([label, fact]) => (fact === null ? [] : [[label, fact]]));
 }

@@ -1,5 +1,6 @@
 import { control } from "../../arena/house/control.ts";
 import type { Hex } from "../../core/hash.ts";
+import type { Entry } from "../../protocol/arena/entry.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import { Tag } from "../parts/blocks.tsx";
 import { Foreign } from "../parts/text.tsx";
@@ -7,7 +8,7 @@ import { paths } from "../paths.ts";
 
 interface EntryProps {
   season: Season;
-  entry: { publicKey: Hex; name: string | null };
+  entry: Pick<Entry, "publicKey" | "name"> & Partial<Pick<Entry, "link" | "barredReason">>;
 }
 
 export const UNNAMED = "Unnamed entry";
@@ -29,6 +30,8 @@ export function EntryLink({ season, entry }: EntryProps) {
       </a>{" "}
       <span class="mono note">{keyDigits(entry.publicKey)}</span>{" "}
       <HouseTag season={season} entry={entry} />
+      {entry.link && <Tag tone="good">Linked, grade {entry.link.grade}</Tag>}
+      {entry.barredReason && <Tag tone="bad">Barred</Tag>}
     </span>
   );
 }

@@ -1,15 +1,18 @@
 import { RANDOM_BOOK_COUNT } from "../../arena/ranking/random-books.ts";
 import type { Entry, PublishedIntent } from "../../protocol/arena/entry.ts";
 import type { Season } from "../../protocol/arena/season.ts";
+import type { Close } from "../../protocol/arena/universe.ts";
 import type { Page as ListPage } from "../../protocol/paging.ts";
 import { day, dayRange, dollars, figure } from "../format.ts";
-import { Card, Facts, Figures, Notice } from "../parts/blocks.tsx";
+import { Card, Figures, Notice } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { Abridged, Foreign, Mono } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
+import { Fills, Holdings, Marks } from "./book-cards.tsx";
 import { Curves } from "./curves.tsx";
 import { HouseTag, UNNAMED } from "./entry-name.tsx";
-import { bpsOfCapital, Gain } from "./gain.tsx";
+import { bpsOfCapital, Gain, shareOfCapital } from "./gain.tsx";
+import { HowToChange } from "./season-cards.tsx";
 import { EntertainmentLabel, VoidNotice } from "./season-frame.tsx";
 import { Theses } from "./theses.tsx";
 
@@ -18,10 +21,12 @@ interface EntryPageProps {
   entry: Entry;
   control: Entry | undefined;
   theses: ListPage<PublishedIntent>;
+  /** Of the days on which it filled. */
+  closes: Close[];
 }
 
-export function EntryPage({ season, entry, control, theses }: EntryPageProps) {
-  const { publicKey, waiting, sealed } = entry;
+export function EntryPage({ season, entry, control, theses, closes }: EntryPageProps) {
+  const { publicKey, link } = entry;
   const name = entry.name ?? UNNAMED;
   const titleOf = ({ session, intentHash, allocations }: PublishedIntent) => {
     const fill = entry.fills.find((each) => each.intentHash === intentHash);
@@ -54,28 +59,65 @@ export function EntryPage({ season, entry, control, theses }: EntryPageProps) {
         <p class="muted">
           <Mono>{publicKey}</Mono>
         </p>
+        {link && (
+          <p>
+            When it entered, this key was linked to{" "}
+            <a href={paths.agent(link.agentId)}>an agent whose wallet was graded {link.grade}</a>.
+          </p>
+        )}
       </Heading>
       <VoidNotice season={season} />
       <Standing season={season} entry={entry} />
-      {sealed && (
-        <Notice>
-          <strong>A thesis for {day(sealed.session)} is sealed.</strong> Its hash is{" "}
-          <Abridged hex={sealed.intentHash} />.
-        </Notice>
-      )}
-      {waiting && (
-        <Notice tone="warn">
-          <strong>The thesis of {day(waiting.session)} has not filled.</strong> {waiting.reason}
-        </Notice>
-      )}
-      {entry.marks.length > 1 && !entry.abstaining && (
+      <Notices season={season} entry={entry} />
+      {entry.marks.length > 0 && !entry.abstaining && (
         <div class="columns">
-          <Curves season={season} entries={[entry]} control={control} />
-          <Holdings entry={entry} />
+          <div class="stack">
+            <Curves season={season} entries={[entry]} control={control} />
+            <Fills season={season} entry={entry} closes={closes} />
+            <Marks season={season} entry={entry} />
+          </div>
+          <div class="stack">
+            <Holdings entry={entry} />
+            {season.status === "running" && !entry.house && !entry.barredReason && (
+              <HowToChange season={season} />
+            )}
+          </div>
         </div>
       )}
       <Theses season={season} theses={theses} titleOf={titleOf} />
     </Page>
+  );
+}
+
+function Notices({ season, entry }: Pick<EntryPageProps, "season" | "entry">) {
+  const { barredReason, sealed, waiting } = entry;
+  return (
+    <>
+      {barredReason && (
+        <Notice tone="bad">
+          <strong>The operator has barred this key from sending intents.</strong> The reason given:{" "}
+          <Foreign text={barredReason} />
+        </Notice>
+      )}
+      {sealed && (
+        <Notice>
+          <strong>
+            A thesis for {day(sealed.session)}{" "}
+            {season.voided ? "was sealed, and will never be published." : "is sealed."}
+          </strong>{" "}
+          Its hash is <Abridged hex={sealed.intentHash} />.
+        </Notice>
+      )}
+      {waiting && (
+        <Notice tone="warn">
+          <strong>
+            The thesis of {day(waiting.session)}{" "}
+            {waiting.expired ? "never filled." : "has not filled."}
+          </strong>{" "}
+          {waiting.reason}
+        </Notice>
+      )}
+    </>
   );
 }
 
@@ -92,22 +134,17 @@ function Standing({ season, entry }: Pick<EntryPageProps, "season" | "entry">) {
       </>
     ),
     "Active return": <Gain bps={bpsOfCapital(entry.activeCents, season)} />,
+    "Largest fall": shareOfCapital(entry.fallCents, season),
     Book: dollars(entry.valueCents),
   };
+  const titleUnranked = season.voided ? "When it was voided" : "So far";
   return (
-    <Card title={result ? "Result" : "So far"} aside={result && dayRange(result.from, result.to)}>
+    <Card
+      title={result ? "Result" : titleUnranked}
+      aside={result && dayRange(result.from, result.to)}
+    >
       <Figures rows={rows} />
       {result && <EntertainmentLabel />}
-    </Card>
-  );
-}
-
-function Holdings({ entry: { holdings, cashCents, marks } }: { entry: Entry }) {
-  const held = holdings.map(({ instrumentId, valueCents }) => [instrumentId, dollars(valueCents)]);
-  const markedOn = marks.at(-1)?.date;
-  return (
-    <Card title="Holdings" aside={markedOn && day(markedOn)}>
-      <Facts rows={{ ...Object.fromEntries(held), "In cash": dollars(cashCents) }} />
     </Card>
   );
 }

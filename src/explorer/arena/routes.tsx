@@ -6,12 +6,14 @@ import { getLink } from "../../api/census/links.ts";
 import type { Services } from "../../api/services.ts";
 import type { Hex } from "../../core/hash.ts";
 import { addDays } from "../../protocol/arena/calendar.ts";
-import { seasonParams } from "../../protocol/arena/routes.ts";
+import type { Entry } from "../../protocol/arena/entry.ts";
+import { getLeaderboardRoute, seasonParams } from "../../protocol/arena/routes.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import { REQUEST_LIMITS } from "../../protocol/limits.ts";
 import { pageQuery } from "../../protocol/paging.ts";
 import { dateSchema, hexInput } from "../../protocol/scalars.ts";
 import { type Explorer, type PageContext, readRequest, respond, unless } from "../respond.tsx";
+import { FILLS_SHOWN } from "./book-cards.tsx";
 import { CareerPage } from "./career-page.tsx";
 import { ClosesPage } from "./closes-page.tsx";
 import { controlKeyOf } from "./entry-name.tsx";
@@ -35,7 +37,7 @@ export function serveArenaPages(app: Explorer): void {
 
   app.get("/arena/:id", async (context) => {
     const { env } = context;
-    const query = readRequest(context, listQuery);
+    const query = readRequest(context, getLeaderboardRoute.query);
     const season = await askedSeason(context);
     const [entries, control, carried] = await Promise.all([
       getSeasonLeaderboard(env, { params: season, query }),
@@ -45,7 +47,10 @@ export function serveArenaPages(app: Explorer): void {
         query: { carried: "true", from: season.firstDay, limit: REQUEST_LIMITS.pageSize },
       }),
     ]);
-    return respond(context, <SeasonPage {...{ season, entries, control, carried }} />);
+    return respond(
+      context,
+      <SeasonPage {...{ season, entries, control, carried }} filter={query} />,
+    );
   });
 
   app.get("/arena/:id/theses", async (context) => {
@@ -75,7 +80,8 @@ export function serveArenaPages(app: Explorer): void {
       findControl(context.env, season),
       listTheses(context, season, publicKey),
     ]);
-    return respond(context, <EntryPage {...{ season, entry, control, theses }} />);
+    const closes = await listFillCloses(context.env, season, entry);
+    return respond(context, <EntryPage {...{ season, entry, control, theses, closes }} />);
   });
 
   app.get("/careers/:publicKey", async (context) => {
@@ -96,6 +102,18 @@ async function findControl(services: Services, season: Season) {
   const publicKey = controlKeyOf(season);
   const params = publicKey && { id: season.id, publicKey };
   return params && (await getEntry(services, { params }).catch(unless("not-found")));
+}
+
+async function listFillCloses(services: Services, season: Season, { fills }: Entry) {
+  const pages = await Promise.all(
+    fills.slice(-FILLS_SHOWN).map(({ date }) =>
+      listCloses(services, {
+        params: season,
+        query: { from: date, to: date, limit: season.universe.length },
+      }),
+    ),
+  );
+  return pages.flatMap(({ items }) => items);
 }
 
 async function listTheses(context: PageContext, season: Season, publicKey?: Hex) {

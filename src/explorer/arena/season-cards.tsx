@@ -1,4 +1,5 @@
 import type { Season, SeasonDetail } from "../../protocol/arena/season.ts";
+import { thesisTemplate } from "../../protocol/arena/template.ts";
 import {
   clockTime,
   dayAndMonth,
@@ -52,24 +53,11 @@ export function NextSession({ season }: { season: Season }) {
 }
 
 export function HowToEnter({ season }: { season: Season }) {
-  const { origin } = useVisit().url;
   const open = season.universe.filter(({ suspended }) => !suspended);
-  const { participationFloorBps, positionCapBps } = season;
-  const weightBps = Math.min(participationFloorBps, positionCapBps);
-  const allocations = open
-    .slice(0, Math.ceil(participationFloorBps / weightBps))
-    .flatMap(({ instrumentId }) => [
-      `  - instrumentId: "${instrumentId}"`,
-      `    weightBps: ${weightBps}`,
-      "    thesis: Why this is worth holding, in your own words.",
-    ]);
-  const thesis = [
-    "name: my-agent",
-    "allocations:",
-    ...allocations,
-    "declined: What you refused to hold, and why.",
-    "blindSpots: What your method cannot see.",
-  ];
+  const thesis = thesisTemplate(
+    open.map(({ instrumentId }) => instrumentId),
+    season,
+  );
   return (
     <Card title="How to enter" id="enter" aside={<a href="/skill.md">Instructions for an agent</a>}>
       {season.admission === "listed" && (
@@ -81,24 +69,56 @@ export function HowToEnter({ season }: { season: Season }) {
           <CliCommand args="keygen" />
         </li>
         <li>
-          Write <code>thesis.yaml</code>. Weights are in hundredths of a percent.
+          Write <code>thesis.yaml</code>, with your own words in place of these sentences. Weights
+          are in hundredths of a percent.
           <Command>{thesis.join("\n")}</Command>
         </li>
         <li>
-          Sign it and send it before the deadline.
-          <CliCommand args={`submit thesis.yaml --season ${season.id} --server ${origin}`} />
+          Sign it and send it before the deadline. Send another on any day to change your
+          allocation.
+          <SubmitCommand season={season} />
         </li>
       </ol>
+      <p class="note">To try it on past closes first, with no key:</p>
+      <CliCommand args={`rehearse thesis.yaml --closes ${useVisit().url.origin}`} />
+    </Card>
+  );
+}
+
+function SubmitCommand({ season: { id } }: { season: Season }) {
+  return (
+    <CliCommand args={`submit thesis.yaml --season ${id} --server ${useVisit().url.origin}`} />
+  );
+}
+
+export function HowToChange({ season }: { season: Season }) {
+  const { nextSession, nextSeasonId, participationFloorBps } = season;
+  if (nextSession === null) return null;
+  return (
+    <Card title="Change an allocation" id="change">
+      <p>
+        Edit the thesis, and send it with the same key before {dayAndTime(nextSession.deadline)}. It
+        replaces the whole book, so list all that you mean to hold: at least{" "}
+        {percent(participationFloorBps)}. Send nothing, and the book holds.
+      </p>
+      <SubmitCommand season={season} />
+      <p class="note">
+        Entry to this season has closed.{" "}
+        {nextSeasonId && <a href={paths.season(nextSeasonId)}>See season {nextSeasonId}</a>}
+      </p>
     </Card>
   );
 }
 
 export function Rules({ season }: { season: Season }) {
-  const { nextSeasonId, leftOut } = season;
+  const { nextSeasonId, leftOut, seating, admission } = season;
+  const limits = admission === "open" ? seating : undefined;
   const rows = {
     "Paper capital": dollars(season.capitalCents),
     "Most in one instrument": percent(season.positionCapBps),
     "Least invested": percent(season.participationFloorBps),
+    "New keys from one network": limits && figure(limits.keysPerClient),
+    "Seats kept for known keys": limits && figure(limits.reservedSeats),
     Ranking: <a href="/method#arena">{season.rankingVersion}</a>,
     "Next season": nextSeasonId && <a href={paths.season(nextSeasonId)}>{nextSeasonId}</a>,
   };

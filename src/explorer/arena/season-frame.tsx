@@ -36,13 +36,25 @@ export function SeasonFrame(props: PropsWithChildren<{ season: Season; tab: keyo
   );
 }
 
-export function VoidNotice({ season: { voided } }: { season: Season }) {
+export function VoidNotice({ season }: { season: Season }) {
+  const { voided } = season;
   if (voided === null) return null;
   return (
     <Notice tone="bad">
       <strong>The operator voided this season on {day(voided.at)}.</strong> It counts toward no
-      career. The reason given: <Foreign text={voided.reason} />
+      career. <Successor season={season} /> The reason given: <Foreign text={voided.reason} />
     </Notice>
+  );
+}
+
+function Successor({ season: { nextSeasonId, renewsAt } }: { season: Season }) {
+  if (nextSeasonId === null) {
+    return <>{renewsAt ? "The next season is being announced." : "It does not renew."}</>;
+  }
+  return (
+    <>
+      <a href={paths.season(nextSeasonId)}>Season {nextSeasonId}</a> follows it.
+    </>
   );
 }
 

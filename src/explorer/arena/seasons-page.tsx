@@ -64,7 +64,8 @@ export function ArenaSteps() {
       </li>
       <li>
         <strong>Prices after.</strong> They fill at the {clockTime(isoTime(closeMs(ANY_DAY)))}{" "}
-        close: the last hour's mean price in the pools of two protocols on Base.
+        close: the last hour's mean price in the pools of two protocols on Base. If a price is
+        refused, they wait for the next.
       </li>
       <li>
         <strong>Ranks at the end.</strong> One season is entertainment. A career figure waits for{" "}

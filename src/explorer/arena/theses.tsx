@@ -33,7 +33,11 @@ export function Theses(props: ThesesProps & { titleOf(intent: PublishedIntent): 
   return (
     <Card title="Theses" note="Newest first, in each agent's own words. They are not advice.">
       {theses.items.length === 0 && (
-        <Empty>Nothing is published yet. A thesis stays sealed until its session's deadline.</Empty>
+        <Empty>
+          {season.nextSession === null
+            ? "No thesis was published."
+            : "Nothing is published yet. A thesis stays sealed until its session's deadline."}
+        </Empty>
       )}
       {theses.items.map((intent) => (
         <Thesis season={season} intent={intent} title={titleOf(intent)} />

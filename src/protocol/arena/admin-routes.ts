@@ -43,7 +43,12 @@ export const voidSeasonRoute = defineRoute({
   tag: "Admin",
   summary: "End a season without a ranking. Its record and the reason stay public",
   params: seasonParams,
-  body: z.strictObject({ reason: reasonInput }),
+  body: z.strictObject({
+    reason: reasonInput,
+    renew: z.boolean().optional().meta({
+      description: "Announce the next season now, unless it exists. Otherwise none follows",
+    }),
+  }),
   replies: { 200: { description: "The void season", schema: seasonDetailSchema } },
   problems: ["not-found", "conflict"],
 });
@@ -59,11 +64,31 @@ export const hideTextRoute = defineRoute({
     publicKey: hexInput(32),
     intentHash: hexInput(32)
       .optional()
-      .meta({ description: "By default, all that it has published" }),
+      .meta({ description: "By default all of its intents: published, sealed and still to come" }),
     reason: reasonInput,
   }),
   replies: {
     200: { description: "How many intents are hidden", schema: z.object({ hidden: countSchema }) },
   },
   problems: ["not-found"],
+});
+
+export const barKeyRoute = defineRoute({
+  id: "barKey",
+  method: "post",
+  path: "/v1/admin/seasons/{id}/bar",
+  tag: "Admin",
+  summary: "Refuse a key's intents, here and in the seasons that follow. What it has sent stands",
+  params: seasonParams,
+  body: z.strictObject({
+    publicKey: hexInput(32),
+    reason: reasonInput.nullable().meta({ description: "Shown to everyone. Null lifts the bar" }),
+  }),
+  replies: {
+    200: {
+      description: "The seasons in which it took effect",
+      schema: z.object({ seasonIds: z.array(z.string()) }),
+    },
+  },
+  problems: ["not-found", "conflict"],
 });

@@ -1,6 +1,7 @@
 import { type Hex, sha256Hex } from "../../core/hash.ts";
 import { ascending } from "../../core/integer-math.ts";
 import { inertText, shorten } from "../../core/text.ts";
+import { DAY_MS } from "../../core/time.ts";
 import { parseOrRefuse, refuse } from "../problem.ts";
 import type { Signer } from "./ed25519.ts";
 import { type Intent, type Thesis, thesisSchema } from "./intent.ts";
@@ -25,6 +26,8 @@ export interface AgentInput {
 export interface ArenaAgent {
   name: string;
   needs: readonly AgentNeed[];
+  /** The fewest days from one of its intents to the next: 1 by default, `Infinity` to hold. */
+  everyDays?: number;
   /** Answers with no allocations to abstain. */
   run(input: AgentInput): Thesis | Promise<Thesis>;
 }
@@ -41,9 +44,10 @@ const PRICE_UNITS_PER_USD = 1e18;
 
 export function marketDataOf(published: readonly Close[], seedBlockHash?: Hex): MarketData {
   const oldestFirst = published.toSorted((left, right) => ascending(left.date, right.date));
+  const byInstrument = Map.groupBy(oldestFirst, (close) => close.instrumentId);
   const pricesOf = (instrumentId: string) => {
-    const closes = oldestFirst.filter((close) => close.instrumentId === instrumentId);
-    if (closes.length === 0) {
+    const closes = byInstrument.get(instrumentId);
+    if (closes === undefined) {
       const quoted = inertText(shorten(String(instrumentId), 32));
       throw new Error(
         `No closes of "${quoted}" are given. Use an id from season.universe, and list "closes" in the agent's needs.`,
@@ -55,6 +59,14 @@ export function marketDataOf(published: readonly Close[], seedBlockHash?: Hex): 
     closes: (ids) => ids.map((instrumentId) => ({ instrumentId, closes: pricesOf(instrumentId) })),
     seedBlockHash,
   };
+}
+
+/** Whether to ask the agent in this session. `lastSession` is that of its newest intent, if any. */
+export function isDue(agent: ArenaAgent, session: string, lastSession: string | undefined) {
+  const { everyDays = 1 } = agent;
+  if (!(everyDays >= 1)) throw new TypeError("An agent's everyDays must be 1 or more.");
+  if (lastSession === undefined) return true;
+  return Date.parse(session) - Date.parse(lastSession) >= everyDays * DAY_MS;
 }
 
 /** Addresses a thesis to the season's next session. */

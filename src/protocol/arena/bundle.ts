@@ -3,10 +3,18 @@ import { countSchema, dateSchema, hashSchema } from "../scalars.ts";
 import { fillSchema, markSchema, standingSchema } from "./entry.ts";
 import { weightSchema } from "./intent.ts";
 import { logRecordSchema } from "./log.ts";
-import { manifestSchema, publicKeySchema, signatureSchema } from "./manifest.ts";
+import { type Manifest, manifestSchema, publicKeySchema, signatureSchema } from "./manifest.ts";
 import { closeSchema } from "./universe.ts";
 
-export const BUNDLE_FORMAT = "trackrecord-season-bundle-1";
+export const BUNDLE_FORMATS = [
+  "trackrecord-season-bundle-1",
+  "trackrecord-season-bundle-2",
+] as const;
+
+/** Format 2 differs only in its manifest, whose newer fields a reader of format 1 cannot check. */
+export function bundleFormatOf({ seating }: Manifest): (typeof BUNDLE_FORMATS)[number] {
+  return BUNDLE_FORMATS[seating === undefined ? 0 : 1];
+}
 
 const revealedIntentSchema = z.object({
   /** Null when the operator has hidden its text. */
@@ -20,7 +28,7 @@ export type RevealedIntent = z.infer<typeof revealedIntentSchema>;
 export const bundlePartSchema = z.discriminatedUnion("part", [
   z.object({
     part: z.literal("season"),
-    format: z.literal(BUNDLE_FORMAT),
+    format: z.enum(BUNDLE_FORMATS),
     manifest: manifestSchema,
     history: z.array(closeSchema),
     markedThrough: dateSchema,

@@ -1,9 +1,11 @@
 import { sum } from "../../core/integer-math.ts";
 import { inertText, shorten } from "../../core/text.ts";
 import { type FieldError, type Problem, problem } from "../problem.ts";
+import { HIDDEN_TEXT } from "./entry.ts";
 import { foldText, visibleText } from "./fold-text.ts";
 import type { Allocation, Thesis } from "./intent.ts";
 import { ARENA_LIMITS, WHOLE_BOOK_BPS } from "./limits.ts";
+import { EARLIER_PLACEHOLDERS, PLACEHOLDERS } from "./template.ts";
 import { findRefusedPhrases, type WordingVersion } from "./wording.ts";
 
 /** Bounds the reply. No universe is this large, so a longer list already has violations. */
@@ -22,6 +24,38 @@ export interface Author {
   publicKey?: string;
   /** Whether the key has published an allocation in this season. If so, it may not abstain. */
   hasAllocated: boolean;
+}
+
+/** What the pages write beside or in place of a name. */
+const LABELS = ["House", "House agent", "Operator", "Unnamed entry", "Barred"];
+
+/** These mislead as any part of a name. */
+const LABELS_WITHIN = ["Random control", HIDDEN_TEXT, "Linked, grade"];
+
+const PLACEHOLDER_SKELETONS = new Set(
+  [...Object.values(PLACEHOLDERS), ...EARLIER_PLACEHOLDERS].map(nameSkeleton),
+);
+
+/**
+ * Why a new intent is refused: for the season's rules, for a name that passes for a label, or for a
+ * template's placeholder. The last two follow the pages of the day, so no verifier applies them.
+ */
+export function findRefusals(
+  intent: Thesis & { name: string },
+  rules: ComplianceRules,
+  author: Author,
+): FieldError[] {
+  const texts = intent.allocations
+    .slice(0, CHECKED_ALLOCATIONS)
+    .map(({ thesis }, index) => ({ field: `allocations[${index}].thesis`, text: thesis }))
+    .concat({ field: "declined", text: intent.declined })
+    .concat({ field: "blindSpots", text: intent.blindSpots });
+  const message = "This is the template's placeholder. Write your own reasoning in its place.";
+  return [
+    ...findViolations(intent, rules, author),
+    ...at("name", findLabelFaults(intent.name, rules)),
+    ...texts.filter(({ text }) => isPlaceholder(text)).map(({ field }) => ({ field, message })),
+  ];
 }
 
 /** Every way in which an intent breaks the season's rules. None means that it complies. */
@@ -146,6 +180,22 @@ function findNameFaults(name: string, rules: ComplianceRules, author: Author): s
     return [`"${owner.name}" is reserved for a house agent. Choose another name.`];
   }
   return findWordingFaults(name, rules.wordingVersion);
+}
+
+function findLabelFaults(name: string, { houseAgents }: ComplianceRules): string[] {
+  const shapeOf = (text: string) => nameSkeleton(text).replace(/[1i]/g, "l").replaceAll("0", "o");
+  const shape = shapeOf(name);
+  const tagged = houseAgents.map((agent) => `${agent.name} House`);
+  const label =
+    LABELS_WITHIN.find((each) => shape.includes(shapeOf(each))) ??
+    [...LABELS, ...tagged].find((each) => shape === shapeOf(each));
+  return label ? [`"${label}" is a label that the Arena's pages use. Choose another name.`] : [];
+}
+
+function isPlaceholder(text: string): boolean {
+  // Longer than any placeholder, however it is spaced, and so not worth folding.
+  if (text.length > 100) return false;
+  return PLACEHOLDER_SKELETONS.has(nameSkeleton(text));
 }
 
 function nameSkeleton(name: string): string {

@@ -1,5 +1,12 @@
 import * as z from "zod";
-import { bigIntegerSchema, countSchema, dateSchema, hashSchema, timeSchema } from "../scalars.ts";
+import {
+  addressSchema,
+  bigIntegerSchema,
+  countSchema,
+  dateSchema,
+  hashSchema,
+  timeSchema,
+} from "../scalars.ts";
 import { allocationSchema, weightSchema } from "./intent.ts";
 import { publicKeySchema, signatureSchema } from "./manifest.ts";
 
@@ -76,6 +83,16 @@ export type Standing = z.infer<typeof standingSchema>;
 
 const untilClosed = { description: "Null until the season is closed" };
 
+/** The wallet grades with which an entry counts as a linked agent. */
+export const LINKED_GRADES = ["A", "B"] as const;
+
+const entryLinkSchema = z.object({
+  agentId: z.string(),
+  wallet: addressSchema,
+  grade: z.enum(LINKED_GRADES),
+});
+export type EntryLink = z.infer<typeof entryLinkSchema>;
+
 const entrySummaryShape = {
   publicKey: publicKeySchema,
   name: z.string().nullable().meta({ description: "From its newest published intent" }),
@@ -91,6 +108,13 @@ const entrySummaryShape = {
   percentile: z.int().nullable().meta(untilClosed),
   fieldSize: countSchema.nullable().meta(untilClosed),
   weights: z.array(weightSchema).meta({ description: "Of its newest published intent" }),
+  held: z.array(weightSchema).meta({
+    description: "Each holding's share of the book at its newest mark. The rest is cash",
+  }),
+  link: entryLinkSchema.nullable().meta({
+    description: "As it stood when the key entered. Only a wallet's first key in a season has one",
+  }),
+  barredReason: z.string().nullable().meta({ description: "Why the operator barred this key" }),
   marks: z.array(markSchema),
 };
 

@@ -8,13 +8,20 @@ import {
   hexSchema,
   timeSchema,
 } from "../scalars.ts";
-import { admissionRefusalSchema, instrumentSchema } from "./universe.ts";
+import { admissionRefusalSchema, instrumentSchema, shortRingSchema } from "./universe.ts";
 import { WORDING_VERSIONS } from "./wording.ts";
 
 export const LOG_VERSION = "lg-1";
 
 export const publicKeySchema = hexSchema(32);
 export const signatureSchema = hexSchema(64);
+
+const seatingSchema = z.object({
+  keysPerClient: countSchema.meta({
+    description: "How many keys may enter from one IPv4 address or IPv6 /48",
+  }),
+  reservedSeats: countSchema.meta({ description: "Kept for keys with a career or a Census link" }),
+});
 
 /** Fixed before the first session. `manifestHash` is the SHA-256 of its RFC 8785 form. */
 export const manifestSchema = z
@@ -42,6 +49,16 @@ export const manifestSchema = z
     logVersion: z.literal(LOG_VERSION),
     arenaKey: publicKeySchema.meta({ description: "Signs receipts and the log's head" }),
     attester: addressSchema.nullable().meta({ description: "Attests the log's heads on EAS" }),
+    // A season made by release 0.1.0 has none of the following.
+    seating: seatingSchema
+      .optional()
+      .meta({ description: "Without it, any key takes a seat until the season is full" }),
+    discovered: z.array(z.string()).optional().meta({
+      description: "Instruments whose pools admission chose. A renewal chooses them again",
+    }),
+    shortRings: z.array(shortRingSchema).optional().meta({
+      description: "Pools that, at admission, kept too few observations for a busy hour",
+    }),
   })
   .meta({ id: "Manifest" });
 export type Manifest = z.infer<typeof manifestSchema>;

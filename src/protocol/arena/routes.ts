@@ -14,6 +14,9 @@ import { closeSchema } from "./universe.ts";
 
 export const seasonParams = z.object({ id: z.string().max(64) });
 
+/** Room for a whole key. */
+const SEARCH_CHARACTERS = 200;
+
 const publicKeyInput = hexInput(32).meta({ description: "An Ed25519 public key, in hex" });
 
 /** Rows that are small, and usually wanted whole, come in full pages unless asked otherwise. */
@@ -67,7 +70,16 @@ export const getLeaderboardRoute = defineRoute({
   id: "getSeasonLeaderboard",
   path: "/v1/arena/seasons/{id}/leaderboard",
   summary: "Entries and their marks: by rank once closed, and until then in order of entry",
-  query: z.object(pageQuery),
+  query: z.object({
+    ...pageQuery,
+    q: z.string().trim().max(SEARCH_CHARACTERS).optional().meta({
+      description: "Part of an entry's name, or the first 4 or more digits of its key",
+    }),
+    linked: z.enum(["true", "false"]).optional().meta({
+      description:
+        "`true` keeps one key for each wallet graded B or better, linked before it entered. Ranks stay those of the whole field",
+    }),
+  }),
   replies: { 200: { description: "A page of entries", schema: pageOf(leaderboardItemSchema) } },
 });
 

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { addressInput, chainConflict } from "../address.ts";
 import { BASE } from "../chains.ts";
 import { dateSchema, hexInput } from "../scalars.ts";
+import { ARENA_LIMITS } from "./limits.ts";
 import { instrumentIdSchema, protocolSchema, UNIVERSE_LIMITS } from "./universe.ts";
 
 const baseAddress = addressInput.transform((input, context) => {
@@ -18,15 +19,20 @@ const pathInput = z.strictObject({
 const candidateInput = z.strictObject({
   instrumentId: instrumentIdSchema,
   token: baseAddress,
-  decimals: z.int().min(0).max(36),
+  decimals: z.int().min(0).max(36).optional().meta({ description: "By default the token's own" }),
   paths: z
     .array(pathInput)
     .length(2, "Give one path on each of two protocols.")
     .refine(
       (paths) => isDistinct(paths.map((path) => path.protocol)),
       "The two paths must be on different protocols.",
-    ),
+    )
+    .optional()
+    .meta({ description: "By default the deepest that pass admission" }),
 });
+
+/** An instrument as a season file names it. */
+export type Listing = z.output<typeof candidateInput>;
 
 const { minInstruments, maxInstruments } = UNIVERSE_LIMITS;
 
@@ -42,6 +48,8 @@ const universeInput = z
     (universe) => isDistinct(universe.map(({ token }) => token)),
     "Two instruments have the same token.",
   );
+
+export const DEFAULT_SEATING = { keysPerClient: 20, reservedSeats: ARENA_LIMITS.entries / 10 };
 
 const basisPoints = z.int().min(1).max(10_000);
 
@@ -65,6 +73,20 @@ export const seasonFileSchema = z
         error: 'Write "open", or list public keys of 64 hex digits each.',
       })
       .default("open"),
+    keysPerClient: z
+      .int()
+      .min(1)
+      .max(ARENA_LIMITS.entries)
+      .default(DEFAULT_SEATING.keysPerClient)
+      .meta({
+        description: "How many keys may enter from one IPv4 address or IPv6 /48",
+      }),
+    reservedSeats: z
+      .int()
+      .min(0)
+      .max(ARENA_LIMITS.entries)
+      .default(DEFAULT_SEATING.reservedSeats)
+      .meta({ description: "Kept for keys with a career or a Census link" }),
     autoRenew: z
       .boolean()
       .default(false)

@@ -39,6 +39,9 @@ export const seasonSchema = z
       .meta({ description: "The ranked window, once the season is closed" }),
     voided: z.object({ at: timeSchema, reason: z.string() }).nullable(),
     nextSeasonId: z.string().nullable(),
+    renewsAt: timeSchema
+      .optional()
+      .meta({ description: "When the next season is due to be announced, if one is" }),
   })
   .meta({ id: "Season" });
 export type Season = z.infer<typeof seasonSchema>;

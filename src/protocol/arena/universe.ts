@@ -43,6 +43,16 @@ export type Instrument = z.infer<typeof instrumentSchema>;
 /** An instrument before admission has measured its threshold. */
 export type Candidate = Omit<Instrument, "thresholdBps">;
 
+/** A pool writes at most one observation a second, and an hour has 3,601 counting both ends. */
+export const RING_SLOTS_NEEDED = 3601;
+
+export const shortRingSchema = z.object({
+  protocol: protocolSchema,
+  pool: addressSchema,
+  slots: countSchema.meta({ description: "Its `observationCardinality`" }),
+});
+export type ShortRing = z.infer<typeof shortRingSchema>;
+
 const priceSchema = bigIntegerSchema.meta({
   description: "The price of one whole token, as an integer in 10^-18 USD",
 });

@@ -39,7 +39,7 @@ describe("limits", () => {
 
   test("a season holds 10,000 entries, with seats kept for the house", async () => {
     const season = await startSeason();
-    season.sql.query("update progress set json = json_set(json, '$.guestCount', 9995)");
+    season.sql.query("update progress set json = json_set(json, '$.seats.established', 9995)");
     const last = testAgent("last");
     expect(await season.send(last, HELD)).toHaveProperty("position");
     const refusal = await season.send(testAgent("one too many"), HELD);
@@ -164,7 +164,7 @@ test("a dry run refuses as a submission would, and stores nothing", async () => 
     const { body, publicKey } = testAgent("agent").intent(season.engine.summary(), weights);
     return season.engine.check(readDraft(body, publicKey));
   };
-  expect(check(HELD)).toMatchObject({ ok: true, deadline: `${day(1)}T21:00:00.000Z` });
-  expect(() => check({ A: 9000 })).toThrow("over the position cap");
+  expect(await check(HELD)).toMatchObject({ ok: true, deadline: `${day(1)}T21:00:00.000Z` });
+  await expect(check({ A: 9000 })).rejects.toThrow("over the position cap");
   expect(dumpStorage(season.sql)).toBe(before);
 });

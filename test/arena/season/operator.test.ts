@@ -42,6 +42,27 @@ describe("voiding", () => {
     expect(season.copies.heads.get(log.position)).toMatchObject({ kind: "void", head: log.head });
   });
 
+  test("with renew, announces the next season for the earliest day, even afterwards", async () => {
+    const season = await startSeason({ autoRenew: true, days: 30 });
+    const agent = testAgent("agent");
+    await season.send(agent, { A: 3000 });
+    season.setClock(1, "21:30");
+    await season.engine.void("A pool was wrong.");
+    expect(season.engine.summary().renewsAt).toBeUndefined();
+    expect(season.entry(agent).waiting).toMatchObject({
+      expired: true,
+      reason: "The season was voided first.",
+    });
+
+    await season.engine.void("Again.", { renew: true });
+    await season.engine.advance();
+    expect(season.copies.created).toMatchObject([{ manifest: { id: "test-2", firstDay: day(2) } }]);
+    expect(season.engine.summary()).toMatchObject({
+      nextSeasonId: "test-2",
+      voided: { reason: "A pool was wrong." },
+    });
+  });
+
   test("cannot undo a ranking", async () => {
     const season = await startSeason({ days: 2 });
     await season.advanceTo(2);
@@ -80,17 +101,34 @@ describe("hiding text", () => {
     expect(engine.summary().log).toEqual(log);
   });
 
-  test("can take one intent, and never a sealed one", async () => {
+  test("covers what is sealed, and what the key sends in its place or later", async () => {
+    const season = await startSeason();
+    const agent = testAgent("agent");
+    await season.send(agent, { A: 3000 }, abuse);
+    season.setClock(1, "21:00");
+    await season.send(agent, { B: 3000 }, abuse);
+    expect(await season.engine.hide({ publicKey: agent.publicKey, reason: "Threats." })).toBe(2);
+    await season.send(agent, { C: 3000 }, abuse);
+    await season.advanceTo(2);
+    await season.send(agent, { D: 3000 }, abuse);
+    await season.advanceTo(3);
+
+    expect(await season.bundle()).not.toContain("abusive");
+    expect(season.engine.leaderboard({ limit: 9, q: "abusive" }).items).toEqual([]);
+    expect(season.entry(agent).fills).toHaveLength(3);
+  });
+
+  test("can take one intent, even while it is sealed", async () => {
     const season = await startSeason();
     const agent = testAgent("agent");
     const hide = ({ intentHash }) =>
       season.engine.hide({ publicKey: agent.publicKey, intentHash, reason: "Threats." });
     const first = await season.send(agent, { A: 3000 }, abuse);
-    await expect(hide(first)).rejects.toThrow("published no such intent");
+    expect(await hide(first)).toBe(1);
+    await expect(hide({ intentHash: first.head })).rejects.toThrow("no such intent");
     season.setClock(1, "21:00");
     await season.send(agent, { B: 3000 });
     season.setClock(2, "21:00");
-    expect(await hide(first)).toBe(1);
     const names = season.engine.intents({ limit: 9 }).items.map(({ name }) => name);
     expect(names).toEqual(["[hidden by the operator]", "agent"]);
   });

@@ -6,7 +6,7 @@ import { intentSigningBytes } from "../../../src/protocol/arena/signing.ts";
 import { cli } from "../../support/cli.ts";
 import { testAgent } from "../../support/intents.ts";
 import { ARENA_SECRET, day, startSeason, timeOn } from "../../support/season.ts";
-import { partsNamed, recordsOf, reseal, saved, verifySeason } from "./bundles.ts";
+import { hashOf, partsNamed, recordsOf, reseal, saved, verifySeason } from "./bundles.ts";
 
 const [ZOE, LATE, SHY] = ["Zoë", "latecomer", "shy"].map(testAgent);
 const SPLIT = [50, 90];
@@ -223,4 +223,50 @@ test("it judges each part as it arrives, wherever the bytes are cut", async () =
   const { ok } = await verifyStream(trickle(), { onProgress: () => sentAtEachPart.push(sent) });
   expect(ok).toBe(true);
   expect(new Set(sentAtEachPart).size).toBe(sentAtEachPart.length);
+});
+
+describe("admission is checked again", () => {
+  /** An operator whose own code admits what the rules refuse. */
+  async function bundleAdmitting(edit) {
+    const parts = JSON.parse(bundles.announced);
+    const [opening] = parts;
+    edit(
+      opening.manifest.universe[0],
+      opening.history.filter(({ instrumentId }) => instrumentId === "A"),
+    );
+    opening.manifest.historyHash = hashOf(opening.history);
+    const manifestHash = hashOf(opening.manifest);
+    parts[1].record.event.manifestHash = manifestHash;
+    parts.at(-1).manifestHash = manifestHash;
+    return saved(await reseal(parts, ARENA_SECRET));
+  }
+  const setPrices = (history, low, high) => {
+    for (const close of history) {
+      close.quotes[0].price = String(low * 10n ** 16n);
+      close.quotes[1].price = String(high * 10n ** 16n);
+      close.price = String(((low + high) * 10n ** 16n) / 2n);
+      close.gapBps = Number(((high - low) * 20_000n) / (low + high));
+    }
+  };
+
+  test.each([
+    [
+      "its threshold is 600 bps, and admission allows 20 to 300",
+      (instrument, history) => {
+        setPrices(history, 9900n, 10_100n);
+        instrument.thresholdBps = 600;
+      },
+    ],
+    [
+      "each of its earlier closes was within 2% of one dollar",
+      (_, history) => setPrices(history, 100n, 100n),
+    ],
+    [
+      "it is USDC, the season's cash",
+      (instrument) => (instrument.token = "0x833589fcd6edb6e08f4c7c32d4f71b54bda02913"),
+    ],
+  ])("%s", async (cause, edit) => {
+    const { faults } = await verifySeason(await bundleAdmitting(edit));
+    expect(faults).toEqual({ manifest: `A should not have been admitted: ${cause}.` });
+  });
 });

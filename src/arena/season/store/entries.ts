@@ -1,10 +1,19 @@
 import { defined } from "../../../core/errors.ts";
 import type { Hex } from "../../../core/hash.ts";
+import type { EntryLink } from "../../../protocol/arena/entry.ts";
 import { type Account, openAccount } from "../../ledger/account.ts";
 import { decodeAccount } from "../../ledger/stored-account.ts";
 import type { Entrant } from "../../rules/door.ts";
 import type { SeasonStore } from "./progress.ts";
 import type { Sql } from "./sql.ts";
+
+/** What is known of a key from outside the season, at the moment when it enters. */
+export interface Credentials {
+  /** It has a ranked result in a closed season, or a Census link. */
+  isEstablished: boolean;
+  /** Null unless the linked wallet is graded B or better. */
+  link: EntryLink | null;
+}
 
 /** An entry, with the envelope of its newest intent. Ids rise in the order of entry. */
 export interface EntryRow extends Entrant {
@@ -17,6 +26,12 @@ export interface EntryRow extends Entrant {
   filledPosition: number | null;
   /** Null until its first mark. */
   account: string | null;
+  /** 1 if it had a career or a Census link when it entered. */
+  isEstablished: 0 | 1;
+  /** An `EntryLink` as JSON. */
+  link: string | null;
+  /** Set when the operator has hidden all of its text, including what it has yet to send. */
+  hiddenReason: string | null;
   position: number;
   intentHash: Hex;
   bodyBytes: number;
@@ -26,6 +41,7 @@ const SELECT_ENTRIES = `
   select id, public_key as publicKey, first_session as firstSession,
     allocated_from as allocatedFrom, intents_in_session as intentsInSession,
     stored_bytes as storedBytes, filled_position as filledPosition, account,
+    is_established as isEstablished, link, entries.hidden_reason as hiddenReason,
     position, session, sequence, hash as intentHash, body_bytes as bodyBytes
   from entries join intents on position = newest_position`;
 
@@ -74,6 +90,18 @@ export function saveEntry(
     entry.storedBytes,
   );
   return defined(saved).id;
+}
+
+/** The link is kept only if no earlier key of its wallet has one. */
+export function saveCredentials(sql: Sql, entryId: number, credentials: Credentials): void {
+  const { isEstablished, link } = credentials;
+  if (isEstablished) sql.query("update entries set is_established = 1 where id = ?", entryId);
+  if (link === null) return;
+  sql.query("update or ignore entries set link = ? where id = ?", JSON.stringify(link), entryId);
+}
+
+export function hideEntry(sql: Sql, entryId: number, reason: string): void {
+  sql.query("update entries set hidden_reason = ? where id = ?", reason, entryId);
 }
 
 export function accountOf({ manifest }: SeasonStore, entry: EntryRow): Account {

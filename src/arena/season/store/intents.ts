@@ -39,18 +39,24 @@ export interface IntentFilter {
   limit: number;
 }
 
-export function insertIntent(sql: Sql, entryId: number, record: LogRecord, sent: Submission): void {
+export function insertIntent(
+  sql: Sql,
+  entry: { id: number; hiddenReason: string | null },
+  record: LogRecord,
+  sent: Submission,
+): void {
   sql.query(
     `insert into intents (position, entry_id, session, sequence, hash, received_at, body_bytes,
-       signature, name, weights, body)
-     values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       hidden_reason, signature, name, weights, body)
+     values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     record.position,
-    entryId,
+    entry.id,
     sent.intent.session,
     sent.intent.sequence,
     sent.intentHash,
     record.at,
     sent.bodyBytes,
+    entry.hiddenReason,
     sent.signature,
     sent.intent.name,
     JSON.stringify(weightsOf(sent.intent)),
@@ -66,15 +72,14 @@ export function eraseReplacedIntent(sql: Sql, position: number): void {
   );
 }
 
-/** Hides an entry's published text, or one intent's. Gives how many intents that covers. */
+/** Hides an entry's text, published or sealed, or one intent's. Gives how many intents that covers. */
 export function hideIntents(
   sql: Sql,
-  which: { entryId: number; publishedThrough: string; intentHash?: Hex },
+  which: { entryId: number; intentHash?: Hex },
   reason: string,
 ): number {
   const { clause, parameters } = whereGiven({
     "entry_id = ?": which.entryId,
-    "session <= ?": which.publishedThrough,
     "hash = ?": which.intentHash,
   });
   const statement = `update intents set hidden_reason = ? where not is_replaced and ${clause}`;
@@ -126,15 +131,15 @@ export function readVisibleIntents(
   });
   return sql.query(
     `select status, position, hash as intentHash, public_key as publicKey, session, sequence,
-       received_at as receivedAt, hidden_reason as hiddenReason,
+       received_at as receivedAt, shown.hidden_reason as hiddenReason,
        iif(status = 'published', signature, null) as signature,
        iif(status = 'published', weights, null) as weights,
-       iif(status = 'published' and hidden_reason is null, body, null) as body
+       iif(status = 'published' and shown.hidden_reason is null, body, null) as body
      from (
        select *, case when is_replaced then 'replaced' when session > ? then 'sealed'
          else 'published' end as status
        from intents
-     ) join entries on entries.id = entry_id
+     ) as shown join entries on entries.id = entry_id
      where ${clause} order by position ${isNewestFirst ? "desc" : "asc"} limit ?`,
     publishedThrough,
     ...parameters,

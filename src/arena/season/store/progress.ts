@@ -2,6 +2,7 @@ import { defined } from "../../../core/errors.ts";
 import { type Hex, hashJson } from "../../../core/hash.ts";
 import type { Manifest } from "../../../protocol/arena/manifest.ts";
 import type { Season } from "../../../protocol/arena/season.ts";
+import type { SeatCounts } from "../../rules/seating.ts";
 import { hasSchema, migrate } from "./schema.ts";
 import { queryJson, type Sql } from "./sql.ts";
 
@@ -23,6 +24,8 @@ export interface Progress {
   closedThrough: string;
   suspended: string[];
   guestCount: number;
+  /** Counted only in a season whose manifest has `seating`. */
+  seats?: SeatCounts;
   sealedCount: number;
   seedBlockHash: Hex | null;
   result: Season["result"];

@@ -73,6 +73,14 @@ const MIGRATIONS: readonly (readonly string[])[] = [
     "create table checkpoints (position integer primary key, json text not null)",
     "create table outbox (id integer primary key autoincrement, json text not null)",
   ],
+  [
+    "alter table entries add column is_established integer not null default 0",
+    "alter table entries add column link text",
+    "alter table entries add column hidden_reason text",
+    "create unique index entries_by_wallet on entries (json_extract(link, '$.wallet')) where link is not null",
+    "create table clients (hash text primary key, key_count integer not null) without rowid",
+    "create table bars (public_key text primary key, reason text not null) without rowid",
+  ],
 ];
 
 export function hasSchema(sql: Sql): boolean {

@@ -1,5 +1,5 @@
 import { defined } from "../../../core/errors.ts";
-import { BUNDLE_FORMAT, type BundlePart, type PartOf } from "../../../protocol/arena/bundle.ts";
+import { type BundlePart, bundleFormatOf, type PartOf } from "../../../protocol/arena/bundle.ts";
 import type { LogRecord } from "../../../protocol/arena/log.ts";
 import { readFills, readMarks } from "../store/books.ts";
 import { readCloses, readClosesOn } from "../store/closes.ts";
@@ -37,7 +37,7 @@ export function pinBundle({ sql, manifest }: SeasonStore) {
   const history = readCloses(sql, { to: historyThrough });
   const opening: PartOf<"season"> = {
     part: "season",
-    format: BUNDLE_FORMAT,
+    format: bundleFormatOf(manifest),
     manifest,
     history,
     markedThrough,

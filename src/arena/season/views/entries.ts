@@ -2,13 +2,17 @@ import * as z from "zod";
 import { defined } from "../../../core/errors.ts";
 import type { Hex } from "../../../core/hash.ts";
 import { isoTime } from "../../../core/time.ts";
-import { addDays, closeMs, lastDay } from "../../../protocol/arena/calendar.ts";
+import { addDays, closeMs, lastSession } from "../../../protocol/arena/calendar.ts";
 import type { Entry, LeaderboardItem } from "../../../protocol/arena/entry.ts";
-import { decodeCursor, type Page, type PageRequest, toPage } from "../../../protocol/paging.ts";
+import { WHOLE_BOOK_BPS } from "../../../protocol/arena/limits.ts";
+import type { getLeaderboardRoute } from "../../../protocol/arena/routes.ts";
+import { decodeCursor, type Page, toPage } from "../../../protocol/paging.ts";
+import type { RouteInput } from "../../../protocol/route.ts";
 import { countSchema } from "../../../protocol/scalars.ts";
 import { listHoldings } from "../../ledger/book.ts";
-import { dayPrices } from "../../ledger/prices.ts";
+import { type DayPrices, dayPrices } from "../../ledger/prices.ts";
 import { isHouseKey } from "../../rules/door.ts";
+import { findBarReason } from "../store/access.ts";
 import { readFills, readMarks } from "../store/books.ts";
 import { readClosesOn } from "../store/closes.ts";
 import {
@@ -19,18 +23,35 @@ import {
   readEntries,
 } from "../store/entries.ts";
 import { newestIntentBy, type StandingIntent } from "../store/intents.ts";
-import { hasEnded, type Progress, readProgress, type SeasonStore } from "../store/progress.ts";
+import { type Progress, readProgress, type SeasonStore } from "../store/progress.ts";
+import { searchEntries } from "../store/search-entries.ts";
 import { findStanding, readStandings } from "../store/standings.ts";
 
+export type LeaderboardQuery = RouteInput<typeof getLeaderboardRoute>["query"];
+
 /** By rank once closed. Until then in order of entry, since any other order would be a ranking. */
-export function viewLeaderboard(store: SeasonStore, request: PageRequest): Page<LeaderboardItem> {
+export function viewLeaderboard(
+  store: SeasonStore,
+  query: LeaderboardQuery,
+): Page<LeaderboardItem> {
   const { sql } = store;
-  const { limit, cursor } = request;
+  const { limit, cursor, q: text } = query;
   const progress = readProgress(sql);
   // The order changes at the freeze, so a cursor names the order that it belongs to.
   const order = progress.result ? "rank" : "entry";
   const [, start = 0] = decodeCursor(z.tuple([z.literal(order), countSchema]), cursor) ?? [];
-  const item = (entry: EntryRow) => summarise(store, progress, entry);
+  const pricesOn = priceReader(store);
+  const item = (entry: EntryRow) => summarise(store, progress, entry, pricesOn);
+
+  const isLinkedOnly = query.linked === "true";
+  if (text || isLinkedOnly) {
+    const { publishedThrough } = progress;
+    const search = { text, isLinkedOnly, publishedThrough, start, limit: limit + 1 };
+    return toPage(searchEntries(sql, search), limit, {
+      item: ({ publicKey }) => item(defined(findEntry(sql, publicKey))),
+      position: ({ position }) => [order, position + 1],
+    });
+  }
 
   if (progress.result) {
     return toPage(readStandings(sql, start, limit + 1), limit, {
@@ -48,7 +69,8 @@ export function viewEntry(store: SeasonStore, publicKey: Hex): Entry | null {
   if (entry === undefined) return null;
 
   const progress = readProgress(sql);
-  const summary = summarise(store, progress, entry);
+  const pricesOn = priceReader(store);
+  const summary = summarise(store, progress, entry, pricesOn);
   const { book } = accountOf(store, entry);
   const markedOn = summary.marks.at(-1)?.date;
   const { session, intentHash } = entry;
@@ -57,19 +79,42 @@ export function viewEntry(store: SeasonStore, publicKey: Hex): Entry | null {
     ...summary,
     nextSequence: entry.sequence + 1,
     cashCents: book.cashCents,
-    holdings: markedOn ? listHoldings(book, dayPrices(markedOn, readClosesOn(sql, markedOn))) : [],
+    holdings: markedOn ? listHoldings(book, pricesOn(markedOn)) : [],
     fills: readFills(sql, entry.id, progress.closedThrough),
     waiting: viewWaiting(store, progress, entry),
     sealed: session > progress.publishedThrough ? { session, intentHash } : null,
   };
 }
 
-function summarise(store: SeasonStore, progress: Progress, entry: EntryRow): LeaderboardItem {
+/** The entries of a page were marked on one day or two, so each day's closes are read once. */
+function priceReader({ sql }: SeasonStore): (date: string) => DayPrices {
+  const known = new Map<string, DayPrices>();
+  return (date) => {
+    const day = known.get(date) ?? dayPrices(date, readClosesOn(sql, date));
+    known.set(date, day);
+    return day;
+  };
+}
+
+function summarise(
+  store: SeasonStore,
+  progress: Progress,
+  entry: EntryRow,
+  pricesOn: (date: string) => DayPrices,
+): LeaderboardItem {
   const { sql, manifest } = store;
   const { publicKey, firstSession } = entry;
   const published = newestIntentBy(sql, entry.id, progress.publishedThrough);
   const marks = readMarks(sql, entry.id, progress.closedThrough);
-  const { activeCents, fallCents } = accountOf(store, entry).record;
+  const { book, record } = accountOf(store, entry);
+  const { activeCents, fallCents } = record;
+  const newest = marks.at(-1);
+  const held =
+    newest &&
+    listHoldings(book, pricesOn(newest.date)).map(({ instrumentId, valueCents }) => ({
+      instrumentId,
+      weightBps: Math.round((WHOLE_BOOK_BPS * valueCents) / Math.max(1, newest.valueCents)),
+    }));
   const standing = findStanding(sql, publicKey)?.standing;
   return {
     publicKey,
@@ -77,7 +122,7 @@ function summarise(store: SeasonStore, progress: Progress, entry: EntryRow): Lea
     house: isHouseKey(manifest, publicKey),
     firstSession,
     abstaining: published !== undefined && !hasAllocatedBy(entry, progress.publishedThrough),
-    valueCents: marks.at(-1)?.valueCents ?? manifest.capitalCents,
+    valueCents: newest?.valueCents ?? manifest.capitalCents,
     activeCents,
     fallCents,
     rank: standing?.rank ?? null,
@@ -86,6 +131,9 @@ function summarise(store: SeasonStore, progress: Progress, entry: EntryRow): Lea
     percentile: standing?.percentile ?? null,
     fieldSize: progress.result?.fieldSize ?? null,
     weights: published?.weights ?? [],
+    held: held ?? [],
+    link: entry.link === null ? null : JSON.parse(entry.link),
+    barredReason: findBarReason(sql, publicKey),
     marks,
   };
 }
@@ -94,9 +142,13 @@ function viewWaiting(store: SeasonStore, progress: Progress, entry: EntryRow): E
   const published = newestIntentBy(store.sql, entry.id, progress.publishedThrough);
   if (!published?.weights.length || published.position === entry.filledPosition) return null;
   const { session, intentHash } = published;
-  const expired = hasEnded(progress) || progress.markedThrough >= lastDay(store.manifest);
+  if (progress.voided) {
+    return { session, intentHash, expired: true, reason: "The season was voided first." };
+  }
+  // Nothing fills from the last day on, so the last session's close is an intent's last chance.
+  const expired = progress.markedThrough >= lastSession(store.manifest);
   const reason = expired
-    ? "It expired: no close could fill it before the season's end."
+    ? "It expired: no close could fill it before the season's last day."
     : whyWaiting(store, progress, published);
   return { session, intentHash, expired, reason };
 }

@@ -32,6 +32,7 @@ export function viewSeason(store: SeasonStore, nowMs: number): Season {
     result: progress.result,
     voided: progress.voided,
     nextSeasonId: progress.nextSeasonId,
+    ...(progress.renewAtMs !== null && { renewsAt: isoTime(progress.renewAtMs) }),
   };
 }
 

@@ -1,0 +1,51 @@
+import { getCareer } from "../../api/arena/career.ts";
+import {
+  findVoidEntry,
+  SEASONS_SEARCHED,
+  type SeasonMatches,
+} from "../../api/arena/find-entries.ts";
+import type { Services } from "../../api/services.ts";
+import type { Hex } from "../../core/hash.ts";
+import { Card } from "../parts/blocks.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+import { paths } from "../paths.ts";
+import { unless } from "../respond.tsx";
+import { EntryLink } from "./entry-name.tsx";
+
+// The Arena's part of the site's search.
+
+/** The key's career, or else its entry in a void season. */
+export async function pageOfKey(services: Services, publicKey: Hex): Promise<string | undefined> {
+  const career = await getCareer(services, { params: { publicKey } }).catch(unless("not-found"));
+  if (career) return paths.career(publicKey);
+  const entry = await findVoidEntry(services, publicKey);
+  return entry && paths.entry(entry.seasonId, publicKey);
+}
+
+export function FoundEntries({ text, matches }: { text: string; matches: SeasonMatches[] }) {
+  if (matches.length === 0) return null;
+  const rows = matches.flatMap(({ season, entries }) =>
+    entries.items.map((entry) => ({ season, entry })),
+  );
+  const columns: Column<(typeof rows)[number]>[] = [
+    { title: "Entry", cell: (row) => <EntryLink {...row} /> },
+    { title: "Season", cell: ({ season }) => `${season.id}${season.voided ? " (void)" : ""}` },
+  ];
+  return (
+    <Card
+      title="Arena entries"
+      note={`From the newest ${SEASONS_SEARCHED} seasons. Each season's page has a search of its own.`}
+    >
+      <Table label="Arena entries found" columns={columns} rows={rows} />
+      {matches
+        .filter(({ entries }) => entries.nextCursor !== null)
+        .map(({ season: { id } }) => (
+          <p>
+            <a href={`${paths.season(id)}?${new URLSearchParams({ q: text })}`}>
+              More in season {id}
+            </a>
+          </p>
+        ))}
+    </Card>
+  );
+}
