@@ -13,6 +13,8 @@ import type { BlockId, BlockSwap } from "./types.ts";
 
 const STAGE = "looking for sandwiches";
 const BUSY_POOL_LOG_BYTES = 64 * 1024;
+/** Kept of the transaction's own swaps, and of the nearest on each side of it. */
+const MAX_SWAPS = 100;
 
 /**
  * The block's swaps in the first 16 pools of `ownSwaps`, those of `txHash` among them, in the order
@@ -43,10 +45,15 @@ export async function readBlockSwaps(
       // A lagging node answers with no logs, which must not pass for "no sandwich".
       const hasOwn = (pool: Hex) => swaps.some((one) => one.pool === pool && one.txHash === txHash);
       if (!pools.every(hasOwn)) throw new Error("the wallet's own swap is missing");
-      return swaps;
+      const { txIndex } = defined(swaps.find((one) => one.txHash === txHash));
+      return [
+        ...swaps.filter((one) => one.txIndex < txIndex).slice(-MAX_SWAPS),
+        ...swaps.filter((one) => one.txIndex === txIndex).slice(0, MAX_SWAPS),
+        ...swaps.filter((one) => one.txIndex > txIndex).slice(0, MAX_SWAPS),
+      ];
     },
   };
-  const key = `block-swaps:${blockHash}:${sha256Hex(pools.join()).slice(2, 34)}`;
+  const key = `block-swaps:${blockHash}:${sha256Hex([txHash, ...pools].join()).slice(2, 34)}`;
   return defined((await store.answer(STAGE, [{ key, request }]))[0]);
 }
 

@@ -17,7 +17,7 @@ import type { ChainState, Sale } from "./types.ts";
 export interface Holding {
   token: Address;
   amount: bigint;
-  /** Swaps in which the wallet traded it. Their pools are tried too. */
+  /** Swaps in which the wallet traded it. For a token that is not known, their pools are tried too. */
   swaps: readonly Swap[];
   calldata?: Hex;
 }
@@ -32,12 +32,14 @@ export async function quoteSale(
   store: FactStore,
   chainId: ChainId,
   state: ChainState,
-  { amount, swaps, calldata, ...holding }: Holding,
+  { amount, calldata, ...holding }: Holding,
 ): Promise<Sale> {
   const { weth, usdc } = CONTRACTS[chainId];
   const token = asErc20(chainId, holding.token);
   if (token === usdc || amount === 0n) return { status: "quoted", microUsd: amount, hop: null };
 
+  // A hook can promise any output, and must not set the worth of a known asset.
+  const swaps = knownToken(chainId, token) ? [] : holding.swaps;
   const pairs = [usdc, weth].filter((quote) => quote !== token).map((quote) => ({ token, quote }));
   const [references, used] = await Promise.all([
     findReferencePools(store, chainId, state, pairs),

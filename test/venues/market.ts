@@ -130,7 +130,7 @@ export function openStore(chain, { saved, rewrite } = {}) {
       );
     },
   });
-  const reader = openLocalReader({ chainId: BASE, urls: [chain.url], runtime });
+  const reader = openLocalReader({ chainId: chain.chainId, urls: [chain.url], runtime });
   return Object.assign(new FactStore(reader, saved, () => {}), { calls });
 }
 
