@@ -3,6 +3,11 @@ declare module "*.css" {
   export default text;
 }
 
+declare module "*.browser.js" {
+  const text: string;
+  export default text;
+}
+
 declare module "*.woff2" {
   const bytes: Uint8Array<ArrayBuffer>;
   export default bytes;

@@ -3,6 +3,7 @@ import inter from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff
   type: "bytes",
 };
 import { sha256Hex } from "../core/hash.ts";
+import refresh from "./refresh.browser.js" with { type: "text" };
 import arena from "./styles/arena.css" with { type: "text" };
 import base from "./styles/base.css" with { type: "text" };
 import charts from "./styles/charts.css" with { type: "text" };
@@ -40,4 +41,6 @@ export const ICON = asset(
 </svg>`,
 );
 
-export const ASSETS = [FONT, STYLESHEET, ICON];
+export const REFRESH_SCRIPT = asset("refresh.js", "text/javascript; charset=utf-8", refresh);
+
+export const ASSETS = [FONT, STYLESHEET, ICON, REFRESH_SCRIPT];

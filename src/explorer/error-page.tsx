@@ -3,8 +3,11 @@ import { shorten } from "../core/text.ts";
 import { type Problem, type ProblemCode, refuse } from "../protocol/problem.ts";
 import { DiffBox } from "./diff/start-page.tsx";
 import { Heading, Page } from "./parts/page.tsx";
+import { FIRST_PAGE } from "./parts/pager.tsx";
 import { SearchBox } from "./parts/search-box.tsx";
 import { Foreign } from "./parts/text.tsx";
+import { withQuery } from "./paths.ts";
+import { BAD_CURSOR } from "./read-request.ts";
 import { type Explorer, respond } from "./respond.tsx";
 import { useVisit } from "./visit.ts";
 
@@ -42,11 +45,9 @@ function ErrorPage({ problem }: { problem: Problem }) {
     <Page title={title} withoutSearch={!isPassing}>
       <div class="message stack">
         <Heading above={`Error ${problem.status}`} title={title}>
-          {causesOf(problem).map((cause) => (
-            <p class="lead">
-              <Foreign text={shorten(cause, MAX_CAUSE_CHARACTERS)} />
-            </p>
-          ))}
+          <p class="lead">
+            <Foreign text={shorten(causeOf(problem), MAX_CAUSE_CHARACTERS)} />
+          </p>
         </Heading>
         {isPassing ? (
           <p>
@@ -62,16 +63,24 @@ function ErrorPage({ problem }: { problem: Problem }) {
   );
 }
 
-/** Our own messages name what they are about. The validator's do not, so they get the field. */
-function causesOf({ errors, detail }: Problem): string[] {
-  const named = errors?.map(({ field, message }) =>
-    field === "q" || message.toLowerCase().includes(field) ? message : `${field}: ${message}`,
-  );
-  return named ?? [detail];
+/** An operation names a bad field as the API spells it, which a reader has no use for. */
+function causeOf({ errors, detail }: Problem): string {
+  if (errors?.some(({ field }) => field === "cursor")) return BAD_CURSOR;
+  return errors?.map(({ message }) => message).join(" ") ?? detail;
 }
 
-/** The box that was used, with what was typed in it. */
-function Retype({ url: { pathname, searchParams } }: { url: URL }) {
+/** The box that was used, with what was typed in it, or the way back into a list. */
+function Retype({ url }: { url: URL }) {
+  const { pathname, searchParams } = url;
+  if (searchParams.has("cursor")) {
+    return (
+      <p>
+        <a class="button" href={url.origin + withQuery(url, FIRST_PAGE)}>
+          First page
+        </a>
+      </p>
+    );
+  }
   if (pathname.startsWith("/diff")) return <DiffBox value={searchParams.get("address") ?? ""} />;
   return <SearchBox value={searchParams.get("q") ?? ""} />;
 }

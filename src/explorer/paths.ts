@@ -6,6 +6,7 @@ import { CHAINS } from "../protocol/chains.ts";
 export const paths = {
   wallet: ({ chainId, address }: WalletKey) => `/wallets/${CHAINS[chainId].name}/${address}`,
   agent: (agentId: string) => `/agents/${agentId}`,
+  agents: (q: string) => `/agents?${new URLSearchParams({ q })}`,
   report: (reportHash: Hex) => `/reports/${reportHash}`,
   evidence: (reportHash: Hex, txHash: Hex) => `/reports/${reportHash}/transactions/${txHash}`,
   diff: (address: Address) => `/diff/${address}`,

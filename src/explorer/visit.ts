@@ -6,6 +6,8 @@ export interface Visit {
   url: URL;
   nowMs: number;
   isLocal: boolean;
+  /** The page shows a job's progress, and keeps itself up to date. */
+  isRefreshing: boolean;
 }
 
 export const VisitContext = createContext<Visit | null>(null);

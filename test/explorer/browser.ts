@@ -77,6 +77,13 @@ export async function follow(tab, name, role = "link") {
 
 export const press = (tab, name) => follow(tab, name, "button");
 
+export async function chooseFilter(tab, label, option) {
+  const menu = tab.locator(".filters details", { has: tab.locator(`.note:text-is("${label}")`) });
+  await menu.locator("summary").click();
+  const link = menu.getByRole("link", { name: option, exact: true });
+  await Promise.all([tab.waitForEvent("load"), link.click()]);
+}
+
 /** What is wrong with the page, by axe and by its width. */
 export async function findFaults(tab, name, looks = ["narrow-light"]) {
   const faults = [];

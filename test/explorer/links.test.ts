@@ -47,8 +47,8 @@ test.each([
   [`/wallets/base/ethereum:${wallet}`, 400, "marked as on Ethereum"],
   [`/diff?address=ethereum:${wallet}`, 400, "marked as on Ethereum"],
   ["/agents/erc8004:8453:99999", 404, "no agent erc8004:8453:99999"],
-  ["/backtest?cursor=junk", 400, "not from this list"],
-  ["/backtest?minCoverage=101", 400, "minCoverage"],
+  ["/backtest?cursor=junk", 400, "another list"],
+  ["/backtest?minCoverage=101", 400, "at most 100"],
   ["/arena/none", 404, "no such season"],
   [`/arena/local/entries/${NOBODY}`, 404, "has not entered"],
   ["/arena/local/closes?to=2027-02-30", 400, "date"],
@@ -80,7 +80,9 @@ test("every link leads to a page that is labelled local, and has no script or in
     expect(reply.headers.get("content-security-policy"), path).not.toMatch(/unsafe|script/);
     expect(html, path).toContain("Local chain.");
     expect(html, path).not.toMatch(/<script|<style|\sstyle=|\bundefined\b|\bNaN\b|\[object/);
-    for (const [, target] of html.matchAll(/(?:href|src)="([^"#]+)/g)) {
+    for (const [, target, rest] of html.matchAll(/(?:href|src)="([^"#]+)([^>]*)/g)) {
+      // Each filter is followed alone, and not in every combination with the others.
+      if (rest.includes("nofollow") && path !== "/backtest") continue;
       expect(target, `a link on ${path}`).toMatch(/^\/(?!\/)/);
       // One transaction of each report stands for the rest.
       const [, report] = /^(.*)\/transactions\//.exec(target) ?? [];

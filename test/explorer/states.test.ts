@@ -14,6 +14,7 @@ const DAY = 86_400;
 const WALLETS = ["graded", "unlucky", "watched", "idle"].map(addressOf);
 const [GRADED, UNLUCKY, WATCHED, IDLE] = WALLETS;
 const SERVICES = Array.from({ length: 13 }, (_, index) => addressOf(`service ${index}`));
+const isRefreshing = async (tab) => (await tab.locator("script, noscript").count()) > 0;
 const uses = (count) => Array(count).fill(useService(SERVICES[0], "work"));
 
 describeInBrowser("a new server", () => {
@@ -84,7 +85,8 @@ describeInBrowser("a new server", () => {
     await tab.getByText("The last try stopped.").waitFor();
 
     const bystander = await openTab(worker.url);
-    expect((await bystander.goto(path)).headers()).not.toHaveProperty("refresh");
+    await bystander.goto(path);
+    expect(await isRefreshing(bystander)).toBe(false);
     await inspect(bystander, "grading");
 
     endpoint.behaviour.fault = undefined;
@@ -169,7 +171,8 @@ describeInBrowser("a new server", () => {
     await settled();
     endpoint.behaviour.fault = undefined;
 
-    expect((await tab.goto(reply.url)).headers()).not.toHaveProperty("refresh");
+    await tab.goto(reply.url);
+    expect(await isRefreshing(tab)).toBe(false);
     expect(await textOf(tab)).toMatch(/Grading gave up\. \w.* Grade this wallet/);
     expect(await textOf(tab)).not.toContain(endpoint.url);
     await inspect(tab, "grading-failed");
@@ -187,11 +190,39 @@ describeInBrowser("a new server", () => {
     failCallsAbout(GRADED);
     await press(tab, "Grade again");
     expect(await textOf(tab)).toMatch(/Grading again .* Six checks/);
+    expect(await isRefreshing(tab)).toBe(true);
     await firstFailure();
     endpoint.behaviour.fault = undefined;
     await retryAfter(600);
     await tab.waitForURL(`/wallets/base/${GRADED}`);
     expect(await textOf(tab)).not.toContain("Stale.");
+  });
+
+  test("keeps focus and typed text while it grades, and then shows the new badge", async () => {
+    const path = `/wallets/base/${GRADED}`;
+    const tab = await openTab(worker.url);
+    await tab.goto(path);
+    const badge = await tab.locator(".badge").getAttribute("src");
+    const reverted = { from: GRADED, to: SERVICES[0], gas: 21_000n, fails: true };
+    await pass(600);
+    await mineBlock(chain, Array(8).fill(reverted), nowSeconds);
+
+    failCallsAbout(GRADED);
+    await press(tab, "Grade again");
+    await tab.getByRole("searchbox").fill("half a na");
+    await tab.getByRole("link", { name: "Stop refreshing" }).focus();
+    await tab.getByText("The last try stopped.").waitFor();
+    await tab.waitForResponse(/job=/);
+    expect(await textOf(tab, ":focus")).toBe("Stop refreshing");
+
+    await tab.getByRole("searchbox").focus();
+    endpoint.behaviour.fault = undefined;
+    const [shown] = await Promise.all([tab.waitForResponse(/badge\.svg/), retryAfter(600)]);
+    await tab.waitForURL(path);
+    expect(await tab.locator(":focus").inputValue()).toBe("half a na");
+    expect(await tab.locator(".badge").getAttribute("src")).not.toBe(badge);
+    const [, grade] = /^(\w \d+)/.exec(await textOf(tab, ".verdict"));
+    expect(await shown.text()).toContain(`: ${grade} `);
   });
 
   test("gives a career figure after 32 seasons, beside the control's", async () => {

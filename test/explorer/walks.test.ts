@@ -13,6 +13,7 @@ import { run } from "../support/shell.ts";
 import { sharedDemo } from "../support/world.ts";
 import {
   card,
+  chooseFilter,
   describeInBrowser,
   findFaults,
   follow,
@@ -75,18 +76,16 @@ describeInBrowser("the demo", () => {
     const tab = await openTab(demo.url, { javaScriptEnabled: false });
     const listed = () => tab.locator("tbody a").allInnerTexts();
     await tab.goto("/backtest");
-    await tab.getByLabel("Flag").selectOption("Listed counterparty");
-    await press(tab, "Filter");
+    await chooseFilter(tab, "Flag", "Listed counterparty");
     expect(await listed()).toEqual([CAST.phished.name, CAST.paysListed.name]);
 
     await tab.goto(tab.url().replace("?", "?limit=1&").replace(/#.*/, ""));
     await follow(tab, "Next page");
     expect(await listed()).toEqual([CAST.paysListed.name]);
-    expect(await tab.getByLabel("Flag").inputValue()).toBe("flagged-counterparty");
+    expect(await textOf(tab, ".filters")).toContain("Flag Listed counterparty");
     expect(await tab.getByRole("link", { name: "Next page" }).count()).toBe(0);
 
-    await tab.getByLabel("Chain").selectOption("Ethereum");
-    await press(tab, "Filter");
+    await chooseFilter(tab, "Chain", "Ethereum");
     expect(await textOf(tab, "#leaderboard")).toContain("No wallet matches these filters.");
   });
 

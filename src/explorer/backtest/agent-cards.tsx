@@ -4,7 +4,7 @@ import type { Career } from "../../protocol/arena/career.ts";
 import { Card, Facts, Notice } from "../parts/blocks.tsx";
 import { Abridged, Foreign, ForeignProse, ForeignUrl, Mono, ShortAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
-import { AgentLink } from "./agent-parts.tsx";
+import { AgentGrade, AgentLink } from "./agent-parts.tsx";
 import type { WalletView } from "./load-wallet.ts";
 
 const FILE_STATES: Record<Agent["registration"]["state"], string> = {
@@ -19,7 +19,11 @@ export function Registration({ agent }: { agent: Agent }) {
   const { state, url, error, services } = registration;
   const rows = {
     Id: <Mono>{agent.agentId}</Mono>,
-    Owner: owner && <ShortAddress address={owner} />,
+    Owner: owner && (
+      <a href={paths.agents(owner)}>
+        <ShortAddress address={owner} />
+      </a>
+    ),
     File: !hiddenTextHash && (url ? <ForeignUrl text={url} /> : FILE_STATES[state]),
     Trouble: error && <Foreign text={error} />,
   };
@@ -55,13 +59,35 @@ export function WalletAgents({ view, besides }: { view: WalletView; besides?: Ag
   return (
     <Card
       title={besides ? "Other agents on this wallet" : "Agents on this wallet"}
-      aside={agents.nextCursor && <a href={`/agents?q=${key.address}`}>See all</a>}
+      aside={agents.nextCursor && <a href={paths.agents(key.address)}>See all</a>}
       note={agents.items.length > 1 && "Agents that share a wallet share its report."}
     >
       <ul class="rows">
         {others.map((agent) => (
           <li>
             <AgentLink agent={agent} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+/** The agents whose registry token this address holds, and that have another wallet or none. */
+export function OwnedAgents({ view: { key, owned } }: { view: WalletView }) {
+  const elsewhere = owned.items.filter(({ wallet }) => wallet !== key.address);
+  if (elsewhere.length === 0) return null;
+  return (
+    <Card
+      title="Agents that it owns"
+      aside={owned.nextCursor && <a href={paths.agents(key.address)}>See all</a>}
+      note="Each is graded on its own wallet."
+    >
+      <ul class="rows">
+        {elsewhere.map((agent) => (
+          <li>
+            <AgentLink agent={agent} />
+            <AgentGrade agent={agent} />
           </li>
         ))}
       </ul>

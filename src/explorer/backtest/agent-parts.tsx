@@ -1,7 +1,9 @@
+import type { GradedAgent } from "../../census/store/search-agents.ts";
 import type { AgentSummary } from "../../protocol/agents.ts";
 import type { RankedWallet } from "../../protocol/backtest.ts";
 import { Foreign, ShortAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
+import { GradeChip } from "./grade.tsx";
 
 export function agentName({ name, registry }: Pick<AgentSummary, "name" | "registry">): string {
   return name ?? (registry === "acp" ? "ACP provider" : "Unnamed agent");
@@ -18,6 +20,11 @@ export function AgentLink({ agent }: { agent: AgentSummary }) {
       <span class="note id">{registry === "acp" ? "ACP" : agentId}</span>
     </span>
   );
+}
+
+export function AgentGrade({ agent: { wallet, report } }: { agent: GradedAgent }) {
+  if (report) return <GradeChip report={report} />;
+  return <span class="note unwrapped">{wallet ? "Not graded yet" : "No wallet"}</span>;
 }
 
 export function WalletLink({ wallet: { chainId, wallet, name } }: { wallet: RankedWallet }) {

@@ -50,7 +50,10 @@ export function Regrading({ job }: { job: Job }) {
 function Watching({ job }: { job: Job }) {
   return (
     <JobProgress job={job}>
-      <Setback job={job} />
+      {/* Always there, so that a refresh leaves the link after it, and its focus, alone. */}
+      <div class="setback">
+        <Setback job={job} />
+      </div>
       <StopRefreshing href={useVisit().url.pathname} />
     </JobProgress>
   );

@@ -6,7 +6,8 @@ import type { Page as ListPage } from "../../protocol/paging.ts";
 import { FLAGS, GRADES, LETTER_GRADES } from "../../protocol/report.ts";
 import { Shares } from "../charts/bar.tsx";
 import { figure } from "../format.ts";
-import { Card, Empty, Pager } from "../parts/blocks.tsx";
+import { Card, Empty, IgnoredFilters, Pager } from "../parts/blocks.tsx";
+import { type Filter, Filters } from "../parts/filters.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { ShortAddress } from "../parts/text.tsx";
@@ -34,9 +35,10 @@ interface LeaderboardProps {
   stats: Stats;
   wallets: ListPage<RankedWallet>;
   query: LeaderboardQuery;
+  ignored: string[];
 }
 
-export function LeaderboardPage({ stats, wallets, query }: LeaderboardProps) {
+export function LeaderboardPage({ stats, wallets, query, ignored }: LeaderboardProps) {
   const isFiltered = Boolean(query.chain || query.grade || query.flag || query.minCoverage);
   return (
     <Page title="Backtest" section="Backtest">
@@ -46,6 +48,7 @@ export function LeaderboardPage({ stats, wallets, query }: LeaderboardProps) {
           not competence. <a href="/method#backtest">How it is worked out</a>
         </p>
       </Heading>
+      <IgnoredFilters names={ignored} />
       <div class="halves">
         <Distribution stats={stats} />
         <Coverage stats={stats} />
@@ -56,7 +59,7 @@ export function LeaderboardPage({ stats, wallets, query }: LeaderboardProps) {
         aside={isFiltered && <a href="/backtest#leaderboard">Clear the filters</a>}
         note={`Best first. Measured is the weight of the checks that had something to score: under ${THIN_EVIDENCE_BELOW}% is thin evidence.`}
       >
-        <Filters query={query} />
+        <Filters filters={filtersOf(query)} anchor="leaderboard" />
         {wallets.items.length === 0 ? (
           <Empty>
             {isFiltered
@@ -66,7 +69,10 @@ export function LeaderboardPage({ stats, wallets, query }: LeaderboardProps) {
         ) : (
           <Table label="Graded wallets" columns={COLUMNS} rows={wallets.items} />
         )}
-        <Pager nextCursor={wallets.nextCursor} />
+        <Pager
+          nextCursor={wallets.nextCursor}
+          count={{ shown: wallets.items.length, limit: query.limit, total: totalOf(query, stats) }}
+        />
       </Card>
     </Page>
   );
@@ -133,58 +139,39 @@ function Coverage({ stats }: { stats: Stats }) {
   );
 }
 
-function Filters({ query }: { query: LeaderboardQuery }) {
+/** Totals are kept for the whole list and for each grade, and not for other filters. */
+function totalOf({ chain, flag, minCoverage, grade }: LeaderboardQuery, stats: Stats) {
+  if (chain || flag || minCoverage) return undefined;
+  if (grade === "NR") return stats.notRated + stats.contractWallets;
+  return grade ? stats.grades[grade] : stats.graded;
+}
+
+function filtersOf(query: LeaderboardQuery): Filter[] {
   const floors = new Set([THIN_EVIDENCE_BELOW, 100, query.minCoverage || 100]);
-  return (
-    <form class="filters" action="/backtest#leaderboard">
-      <Select
-        label="Chain"
-        name="chain"
-        value={query.chain && CHAINS[query.chain].name}
-        options={CHAIN_IDS.map((id) => [CHAINS[id].name, CHAINS[id].label])}
-      />
-      <Select
-        label="Grade"
-        name="grade"
-        value={query.grade}
-        options={GRADES.map((grade) => [grade, grade === "NR" ? "Not rated" : grade])}
-      />
-      <Select
-        label="Flag"
-        name="flag"
-        value={query.flag}
-        options={FLAGS.map((flag) => [flag, FLAG_LABELS[flag]])}
-      />
-      <Select
-        label="Measured"
-        name="minCoverage"
-        value={query.minCoverage?.toString()}
-        options={[...floors].map((floor) => [String(floor), `At least ${floor}%`])}
-      />
-      <button type="submit">Filter</button>
-    </form>
-  );
-}
-
-interface SelectProps {
-  label: string;
-  name: string;
-  value: string | undefined;
-  options: [value: string, text: string][];
-}
-
-function Select({ label, name, value, options }: SelectProps) {
-  return (
-    <div>
-      <label for={name}>{label}</label>
-      <select id={name} name={name}>
-        <option value="">Any</option>
-        {options.map(([each, text]) => (
-          <option value={each} selected={each === value}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </div>
-  );
+  return [
+    {
+      label: "Chain",
+      name: "chain",
+      value: query.chain && CHAINS[query.chain].name,
+      options: CHAIN_IDS.map((id) => [CHAINS[id].name, CHAINS[id].label]),
+    },
+    {
+      label: "Grade",
+      name: "grade",
+      value: query.grade,
+      options: GRADES.map((grade) => [grade, grade === "NR" ? "Not rated" : grade]),
+    },
+    {
+      label: "Flag",
+      name: "flag",
+      value: query.flag,
+      options: FLAGS.map((flag) => [flag, FLAG_LABELS[flag]]),
+    },
+    {
+      label: "Measured",
+      name: "minCoverage",
+      value: query.minCoverage ? String(query.minCoverage) : undefined,
+      options: [...floors].map((floor) => [String(floor), `At least ${floor}%`]),
+    },
+  ];
 }

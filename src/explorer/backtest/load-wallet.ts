@@ -4,7 +4,7 @@ import { findGradeJob } from "../../api/backtest/request-grade.ts";
 import { getAgent } from "../../api/census/agents.ts";
 import type { Services } from "../../api/services.ts";
 import { findWallet, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
-import { searchAgents } from "../../census/store/search-agents.ts";
+import { searchAgents, withGrades } from "../../census/store/search-agents.ts";
 import type { Agent } from "../../protocol/agents.ts";
 import { CHAIN_IDS } from "../../protocol/chains.ts";
 import { unless } from "../respond.tsx";
@@ -17,11 +17,14 @@ export type WalletView = Awaited<ReturnType<typeof loadWallet>>;
 /** Everything on a wallet's page. On an agent's page, the Arena record is that agent's. */
 export async function loadWallet(services: Services, key: WalletKey, agent?: Agent) {
   const { address } = key;
-  const [envelope, standings, history, agents, openJob, row] = await Promise.all([
+  const [envelope, standings, history, agents, owned, openJob, row] = await Promise.all([
     findWalletReport(services, key),
     Promise.all(CHAIN_IDS.map((chainId) => getStanding(services, { chainId, address }))),
     getWalletHistory(services, key, { limit: HISTORY_SHOWN }),
     searchAgents(services.db, { kind: "wallet", wallet: address }, { limit: AGENTS_SHOWN }),
+    searchAgents(services.db, { kind: "owner", owner: address }, { limit: AGENTS_SHOWN }).then(
+      (page) => withGrades(services.db, page),
+    ),
     findGradeJob(services, key),
     findWallet(services.db, key),
   ]);
@@ -33,5 +36,5 @@ export async function loadWallet(services: Services, key: WalletKey, agent?: Age
       career: await getCareer(services, { params: { publicKey } }).catch(unless("not-found")),
     })),
   );
-  return { key, envelope, standings, history, agents, careers, openJob, error: row?.error };
+  return { key, envelope, standings, history, agents, owned, careers, openJob, error: row?.error };
 }

@@ -1,5 +1,5 @@
-import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { counted } from "../../core/text.ts";
+import { CHAINS } from "../../protocol/chains.ts";
 import type { Envelope, Report } from "../../protocol/report.ts";
 import { dayAndTime, dayRange, figure } from "../format.ts";
 import { AttestationLink } from "../parts/attestation-link.tsx";
@@ -60,7 +60,7 @@ export function Verification({ envelope }: { envelope: Envelope }) {
       {isLocal ? (
         <p class="note">
           This checks the hash. To recompute the report, replace <code>--offline</code> with the
-          flags of the <code>grade</code> command that <code>npm start</code> printed.
+          flags that <code>npm start</code> printed as “{CHAINS[report.chainId].label} flags”.
         </p>
       ) : (
         <p class="note">
@@ -72,14 +72,19 @@ export function Verification({ envelope }: { envelope: Envelope }) {
   );
 }
 
-export function Badge({ wallet }: { wallet: WalletKey }) {
+export function Badge({ envelope: { report, reportHash } }: { envelope: Envelope }) {
   const { origin } = useVisit().url;
-  const page = paths.wallet(wallet);
+  const page = paths.wallet({ chainId: report.chainId, address: report.wallet });
   const image = `/v1${page}/badge.svg`;
   return (
     <Card title="Badge">
       <div>
-        <img class="badge" src={image} alt="A badge with this wallet's current grade" />
+        {/* The hash keeps a browser from showing an earlier report's image. */}
+        <img
+          class="badge"
+          src={`${image}?v=${reportHash.slice(2, 10)}`}
+          alt="A badge with this wallet's current grade"
+        />
         <details>
           <summary>Markdown for a README</summary>
           <Command>{`[![Trackrecord](${origin}${image})](${origin}${page})`}</Command>

@@ -12,6 +12,7 @@ import { refuse } from "../../protocol/problem.ts";
 import type { Finding } from "../../protocol/report-checks.ts";
 import { hexInput } from "../../protocol/scalars.ts";
 import { paths } from "../paths.ts";
+import { unknownFilters } from "../read-request.ts";
 import {
   type Explorer,
   keepRefreshing,
@@ -34,7 +35,8 @@ export function serveBacktestPages(app: Explorer): void {
     const query = readRequest(context, leaderboardQuery);
     const { env } = context;
     const [stats, wallets] = await Promise.all([getStats(env), getLeaderboard(env, query)]);
-    return respond(context, <LeaderboardPage stats={stats} wallets={wallets} query={query} />);
+    const ignored = unknownFilters(context, leaderboardQuery);
+    return respond(context, <LeaderboardPage {...{ stats, wallets, query, ignored }} />);
   });
 
   app.get("/wallets/:chain/:address", (context) => showWallet(context, askedWallet(context)));
@@ -81,7 +83,14 @@ function askedWallet(context: PageContext): WalletKey {
 }
 
 async function askedAgent(context: PageContext) {
-  const agent = await getAgent(context.env, readRequest(context, agentParams).agentId);
+  const { agentId } = readRequest(context, agentParams);
+  const agent = await getAgent(context.env, agentId).catch(unless("not-found"));
+  if (!agent) {
+    refuse(
+      "not-found",
+      `There is no agent ${agentId} here. A new one takes some minutes to appear.`,
+    );
+  }
   return { agent, key: agent.wallet && { chainId: agent.chainId, address: agent.wallet } };
 }
 

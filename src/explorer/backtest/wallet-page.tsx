@@ -7,7 +7,7 @@ import { Notice, Tabs } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { Foreign, FullAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
-import { ArenaRecord, Registration, WalletAgents } from "./agent-cards.tsx";
+import { ArenaRecord, OwnedAgents, Registration, WalletAgents } from "./agent-cards.tsx";
 import { agentName } from "./agent-parts.tsx";
 import { GradeChip } from "./grade.tsx";
 import { FirstGrading, Regrading } from "./grading.tsx";
@@ -33,6 +33,7 @@ export function WalletPage({ view, agent, watched }: WalletPageProps) {
     <>
       {agent && <Registration agent={agent} />}
       <WalletAgents view={view} besides={agent} />
+      <OwnedAgents view={view} />
       <ArenaRecord careers={view.careers} />
     </>
   );
@@ -61,7 +62,7 @@ export function WalletPage({ view, agent, watched }: WalletPageProps) {
               <Freshness envelope={envelope} canRegrade />
               {ownerCards}
               <Verification envelope={envelope} />
-              <Badge wallet={key} />
+              <Badge envelope={envelope} />
             </aside>
           </div>
         </>

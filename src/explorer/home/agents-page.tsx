@@ -1,15 +1,18 @@
+import { parseSearch } from "../../census/parse-search.ts";
+import type { GradedAgent } from "../../census/store/search-agents.ts";
 import { shorten } from "../../core/text.ts";
-import type { AgentSummary } from "../../protocol/agents.ts";
-import { CHAINS } from "../../protocol/chains.ts";
+import { BASE, CHAINS } from "../../protocol/chains.ts";
 import type { Page as ListPage } from "../../protocol/paging.ts";
-import { AgentLink } from "../backtest/agent-parts.tsx";
-import { Card, Empty, Pager } from "../parts/blocks.tsx";
+import { AgentGrade, AgentLink } from "../backtest/agent-parts.tsx";
+import { FlagTags } from "../backtest/grade.tsx";
+import { Card, Empty, IgnoredFilters, Notice, Pager } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { Foreign, ShortAddress } from "../parts/text.tsx";
+import { paths } from "../paths.ts";
 
-const COLUMNS: Column<AgentSummary>[] = [
+const COLUMNS: Column<GradedAgent>[] = [
   {
     title: "Agent",
     cell: (agent) => (
@@ -20,6 +23,7 @@ const COLUMNS: Column<AgentSummary>[] = [
             <Foreign text={shorten(agent.description, 120)} />
           </p>
         )}
+        <FlagTags flags={agent.report?.flags ?? []} />
       </>
     ),
   },
@@ -28,10 +32,19 @@ const COLUMNS: Column<AgentSummary>[] = [
     isMinor: true,
     cell: ({ wallet }) => (wallet ? <ShortAddress address={wallet} /> : "None"),
   },
-  { title: "Chain", cell: ({ chainId }) => CHAINS[chainId].label },
+  { title: "Chain", isMinor: true, cell: ({ chainId }) => CHAINS[chainId].label },
+  { title: "Grade", isNumber: true, cell: (agent) => <AgentGrade agent={agent} /> },
 ];
 
-export function AgentsPage({ text, agents }: { text: string; agents: ListPage<AgentSummary> }) {
+interface AgentsPageProps {
+  query: { q: string; limit: number };
+  agents: ListPage<GradedAgent>;
+  /** Known only for the whole list. */
+  total: number | undefined;
+  ignored: string[];
+}
+
+export function AgentsPage({ query: { q: text, limit }, agents, total, ignored }: AgentsPageProps) {
   const title = text ? "Search" : "Agents";
   const none = text
     ? `No agent matches “${text}”. A name is matched by the starts of its words. For a wallet that no agent has registered, paste its whole address.`
@@ -45,6 +58,8 @@ export function AgentsPage({ text, agents }: { text: string; agents: ListPage<Ag
         </p>
       </Heading>
       <SearchBox value={text} />
+      <IgnoredFilters names={ignored} />
+      <HowItWasRead text={text} />
       <Card title={text ? "Agents that match" : "All agents"}>
         {agents.items.length === 0 ? (
           <Empty>
@@ -53,8 +68,34 @@ export function AgentsPage({ text, agents }: { text: string; agents: ListPage<Ag
         ) : (
           <Table label="Agents" columns={COLUMNS} rows={agents.items} />
         )}
-        <Pager nextCursor={agents.nextCursor} />
+        <Pager
+          nextCursor={agents.nextCursor}
+          count={{ shown: agents.items.length, limit, total }}
+        />
       </Card>
     </Page>
+  );
+}
+
+/** Where text can mean two things, says which was taken and leads to the other. */
+function HowItWasRead({ text }: { text: string }) {
+  const search = parseSearch(text);
+  if ("error" in search) return null;
+  if (search.kind === "address") {
+    const { address, chainId = BASE } = search;
+    return (
+      <Notice tone="plain">
+        These are the agents that this address owns, or is the wallet of. An agent is graded on its
+        wallet. <a href={paths.wallet({ chainId, address })}>See the address's own record</a>
+      </Notice>
+    );
+  }
+  if (search.kind !== "name" || search.words.length > 0 || search.ordinals.length === 0)
+    return null;
+  return (
+    <Notice tone="plain">
+      These are the agents with that number in each chain's registry.{" "}
+      <a href={paths.agents(text.replace("#", " "))}>Search names instead</a>
+    </Notice>
   );
 }

@@ -1,6 +1,8 @@
 import { getCareer } from "../../api/arena/career.ts";
 import { getReport, getStanding } from "../../api/backtest/reports.ts";
 import type { Services } from "../../api/services.ts";
+import { normalizeSearch } from "../../census/parse-search.ts";
+import { searchAgents } from "../../census/store/search-agents.ts";
 import type { Hex } from "../../core/hash.ts";
 import { type AddressInput, parseAddress } from "../../protocol/address.ts";
 import { parseAgentId } from "../../protocol/agent-id.ts";
@@ -13,9 +15,11 @@ import { unless } from "../respond.tsx";
 /** Shorter hex may well be a name, such as 0xDEAD. */
 const MEANT_AS_ADDRESS = /^(?:\w+:){0,2}0x\w{30,}$/i;
 const MEANT_AS_AGENT_ID = /^(?:erc8004|acp):/i;
+const OWNED_AGENTS_READ = 25;
 
 /** The one page that an id, a hash or an address names. Any other text is a name to look for. */
-export async function findDestination(services: Services, text: string) {
+export async function findDestination(services: Services, query: string) {
+  const text = normalizeSearch(query);
   if (MEANT_AS_AGENT_ID.test(text)) {
     const id = parseAgentId(text);
     return "error" in id ? refuse("malformed", id.error) : paths.agent(id.agentId);
@@ -38,12 +42,17 @@ async function pageOfHash(services: Services, hash: Hex): Promise<string> {
   return refuse("not-found", detail);
 }
 
-/** Base, unless the text names a chain or the wallet has a score only on another. */
+/**
+ * The wallet's page: on Base, unless the text names a chain or only another has a score. An address
+ * with no score that owns agents on other wallets is better answered by the list of those agents.
+ */
 async function pageOfAddress(services: Services, { address, chainId }: AddressInput) {
-  if (chainId !== undefined) return paths.wallet({ chainId, address });
-  const standings = await Promise.all(
-    CHAIN_IDS.map((each) => getStanding(services, { chainId: each, address })),
-  );
+  const chainIds = chainId === undefined ? CHAIN_IDS : [chainId];
+  const [standings, owned] = await Promise.all([
+    Promise.all(chainIds.map((each) => getStanding(services, { chainId: each, address }))),
+    searchAgents(services.db, { kind: "owner", owner: address }, { limit: OWNED_AGENTS_READ }),
+  ]);
   const scored = standings.find(({ score }) => score !== null);
-  return paths.wallet({ chainId: scored?.chainId ?? BASE, address });
+  if (!scored && owned.items.some(({ wallet }) => wallet !== address)) return undefined;
+  return paths.wallet({ chainId: scored?.chainId ?? chainId ?? BASE, address });
 }

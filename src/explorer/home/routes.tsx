@@ -2,21 +2,17 @@ import * as z from "zod";
 import { getLeaderboard, getStats } from "../../api/backtest/leaderboard.ts";
 import { listAgents } from "../../api/census/agents.ts";
 import { readNewestSeasons } from "../../arena/directory.ts";
+import { withGrades } from "../../census/store/search-agents.ts";
 import { CENSUS_LIMITS } from "../../protocol/agents.ts";
 import { pageQuery } from "../../protocol/paging.ts";
+import { unknownFilters } from "../read-request.ts";
 import { type Explorer, type PageContext, readRequest, respond } from "../respond.tsx";
 import { AgentsPage } from "./agents-page.tsx";
 import { findDestination } from "./find-destination.ts";
 import { HomePage } from "./home-page.tsx";
 
-const { searchCharacters } = CENSUS_LIMITS;
-
 const searchQuery = z.object({
-  q: z
-    .string()
-    .trim()
-    .max(searchCharacters, `A search may have at most ${searchCharacters} characters.`)
-    .default(""),
+  q: z.string().trim().max(CENSUS_LIMITS.searchCharacters).default(""),
   ...pageQuery,
 });
 
@@ -44,6 +40,11 @@ export function serveHome(app: Explorer): void {
 
 async function showAgents(context: PageContext) {
   const query = readRequest(context, searchQuery);
-  const agents = await listAgents(context.env, query);
-  return respond(context, <AgentsPage text={query.q} agents={agents} />);
+  const { env } = context;
+  const [agents, stats] = await Promise.all([
+    listAgents(env, query).then((page) => withGrades(env.db, page)),
+    query.q ? undefined : getStats(env),
+  ]);
+  const ignored = unknownFilters(context, searchQuery);
+  return respond(context, <AgentsPage {...{ query, agents, ignored }} total={stats?.agents} />);
 }

@@ -1,6 +1,9 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { withQuery } from "../paths.ts";
+import { shorten } from "../../core/text.ts";
 import { useVisit } from "../visit.ts";
+import { Foreign } from "./text.tsx";
+
+export { Pager } from "./pager.tsx";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
@@ -76,23 +79,14 @@ export function CliCommand({ args }: { args: string }) {
   return <Command>{`${useVisit().isLocal ? "npm run -s cli --" : "trackrecord"} ${args}`}</Command>;
 }
 
-export function Pager({ nextCursor }: { nextCursor: string | null }) {
-  const { url } = useVisit();
-  const isFirst = !url.searchParams.get("cursor");
-  if (isFirst && nextCursor === null) return null;
+/** A mistyped filter would otherwise pass an unfiltered list off as a filtered one. */
+export function IgnoredFilters({ names }: { names: readonly string[] }) {
+  if (names.length === 0) return null;
+  const quoted = shorten(names.map((name) => `“${name}”`).join(", "), 200);
   return (
-    <nav class="pager" aria-label="Pages">
-      {!isFirst && (
-        <a class="button quiet" href={withQuery(url, { cursor: undefined })}>
-          First page
-        </a>
-      )}
-      {nextCursor !== null && (
-        <a class="button quiet" rel="next" href={withQuery(url, { cursor: nextCursor })}>
-          Next page
-        </a>
-      )}
-    </nav>
+    <Notice tone="warn">
+      <strong>Ignored:</strong> <Foreign text={quoted} />. This list has no such filter.
+    </Notice>
   );
 }
 

@@ -1,9 +1,10 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { inertText } from "../../core/text.ts";
-import { FONT, ICON, STYLESHEET } from "../assets.ts";
+import { FONT, ICON, REFRESH_SCRIPT, STYLESHEET } from "../assets.ts";
 import { useVisit } from "../visit.ts";
 
 const SECTIONS = { Backtest: "/backtest", Diff: "/diff", Arena: "/arena", Method: "/method" };
+const REFRESH_SECONDS = 3;
 const SLOGAN = "Track records for crypto agents that nobody has to take on trust.";
 
 interface PageProps {
@@ -14,7 +15,7 @@ interface PageProps {
 }
 
 export function Page({ title, section, withoutSearch, children }: PropsWithChildren<PageProps>) {
-  const { isLocal } = useVisit();
+  const { isLocal, isRefreshing } = useVisit();
   const site = isLocal ? "Trackrecord (local chain)" : "Trackrecord";
   return (
     <html lang="en">
@@ -26,6 +27,7 @@ export function Page({ title, section, withoutSearch, children }: PropsWithChild
         <link rel="icon" href={ICON.path} type={ICON.mediaType} />
         <link rel="preload" href={FONT.path} as="font" type={FONT.mediaType} crossorigin="" />
         <link rel="stylesheet" href={STYLESHEET.path} />
+        {isRefreshing && <Refresh />}
       </head>
       <body>
         <header>
@@ -45,6 +47,17 @@ export function Page({ title, section, withoutSearch, children }: PropsWithChild
         <Footer />
       </body>
     </html>
+  );
+}
+
+function Refresh() {
+  return (
+    <>
+      <script type="module" src={REFRESH_SCRIPT.path} data-seconds={REFRESH_SECONDS} />
+      <noscript>
+        <meta http-equiv="refresh" content={String(REFRESH_SECONDS)} />
+      </noscript>
+    </>
   );
 }
 
