@@ -40,6 +40,7 @@ function Menu({ filter, anchor }: { filter: Filter; anchor: string }) {
         {options.map(([each, text]) => (
           <li>
             <a
+              class="option"
               href={`${withQuery(url, { ...FIRST_PAGE, [name]: each })}#${anchor}`}
               rel="nofollow"
               aria-current={each === value ? "true" : undefined}
