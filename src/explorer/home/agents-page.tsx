@@ -1,3 +1,4 @@
+import type { Child } from "hono/jsx";
 import { parseSearch } from "../../census/parse-search.ts";
 import type { GradedAgent } from "../../census/store/search-agents.ts";
 import { shorten } from "../../core/text.ts";
@@ -42,9 +43,12 @@ interface AgentsPageProps {
   /** Known only for the whole list. */
   total: number | undefined;
   ignored: string[];
+  /** The Arena's entries that match. */
+  entries: Child;
 }
 
-export function AgentsPage({ query: { q: text, limit }, agents, total, ignored }: AgentsPageProps) {
+export function AgentsPage({ query, agents, total, ignored, entries }: AgentsPageProps) {
+  const { q: text, limit } = query;
   const title = text ? "Search" : "Agents";
   const none = text
     ? `No agent matches “${text}”. A name is matched by the starts of its words. For a wallet that no agent has registered, paste its whole address.`
@@ -60,6 +64,7 @@ export function AgentsPage({ query: { q: text, limit }, agents, total, ignored }
       <SearchBox value={text} />
       <IgnoredFilters names={ignored} />
       <HowItWasRead text={text} />
+      {entries}
       <Card title={text ? "Agents that match" : "All agents"}>
         {agents.items.length === 0 ? (
           <Empty>

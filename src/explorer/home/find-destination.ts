@@ -1,4 +1,3 @@
-import { getCareer } from "../../api/arena/career.ts";
 import { getReport, getStanding } from "../../api/backtest/reports.ts";
 import type { Services } from "../../api/services.ts";
 import { normalizeSearch } from "../../census/parse-search.ts";
@@ -9,6 +8,7 @@ import { parseAgentId } from "../../protocol/agent-id.ts";
 import { BASE, CHAIN_IDS } from "../../protocol/chains.ts";
 import { refuse } from "../../protocol/problem.ts";
 import { hexInput } from "../../protocol/scalars.ts";
+import { pageOfKey } from "../arena/found-entries.tsx";
 import { paths } from "../paths.ts";
 import { unless } from "../respond.tsx";
 
@@ -34,9 +34,8 @@ export async function findDestination(services: Services, query: string) {
 
 async function pageOfHash(services: Services, hash: Hex): Promise<string> {
   if (await getReport(services, hash).catch(unless("not-found"))) return paths.report(hash);
-  if (await getCareer(services, { params: { publicKey: hash } }).catch(unless("not-found"))) {
-    return paths.career(hash);
-  }
+  const entryPage = await pageOfKey(services, hash);
+  if (entryPage) return entryPage;
   const detail =
     "No report here has that hash, and no Arena entry has it as its key. If it is a transaction's hash, search for the sender's address.";
   return refuse("not-found", detail);

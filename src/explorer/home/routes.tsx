@@ -1,10 +1,13 @@
+import type { Child } from "hono/jsx";
 import * as z from "zod";
+import { findEntries } from "../../api/arena/find-entries.ts";
 import { getLeaderboard, getStats } from "../../api/backtest/leaderboard.ts";
 import { listAgents } from "../../api/census/agents.ts";
 import { readNewestSeasons } from "../../arena/directory.ts";
 import { withGrades } from "../../census/store/search-agents.ts";
 import { CENSUS_LIMITS } from "../../protocol/agents.ts";
 import { pageQuery } from "../../protocol/paging.ts";
+import { FoundEntries } from "../arena/found-entries.tsx";
 import { unknownFilters } from "../read-request.ts";
 import { type Explorer, type PageContext, readRequest, respond } from "../respond.tsx";
 import { AgentsPage } from "./agents-page.tsx";
@@ -33,12 +36,14 @@ export function serveHome(app: Explorer): void {
   app.get("/search", async (context) => {
     const query = readRequest(context, searchQuery);
     const destination = await findDestination(context.env, query.q);
-    return destination ? context.redirect(destination) : showAgents(context);
+    if (destination) return context.redirect(destination);
+    const matches = query.q && !query.cursor && (await findEntries(context.env, query.q));
+    return showAgents(context, matches && <FoundEntries text={query.q} matches={matches} />);
   });
-  app.get("/agents", showAgents);
+  app.get("/agents", (context) => showAgents(context));
 }
 
-async function showAgents(context: PageContext) {
+async function showAgents(context: PageContext, entries?: Child) {
   const query = readRequest(context, searchQuery);
   const { env } = context;
   const [agents, stats] = await Promise.all([
@@ -46,5 +51,8 @@ async function showAgents(context: PageContext) {
     query.q ? undefined : getStats(env),
   ]);
   const ignored = unknownFilters(context, searchQuery);
-  return respond(context, <AgentsPage {...{ query, agents, ignored }} total={stats?.agents} />);
+  return respond(
+    context,
+    <AgentsPage {...{ query, agents, ignored, entries }} total={stats?.agents} />,
+  );
 }
