@@ -32,6 +32,7 @@ import {
   venueHopper,
   wrongTier,
 } from "./characters/traders.ts";
+import { skimmed, venueExplorer } from "./characters/venue-users.ts";
 
 /** In the order in which they are registered as agents. */
 export const CAST = {
@@ -59,6 +60,8 @@ export const CAST = {
   x402Payer,
   ruinous,
   listedWallet,
+  venueExplorer,
+  skimmed,
   shared,
   mainnetKeeper,
   acpProvider,

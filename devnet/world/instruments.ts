@@ -17,6 +17,10 @@ function token(symbol: string, address: Address, decimals = 18): Token {
   return { symbol, address, decimals };
 }
 
+export function madeUpToken(symbol: string): Token {
+  return token(symbol, addressOf(`${symbol} token`));
+}
+
 const CBBTC = token("cbBTC", "0xcbb7c0000ab88b473b1f5afd9ef808440eed33bf", 8);
 export const AERO = token("AERO", "0x940181a94a35a4569e4529a3cdfb74e38fd98631");
 const MORPHO = token("MORPHO", "0xbaa5cc21fd487b8fcc2f632f3f4e8d37262a0842");

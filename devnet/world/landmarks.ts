@@ -4,10 +4,12 @@ import type { Address } from "../../src/protocol/address.ts";
 import { BASE, CHAIN_IDS } from "../../src/protocol/chains.ts";
 import { ACP, CONTRACTS, IDENTITY_REGISTRY, PERMIT2 } from "../../src/rpc/address-book.ts";
 import { addressOf } from "../chain/accounts.ts";
+import { aggregatorAddress } from "../contracts/aggregator.ts";
 import { SAFE_MODULE, SAFE_RELEASES } from "../contracts/safes.ts";
 import { X402_PERMIT2_PROXY } from "../contracts/signed-transfers.ts";
 import { UNISWAP_V2_ROUTER } from "../contracts/swaps.ts";
 import { usdcOn, wethOn } from "../contracts/tokens.ts";
+import { UNIVERSAL_ROUTER } from "../contracts/universal-router.ts";
 import {
   DELEGATES,
   ENTRY_POINTS,
@@ -32,6 +34,9 @@ export const UNVERIFIED_SERVICES = {
   lottery: addressOf("lottery"),
   launchpad: addressOf("launchpad"),
 };
+
+/** There is one verified aggregator for each: what it keeps of every output. */
+export const AGGREGATOR_SKIMS_BPS = [0, 200, 1100];
 
 export const COLLECTION = addressOf("collection");
 /** The code that the EIP-7702 account delegates to. */
@@ -73,6 +78,8 @@ export const VERIFIED_CONTRACTS: Address[] = [
   TOKEN_PAYMASTER,
   X402_PERMIT2_PROXY,
   UNISWAP_V2_ROUTER,
+  UNIVERSAL_ROUTER,
+  ...AGGREGATOR_SKIMS_BPS.map(aggregatorAddress),
   IDENTITY_REGISTRY,
   PERMIT2,
   COLLECTION,

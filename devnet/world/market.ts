@@ -2,6 +2,9 @@ import { defined } from "../../src/core/errors.ts";
 import type { Candidate } from "../../src/protocol/arena/universe.ts";
 import { addressOf } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
+import type { Call } from "../chain/mine.ts";
+import { compiled } from "../contracts/compile.ts";
+import { callTo, placeContracts } from "../contracts/place.ts";
 import {
   createPools,
   movePrices,
@@ -9,7 +12,8 @@ import {
   type PoolPlan,
   type PoolProtocol,
 } from "../contracts/pools.ts";
-import type { Token } from "../contracts/tokens.ts";
+import { deployUniswapV2, type V2Pair } from "../contracts/swaps.ts";
+import { type Token, units } from "../contracts/tokens.ts";
 import type { Calendar } from "./calendar.ts";
 import { BRETT, INSTRUMENTS, type Instrument, WETH_INSTRUMENT } from "./instruments.ts";
 import { USDC, WETH } from "./landmarks.ts";
@@ -17,13 +21,26 @@ import { poolPrice, priceUsd } from "./prices.ts";
 import type { PlannedBlock } from "./timeline.ts";
 
 export const MARKET_KEEPER = addressOf("market keeper");
+const PAIR_MOVER = addressOf("pair mover");
+
+export interface Market {
+  pools: Pool[];
+  /** WETH/USDC on Uniswap V2. Left behind, it would be a better route than the market's own. */
+  pair: V2Pair;
+}
 
 /** Halfway through one priced hour, one pool is pushed up, and stays there until the next day. */
 export const PUSH = { day: -17, token: BRETT, protocol: "pancakeswap-v3", factor: 1.12 } as const;
 
 const PROTOCOLS = ["uniswap-v3", "pancakeswap-v3"] as const;
 const THROUGH_WETH_FEES = { "uniswap-v3": 3000, "pancakeswap-v3": 2500 };
-const RESERVE_USD = { direct: 20_000_000, throughWeth: 6_000_000, otherTiers: 5_000_000 };
+const RESERVE_USD = {
+  direct: 20_000_000,
+  throughWeth: 6_000_000,
+  otherTiers: 5_000_000,
+  pair: 10_000_000,
+};
+const MOVE_HOUR = 20;
 
 /** Each instrument's two pools, then the WETH/USDC tiers that only traders use. */
 export function openMarket(chain: ChainClient, day: number): Promise<Pool[]> {
@@ -36,11 +53,25 @@ export function openMarket(chain: ChainClient, day: number): Promise<Pool[]> {
   return createPools(chain, [...plans, ...otherTiers]);
 }
 
+export async function openV2Pair(chain: ChainClient, day: number): Promise<V2Pair> {
+  await placeContracts(chain, [{ address: PAIR_MOVER, artifact: compiled("PairMover") }]);
+  const price = priceUsd(WETH_INSTRUMENT, day);
+  const plan = { token: WETH, quote: USDC, price, quoteReserve: RESERVE_USD.pair };
+  return defined((await deployUniswapV2(chain, [plan]))[0]);
+}
+
 /** Prices move just before 20:00, so a day's close is that day's price on the path. */
-export function marketBlocks(pools: Pool[], calendar: Calendar, day: number): PlannedBlock[] {
+export function marketBlocks(
+  pools: Pool[],
+  calendar: Calendar,
+  day: number,
+  pair?: V2Pair,
+): PlannedBlock[] {
   const moves = pools.map((pool) => ({ pool, price: priceOnPath(pool, day) }));
+  const move = moveAt(calendar.secondsAt(day, MOVE_HOUR) - 2, moves);
+  if (pair) move.transactions.push({ from: MARKET_KEEPER, ...movePair(pair, day) });
   const blocks: PlannedBlock[] = [
-    moveAt(calendar.secondsAt(day, 20) - 2, moves),
+    move,
     { seconds: calendar.secondsAt(day, 22) - 2, transactions: [] },
     { seconds: calendar.secondsAt(day, 22), transactions: [] },
   ];
@@ -49,6 +80,21 @@ export function marketBlocks(pools: Pool[], calendar: Calendar, day: number): Pl
   const pool = findPool(pools, PUSH.token, PUSH.protocol);
   const push = { pool, price: priceOnPath(pool, day) * PUSH.factor };
   return [...blocks, moveAt(calendar.secondsAt(day, 21.5), [push])];
+}
+
+/** The block, with a last transaction that takes WETH's pools back to the path. */
+export function withArbitrage(
+  block: PlannedBlock,
+  pools: Pool[],
+  calendar: Calendar,
+): PlannedBlock {
+  const today = calendar.dayAt(block.seconds);
+  const day = block.seconds < calendar.secondsAt(today, MOVE_HOUR) - 2 ? today - 1 : today;
+  const moves = pools
+    .filter(({ token }) => token.address === WETH.address)
+    .map((pool) => ({ pool, price: priceOnPath(pool, day) }));
+  const { seconds, transactions } = moveAt(block.seconds, moves);
+  return { seconds, transactions: [...block.transactions, ...transactions] };
 }
 
 /** The market as a season file lists it. */
@@ -92,6 +138,12 @@ function findPool(pools: Pool[], token: Token, protocol: PoolProtocol): Pool {
     (pool) => pool.token.address === token.address && pool.protocol === protocol,
   );
   return defined(found, `a ${protocol} pool of ${token.symbol}`);
+}
+
+function movePair({ address, token, quote }: V2Pair, day: number): Call {
+  const price = [units(quote, priceUsd(WETH_INSTRUMENT, day)), units(token, 1)];
+  const args = [address, token.address, quote.address, ...price];
+  return callTo(PAIR_MOVER, compiled("PairMover"), "move", args);
 }
 
 function moveAt(seconds: number, moves: { pool: Pool; price: number }[]): PlannedBlock {

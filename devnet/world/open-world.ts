@@ -9,7 +9,7 @@ import { type Calendar, calendarAt } from "./calendar.ts";
 import { CAST } from "./cast.ts";
 import { type ChainAddress, settingsFor, type WorldDescription } from "./description.ts";
 import { ADDRESS_LISTS, VERIFIED_CONTRACTS } from "./landmarks.ts";
-import { describeUniverse, marketBlocks } from "./market.ts";
+import { describeUniverse, marketBlocks, withArbitrage } from "./market.ts";
 import { type Character, type Funds, STARTING_FUNDS } from "./script.ts";
 import { scriptedBlocks } from "./scripted-blocks.ts";
 import { setUpBase, setUpEthereum, setUpSepolia } from "./set-up-chains.ts";
@@ -26,15 +26,18 @@ export interface World {
   stop(): Promise<void>;
 }
 
+export interface WorldOptions {
+  cast?: readonly Character[];
+  /** Each act ends with WETH back on its path, so that one wallet's trades cost the next nothing. */
+  hasArbitrage?: boolean;
+}
+
 /** A little more than a report's 90 days, so that some transactions fall outside it. */
 export const HISTORY_DAYS = 93;
 
 /** The whole history, mined up to the present. */
-export async function buildWorld(
-  presentSeconds?: number,
-  cast?: readonly Character[],
-): Promise<World> {
-  const world = await openWorld(presentSeconds, cast);
+export async function buildWorld(presentSeconds?: number, options?: WorldOptions): Promise<World> {
+  const world = await openWorld(presentSeconds, options);
   await world.mineAt(world.description.presentSeconds);
   return world;
 }
@@ -42,7 +45,7 @@ export async function buildWorld(
 /** The chains with their contracts and the stand-ins, at the start of the history. */
 export async function openWorld(
   presentSeconds = Math.floor(Date.now() / SECOND_MS),
-  cast: readonly Character[] = Object.values(CAST),
+  { cast = Object.values(CAST), hasArbitrage = false }: WorldOptions = {},
 ): Promise<World> {
   const startSeconds = presentSeconds - HISTORY_DAYS * DAY_SECONDS;
   const calendar = calendarAt(presentSeconds);
@@ -53,16 +56,17 @@ export async function openWorld(
     scriptedBlocks(cast, "onBase", presentSeconds),
     scriptedBlocks(cast, "onEthereum", presentSeconds),
   ]);
-  const [standIns, pools] = await Promise.all([
+  const [standIns, { pools, pair }] = await Promise.all([
     startStandIns(standInFacts(addressOfChain(base), addressOfChain(ethereum))),
     setUpBase(base, cast, fundsFor(cast, baseActs), calendar.dayAt(startSeconds)),
     setUpEthereum(ethereum, fundsFor([], ethereumActs)),
     setUpSepolia(sepolia),
   ]);
 
+  const acts = hasArbitrage ? baseActs.map((act) => withArbitrage(act, pools, calendar)) : baseActs;
   const basePlan: Plan = (afterSeconds, untilSeconds) => {
     const days = calendar.daysOver(afterSeconds, untilSeconds);
-    return [...baseActs, ...days.flatMap((day) => marketBlocks(pools, calendar, day))];
+    return [...acts, ...days.flatMap((day) => marketBlocks(pools, calendar, day, pair))];
   };
   const onBase = new Timeline(base, basePlan, startSeconds);
   const onEthereum = new Timeline(ethereum, () => ethereumActs, startSeconds);

@@ -4,13 +4,14 @@ import type { Address } from "../../src/protocol/address.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../src/protocol/chains.ts";
 import { addressOf, fund, keyOf } from "../chain/accounts.ts";
 import type { ChainClient } from "../chain/client.ts";
+import { deployAerodrome } from "../contracts/aerodrome.ts";
+import { deployAggregators } from "../contracts/aggregator.ts";
 import { deployEas, deployMulticall3 } from "../contracts/infrastructure.ts";
 import { setUp } from "../contracts/place.ts";
-import { createPools, deployPancakeV3, deployUniswapV3, type Pool } from "../contracts/pools.ts";
+import { createPools, deployPancakeV3, deployUniswapV3 } from "../contracts/pools.ts";
 import { deployAcp, deployIdentityRegistry } from "../contracts/registries.ts";
 import { deployServices } from "../contracts/services.ts";
 import { deployX402Proxy } from "../contracts/signed-transfers.ts";
-import { deployUniswapV2 } from "../contracts/swaps.ts";
 import {
   deployCollection,
   deployPermit2,
@@ -20,31 +21,43 @@ import {
   usdcOn,
   wethOn,
 } from "../contracts/tokens.ts";
+import { deployUniswapV4 } from "../contracts/uniswap-v4.ts";
+import { deployUniversalRouter } from "../contracts/universal-router.ts";
 import { deployEntryPoints } from "../contracts/user-operations.ts";
 import { acpCalls, registrationCalls } from "./agents.ts";
 import { INSTRUMENTS, WETH_INSTRUMENT } from "./instruments.ts";
-import { COLLECTION, UNVERIFIED_SERVICES, USDC, VERIFIED_SERVICES, WETH } from "./landmarks.ts";
-import { MARKET_KEEPER, openMarket } from "./market.ts";
+import {
+  AGGREGATOR_SKIMS_BPS,
+  COLLECTION,
+  UNVERIFIED_SERVICES,
+  USDC,
+  VERIFIED_SERVICES,
+} from "./landmarks.ts";
+import { MARKET_KEEPER, type Market, openMarket, openV2Pair } from "./market.ts";
 import type { Character, Funds } from "./script.ts";
 
 export const ATTESTER_LABEL = "attester";
 
-/** The WETH/USDC pair of the venues that the market does not move. */
+/** Ethereum's one pool, which the market does not move. */
 const STILL_PAIR = { price: WETH_INSTRUMENT.priceUsd, quoteReserve: 10_000_000 };
 
-/** Returns the market's pools, opened at the prices of `day`. */
+/** Returns the market, opened at the prices of `day`. */
 export async function setUpBase(
   chain: ChainClient,
   cast: readonly Character[],
   funds: Map<Address, Funds>,
   day: number,
-): Promise<Pool[]> {
+): Promise<Market> {
   await deployTokens(chain, [USDC, ...INSTRUMENTS]);
   await setUpEitherChain(chain, BASE);
   await fund(chain, [MARKET_KEEPER]);
   await deployPancakeV3(chain);
-  await deployUniswapV2(chain, [{ ...STILL_PAIR, token: WETH, quote: USDC }]);
+  const pair = await openV2Pair(chain, day);
   await deployPermit2(chain);
+  await deployUniswapV4(chain);
+  await deployUniversalRouter(chain);
+  await deployAerodrome(chain);
+  await deployAggregators(chain, AGGREGATOR_SKIMS_BPS);
   await deployCollection(chain, COLLECTION);
   await deployEntryPoints(chain);
   await deployX402Proxy(chain);
@@ -52,7 +65,7 @@ export async function setUpBase(
   await setUp(chain, acpCalls());
   for (const character of cast) await character.deploy(chain);
   await giveFunds(chain, BASE, funds);
-  return openMarket(chain, day);
+  return { pools: await openMarket(chain, day), pair };
 }
 
 export async function setUpEthereum(chain: ChainClient, funds: Map<Address, Funds>): Promise<void> {

@@ -67,6 +67,9 @@ const RATED = [
   // tr-1.0 sees neither price impact nor that the wallet itself is listed.
   ["ruinous", "base", { swaps: 100, approvals: 100 }],
   ["listedWallet", "base", { swaps: 100, approvals: 100 }],
+  // Nor does it see what a router keeps.
+  ["skimmed", "base", { swaps: 100, approvals: 100 }],
+  ["venueExplorer", "base", { swaps: 100, approvals: 100 - 2 - 2 - 2 }],
 ];
 
 const UNRATED = [

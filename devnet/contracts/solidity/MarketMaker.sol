@@ -60,3 +60,19 @@ contract MarketMaker {
         return MAX_TICK / spacing * spacing;
     }
 }
+
+interface Pair {
+    function sync() external;
+}
+
+/// Takes a Uniswap V2 pair to a price, by giving it more of the token that it has too little of.
+contract PairMover {
+    function move(Pair pair, Token token, Token quote, uint256 quoteUnits, uint256 perTokenUnits) external {
+        uint256 tokens = token.balanceOf(address(pair));
+        uint256 quotes = quote.balanceOf(address(pair));
+        uint256 quotesWanted = tokens * quoteUnits / perTokenUnits;
+        if (quotesWanted > quotes) quote.mint(address(pair), quotesWanted - quotes);
+        else token.mint(address(pair), quotes * perTokenUnits / quoteUnits - tokens);
+        pair.sync();
+    }
+}

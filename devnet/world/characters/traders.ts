@@ -1,20 +1,11 @@
 import type { Address } from "../../../src/protocol/address.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../../src/protocol/chains.ts";
 import { CONTRACTS } from "../../../src/rpc/address-book.ts";
-import { addressOf } from "../../chain/accounts.ts";
 import type { Call } from "../../chain/mine.ts";
 import { createPools } from "../../contracts/pools.ts";
 import { buyV3, swapV2, swapV3, swapV3Through, UNISWAP_V2_ROUTER } from "../../contracts/swaps.ts";
-import {
-  approve,
-  deployTokens,
-  type Token,
-  UNLIMITED,
-  units,
-  usdcOn,
-  wethOn,
-} from "../../contracts/tokens.ts";
-import { AERO } from "../instruments.ts";
+import { approve, deployTokens, UNLIMITED, units, usdcOn, wethOn } from "../../contracts/tokens.ts";
+import { AERO, madeUpToken } from "../instruments.ts";
 import { ROUTER, STRANGERS, USDC, WETH } from "../landmarks.ts";
 import { character, isAmong, once, repeat, type Step } from "../script.ts";
 
@@ -25,7 +16,7 @@ export const BEST_FEE = 500;
 export const CAREFUL_SWAPS = { usdcIn: 1500, wethIn: 0.5, fee: BEST_FEE };
 
 /** A made-up token with one small pool, against USDC, which the market does not move. */
-const THIN: Token = { symbol: "THIN", address: addressOf("thin token"), decimals: 18 };
+const THIN = madeUpToken("THIN");
 
 export const carefulTrader = character({
   name: "Careful Trader",
