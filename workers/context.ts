@@ -2,6 +2,7 @@ import { chunk } from "../src/core/chunk.ts";
 import type { Runtime } from "../src/core/runtime.ts";
 import type { JobQueues } from "../src/jobs/types.ts";
 import type { OpenReader } from "../src/rpc/reader.ts";
+import { type BlobStore, createR2BlobStore } from "../src/storage/blob-store.ts";
 import { type Database, openDatabase } from "../src/storage/database.ts";
 import { createReaderOpener } from "./chain/wiring.ts";
 import type { Env } from "./env.ts";
@@ -15,6 +16,7 @@ export interface Context {
   runtime: Runtime;
   settings: Settings;
   db: Database;
+  blobs: BlobStore;
   queues: JobQueues;
   openReader: OpenReader;
 }
@@ -37,6 +39,7 @@ export function createContext(env: Env, runtime: Runtime): Context {
     runtime,
     settings,
     db,
+    blobs: createR2BlobStore(env.BLOBS),
     queues,
     openReader: createReaderOpener(env, runtime, settings),
   };

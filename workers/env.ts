@@ -6,6 +6,7 @@ import type { EndpointBudgetObject } from "./chain/budget-object.ts";
 /** The bindings of wrangler.toml. Variables and secrets are read through `settings.ts`. */
 export interface Env {
   DB: D1Database;
+  BLOBS: R2Bucket;
   PEOPLE_QUEUE: Queue<Nudge>;
   BACKLOG_QUEUE: Queue<Nudge>;
   RPC_RATE: RateLimit;

@@ -1,52 +1,87 @@
 import { defined } from "../../src/core/errors.ts";
-import { type Point, toTransaction } from "../../src/history/knowledge.ts";
-import { parseOutcome } from "../../src/history/parse-receipt.ts";
-import { type HistoryQuery, readFrame } from "../../src/history/read-history.ts";
-import type { History } from "../../src/history/types.ts";
-import { type Step, walletBlock } from "../../src/history/wallet-block.ts";
+import { accountOf } from "../../src/history/account.ts";
+import type { History, HistoryQuery } from "../../src/history/action.ts";
+import type { NonceProbe } from "../../src/history/checkpoint.ts";
+import { splitTransaction } from "../../src/history/evidence.ts";
+import { parseReceipt } from "../../src/history/parse.ts";
+import type { HistoryTarget } from "../../src/history/read-history.ts";
+import { type Step, walletBlock } from "../../src/history/sources/nonce/read-blocks.ts";
+import { toActions } from "../../src/history/to-actions.ts";
+import type { Address } from "../../src/protocol/address.ts";
+import { lastBlockBefore } from "../../src/rpc/find-block.ts";
 import type { ChainReader } from "../../src/rpc/reader.ts";
-import { nonceAt, parseRecord } from "../../src/rpc/requests.ts";
+import { blockHeader, codeAt, nonceAt } from "../../src/rpc/requests.ts";
 
 /**
  * The baseline: breadth-first bisection with each level batched, then each block and each receipt
  * once. It has no cache, hints or prediction, and expects every nonce to be a sent transaction.
  */
-export async function readByPlainBisection(
+export async function readByPlainBisection<Value>(
   reader: ChainReader,
-  query: HistoryQuery,
-): Promise<History> {
-  const { chainId, wallet, pinned, maxTransactions } = query;
-  const { account, from } = await readFrame(reader, query);
-  const edges = await probe(reader, query, [Math.max(0, from.number - 1), pinned.number]);
+  target: HistoryTarget,
+  query: HistoryQuery<Value>,
+): Promise<History<Value>> {
+  const { chainId, wallet, pinned } = target;
+  const account = accountOf(await reader.read(codeAt(wallet, pinned.number)));
+  const before = await lastBlockBefore(reader, pinned.timestamp - query.windowSeconds, pinned);
+  const first = await reader.read(blockHeader(before ? before.number + 1 : 0));
+  const edges = await probe(reader, wallet, [before?.number ?? 0, pinned.number]);
   const [start, end] = [defined(edges[0]), defined(edges[1])];
-  const oldestNonce = Math.max(start.nonce, end.nonce - maxTransactions);
+  const oldestNonce = Math.max(start.nonce, end.nonce - query.maxActions);
 
-  const steps = await bisect(reader, query, [start, end], oldestNonce);
+  const steps = await bisect(reader, wallet, [start, end], oldestNonce);
   const blocks = await reader.readAll(steps.map((step) => walletBlock(chainId, wallet, step)));
   const sent = blocks
-    .flatMap(({ ref, sent }) =>
-      sent.map(({ nonce, sighting }) => ({ nonce: defined(nonce), block: ref, sent: sighting })),
+    .flatMap((block) =>
+      block.sent.map(({ nonce, ref }) => ({ nonce: defined(nonce), block: block.ref, ref })),
     )
     .filter(({ nonce }) => nonce >= oldestNonce)
     .sort((a, b) => a.nonce - b.nonce);
-  const transactions = await reader.readAll(
-    sent.map((use) => ({
+  const actions = await reader.readAll(
+    sent.map(({ nonce, block, ref }) => ({
       method: "eth_getTransactionReceipt",
-      params: [use.sent.hash],
-      parse: (result) =>
-        toTransaction({ ...use, outcome: parseOutcome(parseRecord(result), wallet, use.sent) }),
+      params: [ref.hash],
+      parse(result) {
+        const split = splitTransaction(
+          wallet,
+          { ...defined(ref.fields), nonce },
+          parseReceipt(result),
+        );
+        const { number: blockNumber, hash: blockHash, timestamp } = block;
+        const inclusion = {
+          txHash: ref.hash,
+          txIndex: ref.index,
+          blockNumber,
+          blockHash,
+          timestamp,
+        };
+        return query.decode(defined(toActions(target, { ...inclusion, ...split }).actions[0]));
+      },
     })),
   );
 
   const isCut = oldestNonce > start.nonce;
-  const { number, timestamp } = isCut ? defined(sent[0]).block : from;
-  const window = { from: { number, timestamp }, to: pinned, isCut };
-  return { chainId, wallet, account, nonce: end.nonce, ...window, transactions };
+  const { number, timestamp } = isCut ? defined(sent[0]).block : first;
+  return {
+    chainId,
+    wallet,
+    ...account,
+    scope: "sent",
+    nonce: end.nonce,
+    from: { number, timestamp },
+    to: pinned,
+    isCut,
+    actions,
+    pulls: [],
+    unreadTransferCount: 0,
+    older: { listedActions: [], hasUnsearched: isCut },
+    countEarlierDays: () => Promise.reject(new Error("The baseline is for tr-1.0 alone")),
+  };
 }
 
-type Range = [low: Point, high: Point];
+type Range = [low: NonceProbe, high: NonceProbe];
 
-async function bisect(reader: ChainReader, query: HistoryQuery, whole: Range, oldestNonce: number) {
+async function bisect(reader: ChainReader, wallet: Address, whole: Range, oldestNonce: number) {
   const steps: Step[] = [];
   for (let level = [whole]; level.length > 0; ) {
     const wide: Range[] = [];
@@ -56,7 +91,7 @@ async function bisect(reader: ChainReader, query: HistoryQuery, whole: Range, ol
       else steps.push({ block: high.block, first: low.nonce, end: high.nonce });
     }
     const blocks = wide.map(([low, high]) => Math.floor((low.block + high.block) / 2));
-    const middles = await probe(reader, query, blocks);
+    const middles = await probe(reader, wallet, blocks);
     level = wide.flatMap(([low, high], index): Range[] => [
       [low, defined(middles[index])],
       [defined(middles[index]), high],
@@ -65,7 +100,7 @@ async function bisect(reader: ChainReader, query: HistoryQuery, whole: Range, ol
   return steps;
 }
 
-async function probe(reader: ChainReader, { wallet }: HistoryQuery, blocks: readonly number[]) {
+async function probe(reader: ChainReader, wallet: Address, blocks: readonly number[]) {
   const nonces = await reader.readAll(blocks.map((block) => nonceAt(wallet, block)));
-  return blocks.map((block, index): Point => ({ block, nonce: defined(nonces[index]) }));
+  return blocks.map((block, index): NonceProbe => ({ block, nonce: defined(nonces[index]) }));
 }

@@ -1,19 +1,18 @@
-import { gradeWallet } from "../../src/backtest/grade-wallet.ts";
+import type { ReadHistory } from "../../src/backtest/grade-wallet.ts";
+import { type GradingSources, gradeWallet } from "../../src/backtest/grade-wallet.ts";
 import {
   createMemoryContractCache,
   createMemoryFactCache,
   createMemoryLists,
 } from "../../src/backtest/memory-ports.ts";
-import { buildReport } from "../../src/backtest/methods/tr-1.0/build-report.ts";
-import { WINDOW, WINDOW_SECONDS } from "../../src/backtest/methods/tr-1.0/constants.ts";
-import { gatherFacts } from "../../src/backtest/methods/tr-1.0/facts/gather-facts.ts";
-import { type Hex, hashJson } from "../../src/core/hash.ts";
+import { TR_1_0 } from "../../src/backtest/methods/tr-1.0/method.ts";
 import { systemRuntime } from "../../src/core/runtime.ts";
-import { createMemoryHistoryCache } from "../../src/history/cache.ts";
+import { createMemoryCheckpoints } from "../../src/history/checkpoint.ts";
 import { BASE } from "../../src/protocol/chains.ts";
-import { FactStore } from "../../src/rpc/fact-store.ts";
+import { readFinalized } from "../../src/rpc/finalized.ts";
 import type { ChainReader, RpcRequest } from "../../src/rpc/reader.ts";
 import { blockHeader } from "../../src/rpc/requests.ts";
+import { createMemoryBlobStore } from "../../src/storage/blob-store.ts";
 import { readByPlainBisection } from "./plain-bisection.ts";
 import { WALLET } from "./scenario.ts";
 
@@ -21,22 +20,33 @@ export type Route = "baseline" | "trackrecord";
 
 export function emptyCaches() {
   return {
-    historyCache: createMemoryHistoryCache(),
+    checkpoints: createMemoryCheckpoints(),
+    blobs: createMemoryBlobStore(),
     factCache: createMemoryFactCache(),
     contracts: createMemoryContractCache(),
   };
 }
 
 /** A whole grade of the bench's wallet. The routes differ only in how they find its history. */
-export async function gradeBy(route: Route, chain: ChainReader, caches = emptyCaches()) {
+export async function gradeBy(
+  route: Route,
+  chain: ChainReader,
+  caches = emptyCaches(),
+  options: Partial<Pick<GradingSources, "method" | "index" | "lists">> = {},
+) {
   const counts = { probes: 0, rounds: 0 };
   const reader = watchRequests(chain, (requests) => {
-    const probes = requests.filter(({ method }) => method === "eth_getTransactionCount").length;
+    const probes = requests.filter(
+      ({ method, params }) => method === "eth_getTransactionCount" && params[0] === WALLET,
+    ).length;
     counts.probes += probes;
     if (probes > 0) counts.rounds += 1;
     return requests;
   });
-  const pinned = await reader.read(blockHeader("finalized"));
+  const pinned =
+    route === "baseline"
+      ? await reader.read(blockHeader("finalized"))
+      : await readFinalized(reader, { nowMs: 0, network: "local" });
   const target = { chainId: BASE, wallet: WALLET, pinned } as const;
   const sources = {
     ...caches,
@@ -45,19 +55,22 @@ export async function gradeBy(route: Route, chain: ChainReader, caches = emptyCa
     checkVerification: async () => true,
     runtime: systemRuntime,
     network: "local" as const,
+    method: TR_1_0,
+    ...options,
   };
 
-  async function gradePlainly(): Promise<Hex> {
-    const window = { windowSeconds: WINDOW_SECONDS, maxTransactions: WINDOW.maxTransactions };
-    const history = await readByPlainBisection(reader, { ...target, ...window });
-    const facts = await gatherFacts(sources, new FactStore(reader, undefined, () => {}), history);
-    return hashJson(buildReport(history, { ...facts, hasLists: false }));
-  }
-  const reportHash =
-    route === "baseline"
-      ? await gradePlainly()
-      : (await gradeWallet(sources, target)).envelope.reportHash;
-  return { ...counts, ...reader.cost(), reportHash };
+  const plainly: ReadHistory = (query) => readByPlainBisection(reader, target, query);
+  const { envelope } = await gradeWallet(
+    sources,
+    target,
+    route === "baseline" ? plainly : undefined,
+  );
+  return {
+    ...counts,
+    ...reader.cost(),
+    reportHash: envelope.reportHash,
+    actions: envelope.report.txCount,
+  };
 }
 
 type Watcher = <T>(requests: readonly RpcRequest<T>[]) => readonly RpcRequest<T>[];

@@ -113,7 +113,8 @@ export function createSyntheticChain(plan: ChainPlan): SyntheticChain {
     eth_blockNumber: () => toQuantity(plan.head),
     eth_getBalance: () => toQuantity(10n ** 18n),
     eth_getCode: (address, tag) => (address === wallet && plan.codeAt?.(numberOf(tag))) || "0x",
-    eth_getTransactionCount: (_, tag) => toQuantity(nonceBefore(firstAfter(numberOf(tag)))),
+    eth_getTransactionCount: (address, tag) =>
+      toQuantity(address === wallet ? nonceBefore(firstAfter(numberOf(tag))) : 0),
     eth_getBlockByNumber: block,
     eth_getTransactionByHash: (hash) => byHash(hash, transaction),
     eth_getTransactionReceipt: (hash) => byHash(hash, receipt),

@@ -4,7 +4,6 @@ import { deployMulticall3 } from "../../devnet/contracts/infrastructure.ts";
 import { deployIdentityRegistry } from "../../devnet/contracts/registries.ts";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
-import { basisOf } from "../../src/backtest/pipeline/sweep-rules.ts";
 import { chunk } from "../../src/core/chunk.ts";
 import { DAY_MS, MINUTE_MS } from "../../src/core/time.ts";
 import { CHAIN_IDS, type ChainId } from "../../src/protocol/chains.ts";
@@ -55,7 +54,7 @@ export async function measureSweep(wallets: number, behaviour: { refusesOverride
   );
 
   await seed(worker.d1, { agents: addresses, addresses, reports: wallets, gradedAtMs: START_MS });
-  await worker.d1.prepare("update wallets set basis = ?").bind(basisOf(0)).run();
+  await worker.d1.prepare("update wallets set basis = ?").bind("tr-1.0 without lists").run();
   const unchecked = worker.d1.prepare(`select count(*) as count from wallets where not exists (
     select 1 from swept_pages where chain_id = wallets.chain_id and page = wallets.id / 500)`);
 

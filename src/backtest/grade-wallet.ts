@@ -1,37 +1,59 @@
+import { defined } from "../core/errors.ts";
 import { hashJson } from "../core/hash.ts";
 import { sumBigInts } from "../core/integer-math.ts";
 import { isoTime, SECOND_MS } from "../core/time.ts";
-import type { HistoryCache } from "../history/cache.ts";
-import { type HistorySources, readHistory } from "../history/read-history.ts";
-import type { History, SentTransaction } from "../history/types.ts";
+import type { History, HistoryQuery } from "../history/action.ts";
+import type { WalletKey } from "../history/checkpoint.ts";
+import { type HistorySources, type HistoryTarget, readHistory } from "../history/read-history.ts";
 import type { Address } from "../protocol/address.ts";
-import type { ChainId } from "../protocol/chains.ts";
-import type { Progress } from "../protocol/jobs.ts";
-import type { Envelope, ListVersion, Report } from "../protocol/report.ts";
+import type { Envelope } from "../protocol/report.ts";
 import { FactStore } from "../rpc/fact-store.ts";
-import type { BlockRef, ChainReader } from "../rpc/reader.ts";
-import type { Grading } from "./grading.ts";
-import { buildReport, transactionsToScore } from "./methods/tr-1.0/build-report.ts";
-import { counterpartiesOf } from "./methods/tr-1.0/checks/counterparties.ts";
-import { WINDOW, WINDOW_SECONDS } from "./methods/tr-1.0/constants.ts";
-import { gatherFacts } from "./methods/tr-1.0/facts/gather-facts.ts";
+import { readFinalized } from "../rpc/finalized.ts";
+import type { ChainReader } from "../rpc/reader.ts";
+import type { Method, MethodInputs } from "./methods/method.ts";
 import type { AddressLists, FactCache } from "./ports.ts";
 import type { ContractSources } from "./sources/contracts.ts";
 
-export interface GradingSources extends ContractSources {
-  reader: ChainReader;
-  historyCache: HistoryCache;
-  hints?: HistorySources["hints"];
+export interface GradingSources extends ContractSources, Omit<HistorySources, "facts"> {
+  method: Method;
+  /** A fork of the chain on which to make swap quotes. */
+  mirror?: ChainReader | undefined;
   factCache: FactCache;
   lists: AddressLists;
   network: Envelope["network"];
-  onProgress?(progress: Progress): void;
 }
 
-export interface GradingTarget {
-  chainId: ChainId;
-  wallet: Address;
-  pinned: BlockRef;
+export interface GradingTarget extends HistoryTarget {
+  /** When `pinned` was the newest finalized block. The report is no fresher than that. */
+  pinnedAtMs?: number;
+}
+
+/** A report, and what says when it could next change. */
+export interface Grading {
+  envelope: Envelope;
+  /** The wallet's nonce at the pinned block. */
+  nonce: number;
+  /** Every address whose list match or Sourcify status the report depends on. Sorted. */
+  touched: Address[];
+  /** Those of them that were charged as unverified contracts. */
+  unverified: Address[];
+  /** It also depends on the list matches of actions before the cut, which `touched` leaves out. */
+  hasOlderCounterparties: boolean;
+  /** The first chain time, in seconds, at which the oldest action is outside the window. */
+  expiresAtSeconds: number | null;
+}
+
+export type ReadHistory = <Value>(
+  query: HistoryQuery<Value>,
+  facts: FactStore,
+) => Promise<History<Value>>;
+
+/** Grades a wallet at the newest finalized block. */
+export async function gradeNow(sources: GradingSources, key: WalletKey): Promise<Grading> {
+  const { reader, runtime, network } = sources;
+  const pinnedAtMs = runtime.now();
+  const pinned = await readFinalized(reader, { nowMs: pinnedAtMs, network });
+  return gradeWallet(sources, { ...key, pinned, pinnedAtMs });
 }
 
 /**
@@ -41,52 +63,78 @@ export interface GradingTarget {
 export async function gradeWallet(
   sources: GradingSources,
   target: GradingTarget,
+  read: ReadHistory = (query, facts) => readHistory({ ...sources, facts }, target, query),
 ): Promise<Grading> {
-  const { reader, historyCache, hints, onProgress } = sources;
+  const { reader, method, mirror, factCache, runtime, onProgress = () => {} } = sources;
+  const { chainId, wallet } = target;
   // First, so that a list that never loaded stops the work before any call is paid for.
   const lists = await sources.lists.versions();
-  const history = await readHistory(
-    { reader, cache: historyCache, hints, onProgress },
-    { ...target, windowSeconds: WINDOW_SECONDS, maxTransactions: WINDOW.maxTransactions },
-  );
-  const facts = await gatherThroughCache(sources, history);
-  const report = buildReport(history, { ...facts, hasLists: lists.length > 0 });
+  const saved = await factCache.get(chainId, wallet);
+  const facts = new FactStore(reader, saved, onProgress);
+  // A mirror is named to have the quotes made there, so none comes from the cache.
+  const quotes = mirror ? new FactStore(mirror, undefined, onProgress) : facts;
+  const { readHistory, summary } = summarising((query) => read(query, facts));
 
-  const [oldest] = history.transactions;
-  const unverified = [...facts.spenderKinds].filter(([, kind]) => kind === "unverified-contract");
-  return {
-    envelope: envelop(sources, report, history, lists),
-    nonce: history.nonce,
-    touched: counterpartiesOf(transactionsToScore(history)),
-    unverified: unverified.map(([address]) => address),
-    expiresAtSeconds: oldest ? oldest.timestamp + WINDOW_SECONDS + 1 : null,
-  };
-}
-
-async function gatherThroughCache(sources: GradingSources, history: History) {
-  const { reader, factCache, onProgress = () => {} } = sources;
-  const saved = await factCache.get(history.chainId, history.wallet);
-  const store = new FactStore(reader, saved, onProgress);
   try {
-    const facts = await gatherFacts(sources, store, history);
-    store.forgetUnused();
-    return facts;
+    const inputs = { ...sources, wallet, readHistory, facts, quotes, hasLists: lists.length > 0 };
+    const { report, touched, unverified } = await method.grade(inputs);
+    facts.forgetUnused();
+
+    const { window, l1Fees, ...rest } = summary();
+    const envelope: Envelope = {
+      reportHash: hashJson(report),
+      generatedAt: isoTime(runtime.now()),
+      window,
+      report,
+      checkedAt: isoTime(target.pinnedAtMs ?? runtime.now()),
+      checkedThroughBlock: window.toBlock,
+      stale: false,
+      network: sources.network,
+      lists,
+      l1Fees,
+      rpcCost: reader.cost(),
+    };
+    return { envelope, touched, unverified, ...rest };
   } finally {
-    const json = store.serialize();
-    if (json && json !== saved) await factCache.put(history.chainId, history.wallet, json);
+    const json = facts.serialize();
+    if (json && json !== saved) await factCache.put(chainId, wallet, json);
   }
 }
 
-function envelop(
-  { runtime, reader, network }: GradingSources,
-  report: Report,
-  { from, to, transactions }: History,
-  lists: ListVersion[],
-): Envelope {
-  const now = isoTime(runtime.now());
+/** Passes a method's read through, and notes what the envelope needs of it. */
+function summarising(read: MethodInputs["readHistory"]) {
+  let noted: ReturnType<typeof summarise> | undefined;
+
+  async function readHistory<Value>(query: HistoryQuery<Value>): Promise<History<Value>> {
+    const history = await read({
+      ...query,
+      decode: (action) => ({
+        value: query.decode(action),
+        timestamp: action.timestamp,
+        l1FeeWei: action.fee?.l1FeeWei ?? null,
+      }),
+    });
+    noted = summarise(history, query.windowSeconds);
+    const { actions, older } = history;
+    return {
+      ...history,
+      actions: actions.map(({ value }) => value),
+      older: { ...older, listedActions: older.listedActions.map(({ value }) => value) },
+    };
+  }
+  return { readHistory, summary: () => defined(noted, "the method to have read the history") };
+}
+
+function summarise(
+  history: History<{ timestamp: number; l1FeeWei: string | null }>,
+  windowSeconds: number,
+) {
+  const { from, to, actions, older, pulls, nonce, scope, isCut } = history;
+  const fees = actions.flatMap(({ l1FeeWei }) => (l1FeeWei === null ? [] : BigInt(l1FeeWei)));
+  const times = [older.listedActions[0], actions[0], pulls[0]].flatMap(
+    (first) => first?.timestamp ?? [],
+  );
   return {
-    reportHash: hashJson(report),
-    generatedAt: now,
     window: {
       fromBlock: from.number,
       toBlock: to.number,
@@ -94,18 +142,9 @@ function envelop(
       fromTime: isoTime(from.timestamp * SECOND_MS),
       toTime: isoTime(to.timestamp * SECOND_MS),
     },
-    report,
-    checkedAt: now,
-    checkedThroughBlock: to.number,
-    stale: false,
-    network,
-    lists,
-    l1Fees: totalL1Fees(transactions),
-    rpcCost: reader.cost(),
+    l1Fees: fees.length === 0 ? null : { totalWei: String(sumBigInts(fees)), txCount: fees.length },
+    nonce,
+    hasOlderCounterparties: scope !== "sent" && (isCut || history.unreadTransferCount > 0),
+    expiresAtSeconds: times.length === 0 ? null : Math.min(...times) + windowSeconds + 1,
   };
-}
-
-function totalL1Fees(transactions: readonly SentTransaction[]): Envelope["l1Fees"] {
-  const fees = transactions.flatMap(({ l1FeeWei }) => (l1FeeWei === null ? [] : BigInt(l1FeeWei)));
-  return fees.length === 0 ? null : { totalWei: String(sumBigInts(fees)), txCount: fees.length };
 }

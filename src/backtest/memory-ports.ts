@@ -16,8 +16,8 @@ export function createMemoryLists(loaded: readonly LoadedList[]): AddressLists {
   return {
     versions: async () => lists.map(({ about }) => about),
     async match(addresses) {
-      const matches = addresses.map((address) => [address, namesFor(address)] as const);
-      return new Map(matches.filter(([, names]) => names.length > 0));
+      const listed = addresses.filter((address) => namesFor(address).length > 0);
+      return new Map(listed.map((address) => [address, namesFor(address)]));
     },
   };
 }

@@ -1,5 +1,5 @@
 import { DAY_SECONDS } from "../core/time.ts";
-import type { ApprovalScope } from "../history/events/types.ts";
+import type { ApprovalScope } from "../history/sent-transaction.ts";
 import type { Address } from "../protocol/address.ts";
 import type { ApprovalChange, Changes } from "../protocol/diff.ts";
 import { withName } from "./contract-names.ts";

@@ -1,11 +1,7 @@
 import { BudgetSpentError, describeError, UnavailableError } from "../core/errors.ts";
-import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS } from "../core/time.ts";
-import type { HistoryHints } from "../history/hints.ts";
-import { createD1HistoryCache } from "../jobs/history-cache.ts";
+import { type HistorySetup, historySourcesFor, pinBlock } from "../jobs/history-sources.ts";
 import type { JobHandler, JobTurn } from "../jobs/types.ts";
-import { blockHeader } from "../rpc/requests.ts";
-import type { Database } from "../storage/database.ts";
 import { failureOf, isRecent } from "./describe-check.ts";
 import { readSnapshot } from "./read-snapshot.ts";
 import { findStanding, loadCodeReads, saveCodeReads, saveFailure, saveReading } from "./store.ts";
@@ -14,13 +10,7 @@ import { findStanding, loadCodeReads, saveCodeReads, saveFailure, saveReading } 
 const MAX_ATTEMPTS = 2;
 const LONGEST_WAIT_MS = 5 * MINUTE_MS;
 
-export interface DiffSetup {
-  db: Database;
-  runtime: Runtime;
-  hints?: HistoryHints | undefined;
-}
-
-export function createDiffJob(setup: DiffSetup): JobHandler {
+export function createDiffJob(setup: HistorySetup): JobHandler {
   const { db, runtime } = setup;
   return {
     maxAttempts: MAX_ATTEMPTS,
@@ -41,21 +31,17 @@ export function createDiffJob(setup: DiffSetup): JobHandler {
   };
 }
 
-async function check({ db, runtime, hints }: DiffSetup, turn: JobTurn): Promise<void> {
-  const { address, reader } = turn;
+async function check(setup: HistorySetup, turn: JobTurn): Promise<void> {
+  const { db, runtime } = setup;
+  const { address } = turn;
   // A request may open this job just as another ends, and both must see that one's result.
   const { check: last } = await findStanding(db, address);
   if (last && isRecent(last, runtime.now())) return;
 
-  const pinned = await turn.remember(() => reader.read(blockHeader("finalized")));
+  const { pinned } = await pinBlock(setup, turn);
   const key = { address, jobId: turn.id };
   const hasCode = await loadCodeReads(db, key);
-  const sources = {
-    reader,
-    cache: createD1HistoryCache(db, runtime),
-    hints,
-    onProgress: turn.reportProgress,
-  };
+  const sources = historySourcesFor(setup, turn);
   try {
     const snapshot = await readSnapshot(sources, address, pinned, hasCode);
     await saveReading(db, key, snapshot, runtime.now());

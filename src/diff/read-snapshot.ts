@@ -1,6 +1,7 @@
 import { defined } from "../core/errors.ts";
-import { isContractAt } from "../history/account-kind.ts";
+import { isContractAt } from "../history/account.ts";
 import { type HistorySources, readHistory } from "../history/read-history.ts";
+import { toSentTransaction } from "../history/sent-transaction.ts";
 import type { Address } from "../protocol/address.ts";
 import { BASE } from "../protocol/chains.ts";
 import type { BlockRef } from "../rpc/reader.ts";
@@ -17,14 +18,17 @@ export async function readSnapshot(
   pinned: BlockRef,
   hasCode = new Map<Address, boolean>(),
 ): Promise<Snapshot> {
-  const history = await readHistory(sources, {
-    chainId: BASE,
-    wallet,
-    pinned,
-    windowSeconds: WINDOW_SECONDS,
-    maxTransactions: MAX_TRANSACTIONS,
-  });
-  const recipients = [...new Set(recipientsOf(history.transactions))];
+  const history = await readHistory(
+    sources,
+    { chainId: BASE, wallet, pinned },
+    {
+      windowSeconds: WINDOW_SECONDS,
+      maxActions: MAX_TRANSACTIONS,
+      isSentOnly: true,
+      decode: (action) => toSentTransaction(wallet, action),
+    },
+  );
+  const recipients = [...new Set(recipientsOf(history.actions))];
   const unread = recipients.filter((address) => !hasCode.has(address));
   await sources.reader.readAll(
     unread.map((address) => isContractAt(address, pinned.number)),

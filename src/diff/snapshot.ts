@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ascending } from "../core/integer-math.ts";
-import type { History, SentTransaction } from "../history/types.ts";
+import type { History } from "../history/action.ts";
+import type { SentTransaction } from "../history/sent-transaction.ts";
 import type { Address } from "../protocol/address.ts";
 import { approvalScopeSchema, gasBandSchema, trendSchema } from "../protocol/diff.ts";
 import { addressSchema, countSchema } from "../protocol/scalars.ts";
@@ -34,8 +35,11 @@ export type Snapshot = z.infer<typeof snapshotSchema>;
 export type Approval = Snapshot["approvals"][number];
 
 /** `hasCode` answers for each address that the transactions went to. */
-export function takeSnapshot(history: History, hasCode: ReadonlyMap<Address, boolean>): Snapshot {
-  const { transactions, from, to } = history;
+export function takeSnapshot(
+  history: History<SentTransaction>,
+  hasCode: ReadonlyMap<Address, boolean>,
+): Snapshot {
+  const { actions: transactions, from, to } = history;
   // A cut window covers only the time since its oldest transaction, which may be no time at all.
   const spanSeconds = history.isCut ? Math.max(1, to.timestamp - from.timestamp) : WINDOW_SECONDS;
   return {

@@ -57,6 +57,8 @@ export interface Action extends Inclusion {
    * is `[call]`. Null when the encoding is not known, and empty for a payment or permit by signature.
    */
   calls: Call[] | null;
+  /** Null for a Safe's execution and a relayed action, whose own gas no receipt gives. */
+  gasUsed: number | null;
   /** Null when someone else paid: a paymaster, a relayer, or a Safe's owner. */
   fee: {
     wei: string;
@@ -69,6 +71,8 @@ export interface Action extends Inclusion {
   logs: ActionLog[];
   /** Logs past the bound on one action's evidence. Those that name the wallet are the last to go. */
   omittedLogs: { count: number; namingWallet: number };
+  /** What was cut from the end of `call.data`, for the same bound. */
+  omittedCalldataBytes: number;
 }
 
 /** A known token that a spender moved out of the wallet. It is not an action. */

@@ -1,11 +1,13 @@
-import { getCreateAddress } from "viem/utils";
+import { concat, getCreateAddress, size } from "viem/utils";
 import { chunk } from "../core/chunk.ts";
 import { defined, UnavailableError } from "../core/errors.ts";
+import type { Hex } from "../core/hash.ts";
 import { type Address, lowerAddress } from "../protocol/address.ts";
 import { MULTICALL3 } from "../rpc/address-book.ts";
-import { multicallAt } from "../rpc/contract-call.ts";
+import { callAt, multicallAt } from "../rpc/contract-call.ts";
 import type { ChainReader } from "../rpc/reader.ts";
 import { nonceAt } from "../rpc/requests.ts";
+import { topicOf, wordAt } from "./log.ts";
 
 export interface KnownNonce {
   address: Address;
@@ -49,11 +51,12 @@ async function findUnchanged(
   // Overriding Multicall3's own code would end the call.
   const asked = wallets.filter(({ address }) => address !== MULTICALL3);
   if (asked.length < FEWEST_WALLETS) return new Set();
-  const created = await readCreateAddresses(reader, block, asked);
-  const unchanged = asked.filter(({ address, nonce }, index) => {
-    const expected = getCreateAddress({ from: address, nonce: BigInt(nonce) });
-    return created[index] === lowerAddress(expected);
-  });
+  const created = await readCreateAddresses(
+    reader,
+    block,
+    asked.map(({ address }) => address),
+  );
+  const unchanged = asked.filter((wallet, index) => created[index] === createAddressOf(wallet));
   if (unchanged.length === 0) return new Set();
 
   // An endpoint that forgets nonces in an override would still be right about a nonce of zero.
@@ -62,12 +65,70 @@ async function findUnchanged(
   return new Set(isTrusted && witness.nonce > 0 ? unchanged : []);
 }
 
+function createAddressOf({ address, nonce }: KnownNonce): Address {
+  return lowerAddress(getCreateAddress({ from: address, nonce: BigInt(nonce) }));
+}
+
+/** A CREATE address is matched by trying each nonce, and each try is a hash. */
+const MAX_SMALL_NONCE = 64;
+
+/**
+ * The nonces of those wallets that have a small one, by the many-nonces call. `control` has a nonce
+ * above zero. It goes in each call, and where the call is wrong about it, no answer is used.
+ */
+export async function readSmallNonces(
+  reader: ChainReader,
+  block: number,
+  wallets: readonly Address[],
+  control: KnownNonce,
+): Promise<KnownNonce[]> {
+  const found: KnownNonce[] = [];
+  const asked = wallets.filter((address) => address !== MULTICALL3 && address !== control.address);
+  for (const group of chunk(asked, WALLETS_A_CALL)) {
+    const [ofControl, ...created] = await readCreateAddresses(reader, block, [
+      control.address,
+      ...group,
+    ]);
+    if (control.nonce === 0 || ofControl !== createAddressOf(control)) break;
+    for (const [index, address] of group.entries()) {
+      const nonces = Array.from({ length: MAX_SMALL_NONCE + 1 }, (_, nonce) => nonce);
+      const nonce = nonces.find((nonce) => createAddressOf({ address, nonce }) === created[index]);
+      if (nonce !== undefined) found.push({ address, nonce });
+    }
+  }
+  return found;
+}
+
+/** Returns the size of the code at each 32-byte address in its calldata. */
+const CODE_SIZES = "0x60005b80353b81526020018036116002576000f3";
+const CODE_SIZES_ADDRESS = `0x${"c5".repeat(20)}` as const;
+const GAS_A_CODE_SIZE = 4000;
+
+/** The wallets that one call shows to have no code. None, where no endpoint takes overrides. */
+export async function findWalletsWithoutCode(
+  reader: ChainReader,
+  block: number,
+  wallets: readonly Address[],
+) {
+  const sizesIn = (data: Hex) => wallets.map((_, index) => wordAt({ data }, index));
+  const call = {
+    to: CODE_SIZES_ADDRESS,
+    data: concat(wallets.map(topicOf)),
+    // An endpoint that ignores the override returns nothing.
+    decode: (data: Hex) => (size(data) === 32 * wallets.length ? sizesIn(data) : []),
+  };
+  const gas = BASE_GAS + wallets.length * GAS_A_CODE_SIZE;
+  const request = callAt(call, { block, gas, codeOverrides: { [CODE_SIZES_ADDRESS]: CODE_SIZES } });
+  const sizes = await reader.read({ ...request, onRevert: () => [], onUnsupported: () => [] });
+  return wallets.filter((_, index) => sizes[index] === 0n);
+}
+
 async function readCreateAddresses(
   reader: ChainReader,
   block: number,
-  wallets: readonly KnownNonce[],
+  wallets: readonly Address[],
 ): Promise<(string | null)[]> {
-  const calls = wallets.map(({ address }) => ({
+  const calls = wallets.map((address) => ({
     to: address,
     data: "0x" as const,
     decode: (word: string) => `0x${word.slice(-40)}`,
@@ -75,7 +136,7 @@ async function readCreateAddresses(
   const request = multicallAt(calls, {
     block,
     gas: BASE_GAS + wallets.length * GAS_A_WALLET,
-    codeOverrides: Object.fromEntries(wallets.map(({ address }) => [address, REVEAL_NONCE])),
+    codeOverrides: Object.fromEntries(wallets.map((address) => [address, REVEAL_NONCE])),
   });
   try {
     const outcomes = await reader.read({ ...request, onRevert: () => [], onUnsupported: () => [] });

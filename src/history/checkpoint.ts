@@ -1,30 +1,147 @@
-import type { HistoryCache, WalletKey } from "./cache.ts";
-import {
-  type CachedHistory,
-  type Knowledge,
-  openKnowledge,
-  sortedPoints,
-  sortedUses,
-} from "./knowledge.ts";
+import type { Hex } from "../core/hash.ts";
+import type { Address } from "../protocol/address.ts";
+import type { ChainId } from "../protocol/chains.ts";
+import type { BlockRef } from "../rpc/reader.ts";
+import type { TransactionFields } from "./parse.ts";
+import type { SavedRange } from "./read-index.ts";
+import type { WindowStart } from "./window.ts";
 
-/** More than any reader asks for, so that one reader's save never drops another's transactions. */
-const KEPT_TRANSACTIONS = 1200;
-const KEPT_FRAMES = 4;
+// A checkpoint says where a wallet's actions are, and which pages hold their evidence. It holds no
+// receipt, and no method's reading of one.
 
-export interface Checkpoint {
-  knowledge: Knowledge;
-  /** Saves `knowledge`, keeping at least the nonces from `keepFrom` on. */
-  save(keepFrom: number): Promise<void>;
+/** Raise it when `Checkpoint`, `Evidence` or `IndexEntry` changes. */
+export const CHECKPOINT_VERSION = 2;
+
+export interface WalletKey {
+  chainId: ChainId;
+  wallet: Address;
 }
 
-export async function openCheckpoint(cache: HistoryCache, key: WalletKey): Promise<Checkpoint> {
-  let base = await cache.load(key);
-  const knowledge = openKnowledge(base);
+/**
+ * The end of a pinned block's hash. It tags what was read under that block, so that one header can
+ * later show whether all of it is from the same chain.
+ */
+export type PinTag = string;
+
+export function tagOf(pinned: BlockRef): PinTag {
+  return pinned.hash.slice(-16);
+}
+
+export type Tagged<T> = T & { pin: PinTag };
+
+/** The wallet's nonce once a block has run. */
+export interface NonceProbe {
+  block: number;
+  nonce: number;
+}
+
+export interface SentRef {
+  hash: Hex;
+  index: number;
+  isDeposit: boolean;
+  /** Kept until the evidence is saved, so that the transaction is not fetched twice. */
+  fields?: TransactionFields;
+}
+
+/** A nonce that is accounted for. */
+export interface NonceUse {
+  nonce: number;
+  block: { number: number; hash: Hex; timestamp: number | null };
+  /** Null when an authorization or a CREATE used the nonce. */
+  sent: SentRef | null;
+}
+
+interface EvidenceRef {
+  txHash: Hex;
+  block: number;
+  page: string;
+}
+
+/** The stored form: plain JSON. */
+export interface Checkpoint {
+  probes: Tagged<NonceProbe>[];
+  uses: Tagged<NonceUse>[];
+  evidence: EvidenceRef[];
+  indexRanges: Tagged<SavedRange>[];
+  /** Of reads that are not finished. */
+  windows: Tagged<WindowStart>[];
+  /** Transactions by nonce, from an earlier release's cache. They are fetched before they count. */
+  hints: [nonce: number, hash: Hex][];
+}
+
+/** The same while it is in use. */
+export interface Known extends Pick<Checkpoint, "indexRanges" | "windows"> {
+  /** By block. */
+  probes: Map<number, Tagged<NonceProbe>>;
+  /** By nonce. */
+  uses: Map<number, Tagged<NonceUse>>;
+  /** By transaction. */
+  evidence: Map<Hex, EvidenceRef>;
+  hints: Map<number, Hex>;
+}
+
+/** It may lose anything, but gives back only what it was given. */
+export interface CheckpointStore {
+  load(key: WalletKey): Promise<Checkpoint | undefined>;
+  /** `change` is given the entry as it is now, which another reader may have written since `load`. */
+  update(key: WalletKey, change: (current: Checkpoint | undefined) => Checkpoint): Promise<void>;
+}
+
+export function createMemoryCheckpoints(): CheckpointStore {
+  const entries = new Map<string, Checkpoint>();
+  const nameOf = ({ chainId, wallet }: WalletKey) => `${chainId}:${wallet}`;
   return {
-    knowledge,
-    async save(keepFrom) {
-      const mine = compact(knowledge, keepFrom);
-      await cache.update(key, (current) => compact(merge(base, mine, current), keepFrom));
+    load: async (key) => entries.get(nameOf(key)),
+    async update(key, change) {
+      entries.set(nameOf(key), change(entries.get(nameOf(key))));
+    },
+  };
+}
+
+export function emptyCheckpoint(): Checkpoint {
+  return { probes: [], uses: [], evidence: [], indexRanges: [], windows: [], hints: [] };
+}
+
+/** A stored value of any version as today's. Version 1 was never checked, so it only gives hints. */
+export function upgradeCheckpoint(version: number, stored: unknown): Checkpoint | undefined {
+  if (version === CHECKPOINT_VERSION) return stored as Checkpoint;
+  if (version !== 1) return undefined;
+  const { uses } = stored as { uses: { nonce: number; sent: { hash: Hex } | null }[] };
+  const hints = uses.flatMap(({ nonce, sent }) => (sent ? [[nonce, sent.hash]] : []));
+  return { ...emptyCheckpoint(), hints: hints as Checkpoint["hints"] };
+}
+
+function toKnown(checkpoint = emptyCheckpoint()): Known {
+  return {
+    probes: new Map(checkpoint.probes.map((probe) => [probe.block, probe])),
+    uses: new Map(checkpoint.uses.map((use) => [use.nonce, use])),
+    evidence: new Map(checkpoint.evidence.map((ref) => [ref.txHash, ref])),
+    indexRanges: [...checkpoint.indexRanges],
+    windows: checkpoint.windows.map((window) => ({ ...window })),
+    hints: new Map(checkpoint.hints),
+  };
+}
+
+export function sortedProbes({ probes }: Known): Tagged<NonceProbe>[] {
+  return [...probes.values()].sort((a, b) => a.block - b.block);
+}
+
+export function sortedUses({ uses }: Known): Tagged<NonceUse>[] {
+  return [...uses.values()].sort((a, b) => a.nonce - b.nonce);
+}
+
+/** More than any reader asks for, so that one reader's save never drops another's transactions. */
+const KEPT = { sent: 1200, evidence: 3000, windows: 4 };
+
+export async function openCheckpoint(store: CheckpointStore, key: WalletKey) {
+  let base = await store.load(key);
+  const known = toKnown(base);
+  return {
+    known,
+    /** Saves `known`, keeping at least the nonces from `keepFrom` on. */
+    async save(keepFrom: number): Promise<void> {
+      const mine = compact(known, keepFrom);
+      await store.update(key, (current) => compact(merge(base, mine, current), keepFrom));
       base = mine;
     },
   };
@@ -34,44 +151,48 @@ export async function openCheckpoint(cache: HistoryCache, key: WalletKey): Promi
  * Adds what another reader saved meanwhile. What `base` had and `mine` lacks was dropped on
  * purpose, and stays out.
  */
-function merge(
-  base: CachedHistory | undefined,
-  mine: CachedHistory,
-  theirs: CachedHistory | undefined,
-): Knowledge {
-  const before = openKnowledge(base);
-  const merged = openKnowledge(mine);
-  for (const point of theirs?.points ?? []) {
-    const isNew = !before.points.has(point.block) && !merged.points.has(point.block);
-    if (isNew) merged.points.set(point.block, point);
-  }
-  for (const use of theirs?.uses ?? []) {
-    const own = merged.uses.get(use.nonce);
-    const isNew = own === undefined && !before.uses.has(use.nonce);
-    const addsReceipt = use.outcome && !own?.outcome && own?.block.hash === use.block.hash;
-    if (isNew || addsReceipt) merged.uses.set(use.nonce, use);
-  }
-  const seen = [...before.frames, ...merged.frames];
-  const newFrames = (theirs?.frames ?? []).filter(
-    (frame) => !seen.some((f) => f.view === frame.view && f.windowSeconds === frame.windowSeconds),
-  );
-  merged.frames.unshift(...newFrames);
+function merge(base: Checkpoint | undefined, mine: Checkpoint, theirs?: Checkpoint): Known {
+  const [before, merged, other] = [toKnown(base), toKnown(mine), toKnown(theirs)];
+  addNew(merged.probes, other.probes, before.probes);
+  addNew(merged.uses, other.uses, before.uses);
+  addNew(merged.evidence, other.evidence, before.evidence);
+
+  // Two readers' ranges may overlap, so only one reader's are kept.
+  const hasScanned = JSON.stringify(mine.indexRanges) !== JSON.stringify(before.indexRanges);
+  if (!hasScanned) merged.indexRanges = other.indexRanges;
+
+  const seen = [...before.windows, ...merged.windows];
+  const isNew = ({ pin, windowSeconds }: Tagged<WindowStart>) =>
+    !seen.some((window) => window.pin === pin && window.windowSeconds === windowSeconds);
+  merged.windows.unshift(...other.windows.filter(isNew));
   return merged;
 }
 
-/** Drops the oldest uses, and every point that cannot narrow a search. */
-function compact(knowledge: Knowledge, keepFrom: number): CachedHistory {
-  const allUses = sortedUses(knowledge);
-  const oldestKept = allUses.filter((use) => use.sent).at(-KEPT_TRANSACTIONS)?.nonce ?? 0;
+function addNew<Key, Value>(mine: Map<Key, Value>, theirs: Map<Key, Value>, base: Map<Key, Value>) {
+  for (const [key, value] of theirs) if (!mine.has(key) && !base.has(key)) mine.set(key, value);
+}
+
+/** Drops the oldest uses and evidence, and every probe that cannot narrow a search. */
+function compact(known: Known, keepFrom: number): Checkpoint {
+  const allUses = sortedUses(known);
+  const oldestKept = allUses.filter((use) => use.sent).at(-KEPT.sent)?.nonce ?? 0;
   const floor = Math.min(keepFrom, oldestKept);
-  const points = sortedPoints(knowledge).filter(({ nonce }, index, all) => {
-    const endsSearch = all[index - 1]?.nonce !== nonce && !knowledge.uses.has(nonce - 1);
-    const startsSearch = all[index + 1]?.nonce !== nonce && !knowledge.uses.has(nonce);
+
+  const probes = sortedProbes(known).filter(({ nonce }, index, all) => {
+    const endsSearch = all[index - 1]?.nonce !== nonce && !known.uses.has(nonce - 1);
+    const startsSearch = all[index + 1]?.nonce !== nonce && !known.uses.has(nonce);
     return nonce >= floor && (endsSearch || startsSearch);
   });
+  const withoutSavedFields = (use: Tagged<NonceUse>) =>
+    use.sent && known.evidence.has(use.sent.hash)
+      ? { ...use, sent: { ...use.sent, fields: undefined } }
+      : use;
   return {
-    points,
-    uses: allUses.filter((use) => use.nonce >= floor),
-    frames: knowledge.frames.slice(-KEPT_FRAMES),
+    probes,
+    uses: allUses.filter((use) => use.nonce >= floor).map(withoutSavedFields),
+    evidence: [...known.evidence.values()].sort((a, b) => a.block - b.block).slice(-KEPT.evidence),
+    indexRanges: known.indexRanges,
+    windows: known.windows.slice(-KEPT.windows),
+    hints: [...known.hints].filter(([nonce]) => nonce >= floor && !known.uses.has(nonce)),
   };
 }

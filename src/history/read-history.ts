@@ -1,107 +1,208 @@
 import { BudgetSpentError, defined } from "../core/errors.ts";
+import type { Hex } from "../core/hash.ts";
 import type { Progress } from "../protocol/jobs.ts";
-import { lastBlockBefore } from "../rpc/find-block.ts";
+import type { FactStore } from "../rpc/fact-store.ts";
 import type { BlockRef, ChainReader } from "../rpc/reader.ts";
-import { blockHeader, codeAt, nonceAt } from "../rpc/requests.ts";
-import { accountKindOf } from "./account-kind.ts";
-import type { HistoryCache, WalletKey } from "./cache.ts";
-import { type Checkpoint, openCheckpoint } from "./checkpoint.ts";
-import { dropOtherChains } from "./contradictions.ts";
-import { findTransactions } from "./find-transactions.ts";
-import type { HistoryHints } from "./hints.ts";
-import { type Frame, toTransaction, viewOf } from "./knowledge.ts";
-import type { Search } from "./search.ts";
-import type { History } from "./types.ts";
+import { codeAt, nonceAt } from "../rpc/requests.ts";
+import type { BlobStore } from "../storage/blob-store.ts";
+import { type Account, accountOf, readContractType } from "./account.ts";
+import type { History, HistoryQuery } from "./action.ts";
+import {
+  type CheckpointStore,
+  openCheckpoint,
+  type Tagged,
+  tagOf,
+  type WalletKey,
+} from "./checkpoint.ts";
+import { countDaysBefore, searchOlder } from "./older-actions.ts";
+import { openPages } from "./pages.ts";
+import { coverWindow, type IndexRead, LostPageError, readEntries } from "./read-index.ts";
+import { dropOtherChains, type Search } from "./search.ts";
+import { comparePlaces, SearchAgainError, selectNewest } from "./select-actions.ts";
+import { findTransactions } from "./sources/nonce/find-transactions.ts";
+import type { HintSource, IndexSource } from "./sources/source.ts";
+import { findWindowStart, type WindowStart } from "./window.ts";
 
 export interface HistorySources {
   reader: ChainReader;
-  cache: HistoryCache;
-  hints?: HistoryHints | undefined;
+  checkpoints: CheckpointStore;
+  /** Holds the pages of evidence. */
+  blobs: BlobStore;
+  /** Best first. */
+  hints?: readonly HintSource[] | undefined;
+  /** Without one, only sent transactions are read. */
+  index?: IndexSource | undefined;
+  /** Keeps what `countEarlierDays` reads. */
+  facts?: FactStore | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-export interface HistoryQuery extends WalletKey {
+export interface HistoryTarget extends WalletKey {
   pinned: BlockRef;
-  /** The window holds the blocks that are at most this much older than `pinned`. */
-  windowSeconds: number;
-  maxTransactions: number;
 }
 
 /** What a process that is killed can lose. */
-const CALLS_BETWEEN_SAVES = 1000;
+const SAVE_EVERY = { calls: 1000, pages: 20 };
+const MAX_LOST_PAGES = 250;
 
 /**
- * Every transaction that a wallet sent in a window, or an error. Whatever it throws, it has saved
- * what it learned, and the same query goes on from there. The cache and the hints change only the cost.
+ * A wallet's actions in a window, or an error. Whatever it throws, it has saved what it learned,
+ * and the same query goes on from there. Caches and hints change only the cost.
  */
-export async function readHistory(sources: HistorySources, query: HistoryQuery): Promise<History> {
-  const { reader, cache } = sources;
-  const { chainId, wallet, pinned, windowSeconds } = query;
-  const checkpoint = await openCheckpoint(cache, { chainId, wallet });
-  const { knowledge } = checkpoint;
-  const view = viewOf(pinned);
+export async function readHistory<Value>(
+  sources: HistorySources,
+  target: HistoryTarget,
+  query: HistoryQuery<Value>,
+): Promise<History<Value>> {
+  const { reader } = sources;
+  const { chainId, wallet, pinned } = target;
+  const { known, save } = await openCheckpoint(sources.checkpoints, { chainId, wallet });
+  const pin = tagOf(pinned);
+  const isOurs = (other: Tagged<WindowStart>) =>
+    other.pin === pin && other.windowSeconds === query.windowSeconds;
 
-  const isOurs = (frame: Frame & { view: string }) =>
-    frame.view === view && frame.windowSeconds === windowSeconds;
-  const resumed = knowledge.frames.find(isOurs);
-  const frame = resumed ?? { ...(await readFrame(reader, query)), view };
-  const startBlock = Math.max(0, frame.from.number - 1);
-  const history = { chainId, wallet, account: frame.account, from: frame.from, to: pinned };
-
-  if (!resumed) {
-    const nonce = await reader.read(nonceAt(wallet, pinned.number));
-    const hasNothing = frame.account === "contract" || (nonce === 0 && knowledge.uses.size === 0);
-    if (hasNothing) return { ...history, nonce, isCut: false, transactions: [] };
+  let window = known.windows.find(isOurs);
+  if (window === undefined) {
+    window = { ...(await findWindowStart(reader, wallet, pinned, query.windowSeconds)), pin };
+    known.windows.push(window);
     // Nothing else would show that a cached edge is wrong, so each read asks for its own.
-    knowledge.points.delete(startBlock);
-    knowledge.points.set(pinned.number, { block: pinned.number, nonce, view });
-    knowledge.frames.push(frame);
+    known.probes.delete(Math.max(0, window.from.number - 1));
+    known.probes.delete(pinned.number);
   }
+  if (window.stateCheck) reader.checkOldState(window.stateCheck);
 
-  const search: Search = { reader, chainId, wallet, pinned, view, frame, knowledge, doubts: [] };
-  const saver = createSaver(reader, checkpoint);
-  let willResume = false;
+  let savedAt = { calls: reader.cost().calls, pages: known.indexRanges.length };
+  const search: Search = {
+    ...target,
+    reader,
+    pin,
+    window,
+    known,
+    pages: openPages(sources.blobs, target, pinned.timestamp),
+    doubts: [],
+    keepFromNonce: 0,
+    onProgress: (progress) => sources.onProgress?.(progress),
+    async saveIfDue() {
+      const now = { calls: reader.cost().calls, pages: known.indexRanges.length };
+      if (
+        now.calls - savedAt.calls < SAVE_EVERY.calls &&
+        now.pages - savedAt.pages < SAVE_EVERY.pages
+      )
+        return;
+      savedAt = now;
+      await save(search.keepFromNonce);
+    },
+  };
+
+  const hadNothing = known.uses.size + known.evidence.size + known.indexRanges.length === 0;
+  let isWorthSaving = true;
   try {
-    await dropOtherChains(search);
-    const { range, sent } = await findTransactions(search, {
-      startBlock,
-      maxTransactions: query.maxTransactions,
-      hints: sources.hints,
-      onProgress: (progress) => sources.onProgress?.(progress),
-      onRound: saver.onRound,
-    });
-    const oldest = sent[0];
-    const isCut = sent.length === query.maxTransactions && defined(oldest).nonce > range.first;
-    const { number, timestamp } = isCut ? defined(oldest).block : frame.from;
-    const transactions = sent.map(toTransaction);
-    return { ...history, from: { number, timestamp }, nonce: range.end, isCut, transactions };
+    const history = await readUntilConsistent(sources, search, query);
+    known.windows = known.windows.filter((other) => !isOurs(other));
+    // Anyone can ask about any number of empty addresses. Only a scan by `eth_getLogs` is costly.
+    const isEmpty = known.uses.size + known.evidence.size === 0 && history.scope !== "logs";
+    isWorthSaving = !(hadNothing && isEmpty);
+    return history;
   } catch (error) {
-    willResume = error instanceof BudgetSpentError;
+    if (!(error instanceof BudgetSpentError))
+      known.windows = known.windows.filter((other) => !isOurs(other));
     throw error;
   } finally {
-    if (!willResume) knowledge.frames = knowledge.frames.filter((other) => !isOurs(other));
-    await saver.save();
+    if (isWorthSaving) await save(search.keepFromNonce);
   }
 }
 
-export async function readFrame(reader: ChainReader, query: HistoryQuery): Promise<Frame> {
-  const { wallet, pinned, windowSeconds } = query;
-  const account = accountKindOf(await reader.read(codeAt(wallet, pinned.number)));
-  const before = await lastBlockBefore(reader, pinned.timestamp - windowSeconds, pinned);
-  const { number, timestamp } = await reader.read(blockHeader(before ? before.number + 1 : 0));
-  return { windowSeconds, account, from: { number, timestamp }, hasFollowedHints: false };
+async function readUntilConsistent<Value>(
+  sources: HistorySources,
+  search: Search,
+  query: HistoryQuery<Value>,
+) {
+  const { reader, wallet, pinned, known, pin } = search;
+  const [code, nonce] = await Promise.all([
+    reader.read(codeAt(wallet, pinned.number)),
+    known.probes.get(pinned.number)?.nonce ?? reader.read(nonceAt(wallet, pinned.number)),
+  ]);
+  known.probes.set(pinned.number, { block: pinned.number, nonce, pin });
+  const account = accountOf(code);
+  if (account.account === "contract" && !query.isSentOnly) {
+    account.accountType = await readContractType(reader, wallet, pinned.number);
+  }
+  await dropOtherChains(search);
+
+  // Each `SearchAgainError` has added a doubt, and those are bounded.
+  for (let lostPages = 0; ; ) {
+    try {
+      return await readOnce(sources, search, query, { ...account, nonce });
+    } catch (error) {
+      const isLostPage = error instanceof LostPageError && ++lostPages <= MAX_LOST_PAGES;
+      if (!isLostPage && !(error instanceof SearchAgainError)) throw error;
+    }
+  }
 }
 
-function createSaver(reader: ChainReader, checkpoint: Checkpoint) {
-  let keepFrom = 0;
-  let savedAtCalls = reader.cost().calls;
-  const save = () => {
-    savedAtCalls = reader.cost().calls;
-    return checkpoint.save(keepFrom);
+async function readOnce<Value>(
+  sources: HistorySources,
+  search: Search,
+  query: HistoryQuery<Value>,
+  { nonce, ...account }: Account & { nonce: number },
+): Promise<History<Value>> {
+  const { chainId, wallet, pinned, window, known } = search;
+  const index = query.isSentOnly ? undefined : sources.index;
+  const isSafe = account.accountType === "safe";
+  const read = index && { search, index, fromBlock: window.from.number, isSafe };
+  if (read) await coverWindow(read);
+
+  const sendsNothing = account.account === "contract" || (nonce === 0 && known.uses.size === 0);
+  const hints = [...(read ? [hintsFromIndex(read)] : []), ...(sources.hints ?? [])];
+  const { range, sent } = sendsNothing
+    ? { range: { first: nonce, end: nonce }, sent: [] }
+    : await findTransactions(search, query.maxActions, hints);
+
+  const selection = await selectNewest(search, query, sent, read ? readEntries(read) : []);
+  const oldestNonce = selection.actions.find((action) => action.nonce !== null)?.nonce ?? range.end;
+  const olderNonces = { first: range.first, end: selection.last ? oldestNonce : range.first };
+  const hasOlderNonces = olderNonces.end > olderNonces.first;
+  const isCut = selection.last !== undefined && (selection.hasMore || hasOlderNonces);
+
+  const isSearched = read && query.findListed && (isCut || selection.unreadTransfers.size > 0);
+  const older = isSearched ? await searchOlder({ read, query, selection, olderNonces }) : undefined;
+  const oldest = isCut ? defined(selection.actions[0]) : undefined;
+  const from = oldest ? { number: oldest.blockNumber, timestamp: oldest.timestamp } : window.from;
+  const hasOperations = selection.actions.some(({ kind }) => kind === "user-operation");
+
+  return {
+    chainId,
+    wallet,
+    ...account,
+    ...(account.accountType === "contract" && hasOperations && { accountType: "smart-account" }),
+    scope: index?.scope ?? "sent",
+    nonce: range.end,
+    from,
+    to: pinned,
+    isCut,
+    actions: selection.actions.map(({ value }) => value),
+    pulls: [...(older?.pulls ?? []), ...selection.pulls].sort(comparePlaces),
+    unreadTransferCount: selection.unreadTransfers.size,
+    older: {
+      listedActions: older?.actions.map(({ value }) => value) ?? [],
+      hasUnsearched: older
+        ? older.isTruncated || (index?.scope === "logs" && hasOlderNonces)
+        : isCut,
+    },
+    countEarlierDays: (days) =>
+      countDaysBefore({ search, read, facts: sources.facts }, from.number, days),
   };
-  async function onRound(oldestNonce: number): Promise<void> {
-    keepFrom = oldestNonce;
-    if (reader.cost().calls - savedAtCalls >= CALLS_BETWEEN_SAVES) await save();
-  }
-  return { save, onRound };
+}
+
+function hintsFromIndex(read: IndexRead): HintSource {
+  return async ({ nonces }) => {
+    const wanted = new Set(nonces);
+    const hashes: Hex[] = [];
+    for await (const page of read.index.scope === "all" ? readEntries(read) : []) {
+      for (const { nonce = -1, txHash } of page) if (wanted.delete(nonce)) hashes.push(txHash);
+      const isPast = page.some(({ nonce = -1 }) => nonce >= 0 && nonce <= defined(nonces[0]));
+      if (isPast) break;
+    }
+    return hashes;
+  };
 }

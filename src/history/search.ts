@@ -1,9 +1,19 @@
 import { defined, UnavailableError } from "../core/errors.ts";
 import type { Address } from "../protocol/address.ts";
 import { CHAINS, type ChainId } from "../protocol/chains.ts";
-import type { BlockRef, ChainReader } from "../rpc/reader.ts";
-import { nonceAt } from "../rpc/requests.ts";
-import type { Frame, Knowledge, NonceUse, View } from "./knowledge.ts";
+import type { Progress } from "../protocol/jobs.ts";
+import { type BlockRef, type ChainReader, rpcSource } from "../rpc/reader.ts";
+import { blockHeader, nonceAt } from "../rpc/requests.ts";
+import {
+  type Known,
+  type NonceProbe,
+  type NonceUse,
+  type PinTag,
+  sortedProbes,
+  sortedUses,
+} from "./checkpoint.ts";
+import type { PageStore } from "./pages.ts";
+import type { WindowStart } from "./window.ts";
 
 /** The state of one call to `readHistory`. */
 export interface Search {
@@ -11,36 +21,37 @@ export interface Search {
   chainId: ChainId;
   wallet: Address;
   pinned: BlockRef;
-  view: View;
-  frame: Frame;
-  knowledge: Knowledge;
+  pin: PinTag;
+  window: WindowStart;
+  known: Known;
   /** The block of each answer that proved wrong, once for each time. */
   doubts: number[];
+  pages: PageStore;
+  /** The oldest nonce that the checkpoint must keep. */
+  keepFromNonce: number;
+  onProgress(progress: Progress): void;
+  /** Call it between rounds of requests. */
+  saveIfDue(): Promise<void>;
 }
 
 export async function probe(search: Search, blocks: readonly number[]): Promise<void> {
-  const { reader, wallet, view, knowledge } = search;
+  const { reader, wallet, pin, known } = search;
   await reader.readAll(
     blocks.map((block) => nonceAt(wallet, block)),
     (nonce, index) => {
       const block = defined(blocks[index]);
-      knowledge.points.set(block, { block, nonce, view });
+      known.probes.set(block, { block, nonce, pin });
     },
   );
 }
 
-export function learn({ knowledge, view }: Search, use: NonceUse): void {
-  const known = knowledge.uses.get(use.nonce);
-  const hasReceipt = known?.outcome && known.block.hash === use.block.hash;
-  if (!hasReceipt) knowledge.uses.set(use.nonce, { ...use, view });
+export function learn({ known, pin }: Search, use: NonceUse): void {
+  known.uses.set(use.nonce, { ...use, pin });
 }
 
 export function refusal({ chainId }: Search, reason: string): UnavailableError {
-  const { name, label } = CHAINS[chainId];
-  return new UnavailableError(
-    `rpc:${name}`,
-    `The wallet's history on ${label} is incomplete: ${reason}.`,
-  );
+  const message = `The wallet's history on ${CHAINS[chainId].label} is incomplete: ${reason}.`;
+  return new UnavailableError(rpcSource(chainId), message);
 }
 
 const MAX_TRIES_A_BLOCK = 3;
@@ -51,12 +62,92 @@ const MAX_DOUBTS = 2000;
  * it again, and refuses if the same block keeps failing.
  */
 export function doubt(search: Search, block: number, reason: string): void {
-  const { knowledge, view, doubts } = search;
-  // Points from earlier reads may be of another chain, and would then fail one by one.
-  for (const point of knowledge.points.values()) {
-    if (point.view !== view) knowledge.points.delete(point.block);
+  const { known, pin, doubts } = search;
+  // Probes from earlier reads may be of another chain, and would then fail one by one.
+  for (const probed of known.probes.values()) {
+    if (probed.pin !== pin) known.probes.delete(probed.block);
   }
   doubts.push(block);
   const tries = doubts.filter((doubted) => doubted === block).length;
   if (tries >= MAX_TRIES_A_BLOCK || doubts.length >= MAX_DOUBTS) throw refusal(search, reason);
+}
+
+/**
+ * Drops cached uses that are not of this chain. A block's hash covers its ancestors, so one header
+ * decides for a whole view. Uses past the pinned block cannot be checked, and are never used.
+ */
+export async function dropOtherChains({ reader, known, pinned, pin }: Search): Promise<void> {
+  const unchecked = sortedUses(known).filter(
+    (use) => use.pin !== pin && use.block.number <= pinned.number,
+  );
+  const newestByPin = new Map(unchecked.map((use) => [use.pin, use.block]));
+  for (const [otherPin, newest] of newestByPin) {
+    const isSameChain = (await reader.read(blockHeader(newest.number))).hash === newest.hash;
+    for (const use of unchecked.filter((candidate) => candidate.pin === otherPin)) {
+      if (isSameChain) known.uses.set(use.nonce, { ...use, pin });
+      else known.uses.delete(use.nonce);
+    }
+  }
+}
+
+/** A probe or a use, placed so that `rank` never falls as blocks go by. */
+interface Claim {
+  block: number;
+  rank: number;
+  use?: NonceUse;
+}
+
+const probeClaim = ({ block, nonce }: NonceProbe): Claim => ({ block, rank: 2 * nonce });
+const useClaim = (use: NonceUse): Claim => ({
+  block: use.block.number,
+  rank: 2 * use.nonce + 1,
+  use,
+});
+
+/** Drops claims that cannot both be true, so that they are read again. Says if there were any. */
+export function dropContradictions(search: Search): boolean {
+  const { known } = search;
+  // The sort is stable, so a block's probe follows its uses.
+  const claims = [...sortedUses(known).map(useClaim), ...sortedProbes(known).map(probeClaim)].sort(
+    (a, b) => a.block - b.block,
+  );
+  const conflicts = claims.flatMap((later, index) => {
+    const earlier = claims[index - 1];
+    return earlier && earlier.rank > later.rank ? [{ earlier, later }] : [];
+  });
+  for (const { earlier, later } of conflicts) resolve(search, earlier, later);
+  return conflicts.length > 0;
+}
+
+function resolve(search: Search, earlier: Claim, later: Claim): void {
+  const { known, pinned } = search;
+  if (later.block > pinned.number) {
+    forgetAfterPinned(search);
+    return;
+  }
+  const isBetweenUses = earlier.use && later.use;
+  for (const { block, use } of [earlier, later]) {
+    if (!use) known.probes.delete(block);
+    // A transaction with a receipt outweighs a probe.
+    else if (isBetweenUses || !(use.sent && known.evidence.has(use.sent.hash)))
+      known.uses.delete(use.nonce);
+  }
+  const nonce = Math.floor(later.rank / 2);
+  const reason = `answers about nonce ${nonce} at blocks ${earlier.block} and ${later.block} contradict each other`;
+  try {
+    doubt(search, (later.use ? earlier : later).block, reason);
+  } catch (error) {
+    // The probe keeps coming back, so the fault may be the cache's. The next try starts afresh.
+    known.uses.clear();
+    throw error;
+  }
+}
+
+function forgetAfterPinned({ known, pinned }: Search): void {
+  for (const { block } of known.probes.values()) {
+    if (block > pinned.number) known.probes.delete(block);
+  }
+  for (const { block, nonce } of known.uses.values()) {
+    if (block.number > pinned.number) known.uses.delete(nonce);
+  }
 }

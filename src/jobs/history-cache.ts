@@ -1,18 +1,23 @@
 import { and, eq, lte } from "drizzle-orm";
 import { describeError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
-import { HISTORY_CACHE_VERSION, type HistoryCache, type WalletKey } from "../history/cache.ts";
-import type { CachedHistory } from "../history/knowledge.ts";
+import type { Checkpoint } from "../history/checkpoint.ts";
+import {
+  CHECKPOINT_VERSION,
+  type CheckpointStore,
+  upgradeCheckpoint,
+  type WalletKey,
+} from "../history/checkpoint.ts";
+import { gunzip, gzip } from "../storage/blob-store.ts";
 import { readCounters } from "../storage/counters.ts";
 import { commit, type Database } from "../storage/database.ts";
 import { historyCache } from "../storage/schema/history.ts";
-import { packJson, unpackJson } from "./packed-json.ts";
 
 /** Half of what D1 allows in a row. */
 const PART_BYTES = 1_000_000;
 const MAX_SAVE_TRIES = 5;
 
-export function createD1HistoryCache(db: Database, runtime: Runtime): HistoryCache {
+export function createD1Checkpoints(db: Database, runtime: Runtime): CheckpointStore {
   return {
     load: async (key) => (await readEntry(db, runtime, key)).entry,
     async update(key, change) {
@@ -37,7 +42,7 @@ async function readEntry(
   db: Database,
   runtime: Runtime,
   key: WalletKey,
-): Promise<{ revision: number; entry?: CachedHistory }> {
+): Promise<{ revision: number; entry?: Checkpoint }> {
   const rows = await db
     .select()
     .from(historyCache)
@@ -45,10 +50,10 @@ async function readEntry(
     .orderBy(historyCache.revision, historyCache.part);
   const newest = rows.at(-1);
   const revision = newest?.revision ?? 0;
-  if (newest?.version !== HISTORY_CACHE_VERSION) return { revision };
+  if (newest === undefined) return { revision };
   const parts = rows.filter((row) => row.revision === revision).map((row) => row.data);
   try {
-    return { revision, entry: (await unpackJson(parts.join(""))) as CachedHistory };
+    return { revision, entry: upgradeCheckpoint(newest.version, await unpackJson(parts.join(""))) };
   } catch (error) {
     runtime.log("warn", "history-cache-damaged", { ...key, error: describeError(error) });
     return { revision };
@@ -67,7 +72,7 @@ async function replaceEntry(
       address: key.wallet,
       revision: revision + 1,
       part,
-      version: HISTORY_CACHE_VERSION,
+      version: CHECKPOINT_VERSION,
       usedAt,
       bytes: data.length,
       data,
@@ -109,4 +114,17 @@ export async function evictHistoryCache(db: Database, budgetBytes: number): Prom
     evicted += leaving.size;
   }
   return evicted;
+}
+
+/** JSON, gzipped, in base64. D1 sends a blob as a list of numbers, so text is the cheaper form. */
+async function packJson(value: unknown): Promise<string> {
+  return btoa(
+    Array.from(await gzip(JSON.stringify(value)), (byte) => String.fromCharCode(byte)).join(""),
+  );
+}
+
+async function unpackJson(packed: string): Promise<unknown> {
+  return JSON.parse(
+    await gunzip(Uint8Array.from(atob(packed), (character) => character.charCodeAt(0))),
+  );
 }

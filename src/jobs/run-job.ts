@@ -72,8 +72,8 @@ function startTurn(
     chainId,
     address,
     reader: openReader(chainId, { lane, ...TURN_ALLOWANCE[lane] }),
-    async remember<T>(make: () => Promise<T>) {
-      if (checkpoint !== null) return checkpoint as T;
+    async remember<T>(make: () => Promise<T>, stillHolds = (_: T) => true) {
+      if (checkpoint !== null && stillHolds(checkpoint as T)) return checkpoint as T;
       const value = await make();
       await lease.update({ checkpoint: value });
       return value;

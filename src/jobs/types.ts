@@ -30,8 +30,8 @@ export interface JobTurn extends JobSubject {
   id: string;
   /** Throws `BudgetSpentError` when the turn is over. */
   reader: ChainReader;
-  /** Makes a JSON value on the job's first turn, such as its pinned block, and keeps it. */
-  remember<T>(make: () => Promise<T>): Promise<T>;
+  /** Makes a JSON value on the job's first turn, such as its pinned block, and keeps it while it holds. */
+  remember<T>(make: () => Promise<T>, stillHolds?: (kept: T) => boolean): Promise<T>;
   /** May be called often: writes are throttled. */
   reportProgress(progress: Progress): void;
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { accountTypeSchema, scopeSchema } from "./actions.ts";
 import { addressInput } from "./address.ts";
 import { agentIdSchema } from "./agent-id.ts";
 import { agentParams, agentSummarySchema } from "./agents.ts";
@@ -7,6 +8,7 @@ import { jobSchema } from "./jobs.ts";
 import { pageOf, pageQuery } from "./paging.ts";
 import { envelopeSchema, flagSchema, gradeSchema, LETTER_GRADES } from "./report.ts";
 import { scoreSchema } from "./report-checks.ts";
+import { centsSchema, resultsSchema } from "./report-money.ts";
 import { defineRoute } from "./route.ts";
 import { addressSchema, countSchema, hashSchema, hexInput, timeSchema } from "./scalars.ts";
 
@@ -28,6 +30,12 @@ const reportSummarySchema = z
     weightMeasured: scoreSchema,
     thinEvidence: z.boolean(),
     toBlock: countSchema,
+    // Reports of tr-1.0 have none of these.
+    accountType: accountTypeSchema.optional(),
+    scope: scopeSchema.optional(),
+    tradedCents: centsSchema.optional(),
+    paidCents: centsSchema.optional(),
+    tradingResultCents: resultsSchema.shape.tradingResultCents.optional(),
   })
   .meta({ id: "ReportSummary" });
 export type ReportSummary = z.infer<typeof reportSummarySchema>;
@@ -38,6 +46,8 @@ const rankedWalletSchema = z
     agentsOnWallet: countSchema,
     agentId: agentIdSchema.nullable().meta({ description: "The wallet's lowest agent id" }),
     name: agentSummarySchema.shape.name,
+    checkedAt: envelopeSchema.shape.checkedAt,
+    stale: envelopeSchema.shape.stale,
   })
   .meta({ id: "RankedWallet" });
 export type RankedWallet = z.infer<typeof rankedWalletSchema>;
@@ -52,10 +62,21 @@ export const leaderboardQuery = z.object({
     .optional()
     .meta({ description: "A, B, C, D or F. Unrated wallets are listed only when this is NR" }),
   flag: flagSchema.optional(),
+  accountType: accountTypeSchema.optional(),
+  method: z.string().trim().toLowerCase().max(32).optional().meta({
+    description:
+      "Without it, the server's method, or the one before while its reports are being replaced",
+    example: "tr-2.0",
+  }),
   minCoverage: z.coerce.number<number>().int().min(0).max(100).optional(),
   ...pageQuery,
 });
 export type LeaderboardQuery = z.output<typeof leaderboardQuery>;
+
+const leaderboardSchema = pageOf(rankedWalletSchema).extend({
+  methodVersion: z.string().meta({ description: "Of every row" }),
+});
+export type Leaderboard = z.infer<typeof leaderboardSchema>;
 
 const statsSchema = z
   .object({
@@ -104,7 +125,7 @@ export const getLeaderboardRoute = defineRoute({
   summary: "Graded wallets, best first",
   description: "Ties are broken by the weight measured, then by the number of transactions.",
   query: leaderboardQuery,
-  replies: { 200: { description: "A page of wallets", schema: pageOf(rankedWalletSchema) } },
+  replies: { 200: { description: "A page of wallets", schema: leaderboardSchema } },
 });
 
 export const getStatsRoute = defineRoute({
@@ -178,5 +199,18 @@ export const getReportRoute = defineRoute({
   summary: "Any report ever published",
   params: z.object({ reportHash: hexInput(32) }),
   replies: { 200: { description: "The report", schema: envelopeSchema } },
+  problems: ["not-found"],
+});
+
+export const getListRoute = defineRoute({
+  id: "getList",
+  method: "get",
+  path: "/v1/lists/{version}",
+  tag: "Backtest",
+  summary: "Any version of an address list that a report used",
+  description:
+    "Its addresses, sorted, one to a line. `version`, from an envelope's `lists`, is the sha256 of that text.",
+  params: z.object({ version: hexInput(32) }),
+  replies: { 200: { description: "The list", mediaType: "text/plain" } },
   problems: ["not-found"],
 });

@@ -8,9 +8,9 @@ import type { Outcome } from "./post-batch.ts";
 import { MAX_REPLY_BYTES, ReplySizes, replyLimit } from "./reply-sizes.ts";
 import { nextRetryState } from "./retry.ts";
 
-/** One HTTP request, planned. The two checks come before the calls that wait on them. */
+/** One HTTP request, planned. The checks come before the calls that wait on them. */
 export interface Batch {
-  type: "check-chain" | "check-head" | "send";
+  type: "check-chain" | "check-state" | "check-head" | "send";
   endpoint: number;
   view: EndpointView;
   /** How many of the group's calls it concerns. */
@@ -50,6 +50,9 @@ export class BatchSender {
     if (room < 2 && !client.hasReached(request)) return { ...check, type: "check-head", count: 1 };
 
     const fitting = calls.slice(0, isUntriedShortcut(request, view) ? 1 : room);
+    if (fitting.some((call) => client.needsStateCheck(call.request))) {
+      return { ...check, type: "check-state", count: calls.length };
+    }
     const { count, bytes } = this.#sizes.fit(fitting.map((call) => call.request));
     const hasHeadCall = room >= 2 && client.needsHeadCall(request);
     const cost = hasHeadCall ? count + 1 : count;
@@ -62,10 +65,12 @@ export class BatchSender {
     const client = defined(this.#clients[batch.endpoint]);
     const requests = group.calls.map((call) => call.request);
     if (batch.type !== "send") {
-      const isChainCheck = batch.type === "check-chain";
-      const refusal = await (isChainCheck
-        ? client.checkChain()
-        : client.checkHead(defined(requests[0])));
+      const checks = {
+        "check-chain": () => client.checkChain(),
+        "check-state": () => client.checkState(batch.view),
+        "check-head": () => client.checkHead(defined(requests[0])),
+      };
+      const refusal = await checks[batch.type]();
       if (refusal) this.#retry(batch, group, refusal, false);
       else this.#queue.putBack(group);
       return;

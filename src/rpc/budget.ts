@@ -47,6 +47,7 @@ export interface Report {
 /** An endpoint as a reader plans with it. Stated and learned limits are merged. */
 export interface EndpointView extends LearnedLimits {
   batch: number;
+  servesOnlyLogs?: boolean;
   isChainChecked: boolean;
   /** It failed lately, so it is asked only when no other will do. */
   isDown: boolean;

@@ -91,11 +91,11 @@ export function shortcutOf({ method, params, onUnsupported }: RpcRequest<unknown
 export class CallQueue {
   #groups: CallGroup[] = [];
 
-  add(calls: readonly Call[]): void {
+  add(calls: readonly Call[], retry = NOT_RETRIED): void {
     for (const call of calls) {
-      const group = this.#groupFor(call, NOT_RETRIED);
+      const group = this.#groupFor(call, retry);
       if (group) group.calls.push(call);
-      else this.#groups.push({ calls: [call], retry: NOT_RETRIED });
+      else this.#groups.push({ calls: [call], retry });
     }
   }
 

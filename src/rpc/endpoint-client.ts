@@ -6,9 +6,9 @@ import { shortcutOf } from "./call-queue.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { type Failure, type FailureKind, failure, isOutage } from "./failure.ts";
 import { type BatchReply, type Outcome, postBatch } from "./post-batch.ts";
-import type { RpcCost, RpcRequest } from "./reader.ts";
+import type { RpcCost, RpcRequest, StateCheck } from "./reader.ts";
 import { replyLimit } from "./reply-sizes.ts";
-import { parseInteger } from "./requests.ts";
+import { nonceAt, parseInteger } from "./requests.ts";
 import { logSpanOf, stateBlockOf } from "./retry.ts";
 
 export interface ClientOptions {
@@ -39,6 +39,10 @@ export class EndpointClient {
   #largestBatch = COMMON_BATCH_LIMIT;
   #headBlock = -1;
   #throttledSinceMs: number | undefined;
+  #stateCheck: StateCheck | undefined;
+  /** The oldest block for which it has passed a state check. */
+  #stateProvenAt = Infinity;
+  #hasFailedStateCheck = false;
 
   constructor(options: ClientOptions) {
     this.#options = options;
@@ -65,6 +69,36 @@ export class EndpointClient {
 
   hasReached({ logRange }: RpcRequest<unknown>): boolean {
     return logRange === undefined || logRange.toBlock <= this.#headBlock;
+  }
+
+  setStateCheck(check: StateCheck): void {
+    this.#stateCheck = check;
+  }
+
+  needsStateCheck(request: RpcRequest<unknown>): boolean {
+    const check = this.#stateCheck;
+    if (check === undefined || (stateBlockOf(request) ?? Infinity) >= check.guardsBelow)
+      return false;
+    return this.#hasFailedStateCheck || check.block < this.#stateProvenAt;
+  }
+
+  async checkState(view: EndpointView): Promise<Failure | undefined> {
+    if (this.#hasFailedStateCheck) return failure("newer-state");
+    const { address, block, maxNonce, guardsBelow } = defined(this.#stateCheck);
+    const request = nonceAt(address, block);
+    const { outcomes } = await this.#post([request], 0, TIMEOUT_MS);
+    const outcome = defined(outcomes[0]);
+
+    if ("answer" in outcome && Number(outcome.answer) > maxNonce) {
+      this.#hasFailedStateCheck = true;
+      // Other readers then prefer another endpoint too.
+      this.#observe(outcomes, { learned: { lacksStateAt: guardsBelow - 1 } });
+      return failure("newer-state");
+    }
+    this.#observe(outcomes, { learned: learnFrom([request], outcomes, view) });
+    if ("failure" in outcome) return outcome.failure;
+    this.#stateProvenAt = block;
+    return undefined;
   }
 
   async checkChain(): Promise<Failure | undefined> {

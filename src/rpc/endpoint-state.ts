@@ -39,6 +39,7 @@ export function viewOf(state: EndpointState, stated: StatedLimits, nowMs: number
   return {
     batch: Math.min(stated.batch ?? DEFAULT_BATCH, limits?.batch ?? Infinity),
     logs: lowest(stated.logs, limits?.logs),
+    ...(stated.only === "logs" && { servesOnlyLogs: true }),
     lacksStateAt: limits?.lacksStateAt,
     shortcuts: limits?.shortcuts,
     isChainChecked: nowMs - chainCheckedAtMs < CHAIN_CHECK_LASTS_MS,

@@ -11,6 +11,8 @@ export interface StatedLimits {
   batch?: number;
   /** Blocks in one `eth_getLogs`. */
   logs?: number;
+  /** It is asked for nothing else. */
+  only?: "logs";
 }
 
 export interface Endpoint {
@@ -31,6 +33,7 @@ const limitsSchema = z.strictObject({
   rate: z.coerce.number().positive().optional(),
   batch: z.coerce.number().int().positive().optional(),
   logs: z.coerce.number().int().positive().optional(),
+  only: z.literal("logs").optional(),
 });
 
 /** `https://user:password@host/path#rate=5&batch=10&logs=500`. No message repeats the text. */
@@ -42,7 +45,9 @@ export const endpointSchema = z.string().transform((text, context): Endpoint => 
   }
   const limits = limitsSchema.safeParse(Object.fromEntries(new URLSearchParams(url.hash.slice(1))));
   if (!limits.success) {
-    context.addIssue("may state only positive limits after #, as in #rate=5&batch=10&logs=500");
+    context.addIssue(
+      "may state only positive limits after #, as in #rate=5&batch=10&logs=500, and only=logs",
+    );
     return z.NEVER;
   }
 

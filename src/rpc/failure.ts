@@ -14,6 +14,7 @@ const CAUSES = {
   "reply-too-large": "has a reply that is too large",
   "log-range": "refused the range of logs",
   pruned: "has no state that old, so an archive endpoint is needed",
+  "newer-state": "answers for old blocks with newer state, so an archive endpoint is needed",
   lagging: "lacks the block or transaction, and may be behind the chain",
   unsupported: "does not offer this method",
   reverted: "says that the call reverted",

@@ -3,12 +3,17 @@ import type { Address } from "../protocol/address.ts";
 import type { ChainReader, RpcRequest } from "./reader.ts";
 import { parseBytes, parseInteger, parseList, parseRecord, toQuantity } from "./requests.ts";
 
-export interface LogQuery {
+export interface LogFilter {
   address: Address | readonly Address[];
   topics?: readonly (Hex | readonly Hex[] | null)[];
+}
+
+export interface BlockRange {
   fromBlock: number;
   toBlock: number;
 }
+
+export type LogQuery = LogFilter & BlockRange;
 
 export interface ChainLog {
   address: Address;
@@ -17,6 +22,8 @@ export interface ChainLog {
   blockNumber: number;
   transactionHash: Hex;
   logIndex: number;
+  blockHash: Hex | null;
+  transactionIndex: number | null;
 }
 
 /** Every matching log after the previous page and through `toBlock`, in the chain's order. */
@@ -32,20 +39,40 @@ const SPARSE_PAGE_LOGS = 1000;
 const PAGE_BYTES = 1024 * 1024;
 
 /** Reads a range in pages as wide as the endpoints allow. Save `toBlock` after each, to resume. */
-export async function* readLogPages(reader: ChainReader, query: LogQuery): AsyncGenerator<LogPage> {
+export function readLogPages(reader: ChainReader, query: LogQuery): AsyncGenerator<LogPage> {
+  return readLogPagesOfAny(reader, [query], query);
+}
+
+/** The same for the logs that match any of several filters. */
+export async function* readLogPagesOfAny(
+  reader: ChainReader,
+  filters: readonly LogFilter[],
+  range: BlockRange,
+): AsyncGenerator<LogPage> {
   let span = FIRST_SPAN_BLOCKS;
-  for (let fromBlock = query.fromBlock; fromBlock <= query.toBlock; ) {
-    const toBlock = Math.min(query.toBlock, fromBlock + span - 1);
-    const answer = await reader.read(logsIn({ ...query, fromBlock, toBlock }));
-    if ("maxBlocks" in answer) {
-      span = answer.maxBlocks;
+  for (let fromBlock = range.fromBlock; fromBlock <= range.toBlock; ) {
+    const toBlock = Math.min(range.toBlock, fromBlock + span - 1);
+    const answers = await reader.readAll(
+      filters.map((filter) => logsIn({ ...filter, fromBlock, toBlock })),
+    );
+    const limits = answers.flatMap((answer) => ("maxBlocks" in answer ? answer.maxBlocks : []));
+    if (limits.length > 0) {
+      span = Math.min(...limits);
       continue;
     }
-    yield { logs: answer.logs, toBlock };
+    // A log that two filters match comes twice.
+    const found = answers.flatMap((answer) => ("logs" in answer ? answer.logs : []));
+    const distinct = new Map(found.map((log) => [`${log.transactionHash}:${log.logIndex}`, log]));
+    yield { logs: [...distinct.values()].sort(inChainOrder), toBlock };
     fromBlock = toBlock + 1;
     // Passing a limit that is already known costs no call.
-    if (answer.logs.length < SPARSE_PAGE_LOGS) span = Math.min(MAX_SPAN_BLOCKS, 2 * span);
+    if (found.length < SPARSE_PAGE_LOGS) span = Math.min(MAX_SPAN_BLOCKS, 2 * span);
   }
+}
+
+function inChainOrder(a: ChainLog, b: ChainLog): number {
+  const byTransaction = (a.transactionIndex ?? 0) - (b.transactionIndex ?? 0);
+  return a.blockNumber - b.blockNumber || byTransaction || a.logIndex - b.logIndex;
 }
 
 export function logsIn(query: LogQuery): RpcRequest<{ logs: ChainLog[] } | { maxBlocks: number }> {
@@ -60,9 +87,7 @@ export function logsIn(query: LogQuery): RpcRequest<{ logs: ChainLog[] } | { max
       if (logs.some((log) => log.blockNumber < fromBlock || log.blockNumber > toBlock)) {
         throw new Error("a log is outside the range");
       }
-      return {
-        logs: logs.sort((a, b) => a.blockNumber - b.blockNumber || a.logIndex - b.logIndex),
-      };
+      return { logs: logs.sort(inChainOrder) };
     },
   };
 }
@@ -77,5 +102,7 @@ export function parseLog(value: unknown): ChainLog {
     blockNumber: parseInteger(log.blockNumber),
     transactionHash: parseBytes(log.transactionHash, 32),
     logIndex: parseInteger(log.logIndex),
+    blockHash: log.blockHash ? parseBytes(log.blockHash, 32) : null,
+    transactionIndex: log.transactionIndex ? parseInteger(log.transactionIndex) : null,
   };
 }

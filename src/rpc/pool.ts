@@ -1,12 +1,13 @@
-import { describeError } from "../core/errors.ts";
+import { describeError, UnavailableError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { BatchSender } from "./batch-sender.ts";
 import { type BudgetPort, EndpointBudget } from "./budget.ts";
-import { CallQueue, PendingRead } from "./call-queue.ts";
+import { CallQueue, PendingRead, type RetryState } from "./call-queue.ts";
 import { BudgetLink, Dispatcher } from "./dispatcher.ts";
 import { type Endpoint, endpointSchema } from "./endpoint.ts";
 import { EndpointClient } from "./endpoint-client.ts";
 import type { ChainReader, ReadAllowance, RpcRequest } from "./reader.ts";
+import { oneTryAt } from "./retry.ts";
 
 export interface PoolOptions {
   chainId: number;
@@ -39,10 +40,14 @@ export function openPoolReader(options: PoolOptions): ChainReader {
   async function readAll<T>(
     requests: readonly RpcRequest<T>[],
     onAnswer?: (answer: T, index: number) => void,
+    retry?: RetryState,
   ): Promise<T[]> {
     if (requests.length === 0) return [];
     const pending = new PendingRead(requests.length, onAnswer);
-    queue.add(requests.map((request, index) => ({ request, pending, index })));
+    queue.add(
+      requests.map((request, index) => ({ request, pending, index })),
+      retry,
+    );
     openReads += 1;
     dispatcher.start();
     await pending.settled;
@@ -58,9 +63,24 @@ export function openPoolReader(options: PoolOptions): ChainReader {
     return pending.answers as T[];
   }
 
+  async function readFromEach<T>(request: RpcRequest<T>): Promise<T[]> {
+    const answers = endpoints.map((_, position) =>
+      readAll([request], undefined, oneTryAt(position, endpoints.length)).catch((error) => {
+        if (error instanceof UnavailableError) return [];
+        throw error;
+      }),
+    );
+    return (await Promise.all(answers)).flat();
+  }
+
   return {
     chainId,
+    endpointCount: endpoints.length,
     readAll,
+    readFromEach,
+    checkOldState(check) {
+      for (const client of clients) client.setStateCheck(check);
+    },
     read: async <T>(request: RpcRequest<T>) => (await readAll([request]))[0] as T,
     cost: () => ({ ...cost }),
   };

@@ -139,7 +139,7 @@ function parseResult(request: RpcRequest<unknown>, result: unknown): Outcome {
 }
 
 /** Seconds, or an HTTP date. */
-function readRetryAfter(header: string | null, nowMs: number): number | undefined {
+export function readRetryAfter(header: string | null, nowMs: number): number | undefined {
   if (!header) return undefined;
   const waitMs = /^[\d.]+$/.test(header) ? Number(header) * SECOND_MS : Date.parse(header) - nowMs;
   return waitMs > 0 ? waitMs : undefined;

@@ -1,4 +1,5 @@
 import type { Hex } from "../core/hash.ts";
+import type { Address } from "../protocol/address.ts";
 import { CHAINS, findChain, SEPOLIA } from "../protocol/chains.ts";
 
 /** Only reads are listed, so a reader cannot send a transaction. */
@@ -47,11 +48,24 @@ export interface RpcCost {
 }
 
 /**
+ * A nonce that the chain itself shows: `address` sent a transaction with `maxNonce` just after
+ * `block`. A pruned node that answers with newer state, and no error, gives a higher one.
+ */
+export interface StateCheck {
+  address: Address;
+  block: number;
+  maxNonce: number;
+  /** State before this block counts as old. */
+  guardsBelow: number;
+}
+
+/**
  * Reads one chain through a pool of endpoints. A read gives an answer or throws: `UnavailableError`
  * once every endpoint has failed, `BudgetSpentError` when the work may make no more calls for now.
  */
 export interface ChainReader {
   readonly chainId: number;
+  readonly endpointCount: number;
   read<T>(request: RpcRequest<T>): Promise<T>;
   /**
    * Batches as the endpoints allow, and answers in the order asked. `onAnswer` hears of each
@@ -61,6 +75,10 @@ export interface ChainReader {
     requests: readonly RpcRequest<T>[],
     onAnswer?: (answer: T, index: number) => void,
   ): Promise<T[]>;
+  /** Asks every endpoint once, and gives the answers of those that had one. */
+  readFromEach<T>(request: RpcRequest<T>): Promise<T[]>;
+  /** From now on, an endpoint is asked for old state only once it has passed this check. */
+  checkOldState(check: StateCheck): void;
   /** What this reader has spent so far. */
   cost(): RpcCost;
 }

@@ -1,7 +1,7 @@
 import { defined } from "../core/errors.ts";
 import { SECOND_MS } from "../core/time.ts";
 import type { EndpointView } from "./budget.ts";
-import { type CallGroup, type RetryState, shortcutOf } from "./call-queue.ts";
+import { type Attempts, type CallGroup, type RetryState, shortcutOf } from "./call-queue.ts";
 import { type Failure, type FailureKind, failure, isOutage } from "./failure.ts";
 import type { ReadMethod, RpcRequest } from "./reader.ts";
 
@@ -64,6 +64,8 @@ export function routeGroup(group: CallGroup, views: readonly EndpointView[]): Ro
 
 /** What is known to stop a request at an endpoint, without asking. */
 function knownBar(request: RpcRequest<unknown>, view: EndpointView): Failure | undefined {
+  if (view.servesOnlyLogs && !request.logRange)
+    return failure("unsupported", "it is set to only=logs");
   const shortcut = shortcutOf(request);
   if (shortcut && view.shortcuts?.[shortcut] === false) return failure("unsupported");
   if (logSpanOf(request) > (view.logs ?? Infinity)) return failure("log-range");
@@ -109,6 +111,7 @@ const MAX_TRIES: Record<FailureKind, number> = {
   timeout: 2,
   unsupported: 2,
   "wrong-chain": 1,
+  "newer-state": 1,
   "batch-too-large": 1,
   "reply-too-large": 1,
   "log-range": 1,
@@ -161,4 +164,17 @@ function maxTries({ failure, isOptional, hasServed }: FailedAttempt): number {
   const tries = MAX_TRIES[failure.kind];
   const mayPass = hasServed && tries > MAX_TRIES.denied;
   return mayPass ? tries + EXTRA_TRIES_ONCE_SERVED : tries;
+}
+
+/** The retry state of a call that gets one try, at this endpoint alone. */
+export function oneTryAt(endpoint: number, endpointCount: number): RetryState {
+  const attempts = Array.from({ length: endpointCount }, (_, position): [number, Attempts] => [
+    position,
+    {
+      count: Infinity,
+      failure: failure("rejected"),
+      retryAtMs: position === endpoint ? 0 : Infinity,
+    },
+  ]);
+  return { attempts: new Map(attempts), maxBatch: Infinity };
 }

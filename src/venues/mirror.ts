@@ -54,10 +54,9 @@ export function openMirror(runtime: Runtime, chainId: number, url: string): Chai
   }
 
   return {
-    chainId,
+    ...fork,
     readAll,
     read: async <T>(request: RpcRequest<T>) => (await readAll([request]))[0] as T,
-    cost: () => fork.cost(),
   };
 }
 

@@ -2,9 +2,8 @@ import { describe, expect, test } from "vitest";
 import { checkReliability } from "../../src/backtest/methods/tr-1.0/checks/reliability.ts";
 import { findSandwich, neighboursOf } from "../../src/backtest/methods/tr-1.0/checks/sandwich.ts";
 import { paidPricesWei } from "../../src/backtest/methods/tr-1.0/facts/block-prices.ts";
-import { decodeApproval } from "../../src/history/events/approvals.ts";
-import { decodeWalletEvents } from "../../src/history/events/decode-wallet-events.ts";
-import { readReceipts } from "../../src/history/read-receipts.ts";
+import { parseReceipt } from "../../src/history/parse.ts";
+import { decodeApproval, decodeWalletEvents } from "../../src/history/sent-transaction.ts";
 import { hasRecordedData, readRecordedJson } from "../support/recorded-data.ts";
 
 const expectations = hasRecordedData
@@ -91,20 +90,16 @@ function expectSandwiches({ swaps, transactions }, expected) {
 }
 
 /** Through the receipt reader and the check. A receipt with no status is refused, not guessed at. */
-async function expectFailures({ receipts }, expected) {
+function expectFailures({ receipts }, expected) {
   const outcomes = [];
   let refusedCount = 0;
   for (const receipt of receipts) {
-    const use = {
-      block: { hash: receipt.blockHash, number: Number(receipt.blockNumber) },
-      sent: { hash: receipt.transactionHash, to: null, gasPriceWei: "1" },
-    };
-    const reader = { readAll: async ([request]) => outcomes.push(request.parse(receipt).outcome) };
-    const search = { reader, wallet: receipt.from, knowledge: { uses: new Map() } };
-    await readReceipts(search, [use], () => {}).catch((error) => {
+    try {
+      outcomes.push(parseReceipt(receipt));
+    } catch (error) {
       expect(error.message).toBe("a receipt has no status");
       refusedCount += 1;
-    });
+    }
   }
   expect(refusedCount).toBe(expected.receiptsWithoutStatus);
   expect(checkReliability(outcomes).failedCount).toBe(expected.failed);
@@ -124,9 +119,9 @@ describe.skipIf(!hasRecordedData)("recorded mainnet blocks", () => {
 
   test.each(expectations)(
     "%s: failures, swaps, approvals, sandwiches, prices",
-    async (file, expected) => {
+    (file, expected) => {
       const recorded = load(file);
-      await expectFailures(recorded, expected);
+      expectFailures(recorded, expected);
       expectSwaps(recorded, expected);
       expectApprovals(recorded, expected);
       expectSandwiches(recorded, expected);

@@ -7,7 +7,7 @@ import { createDiffJob } from "../../src/diff/job.ts";
 import { readSnapshot } from "../../src/diff/read-snapshot.ts";
 import { renderDiff } from "../../src/diff/render-text.ts";
 import { findStanding, saveReading } from "../../src/diff/store.ts";
-import { createMemoryHistoryCache } from "../../src/history/cache.ts";
+import { createMemoryHistoryCache } from "../../src/history/checkpoint.ts";
 import { openLocalReader } from "../../src/rpc/pool.ts";
 import { blockHeader } from "../../src/rpc/requests.ts";
 import { createClient } from "../../src/sdk/client.ts";

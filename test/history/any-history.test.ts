@@ -5,8 +5,7 @@ import { addressOf, authorize } from "../../devnet/chain/accounts.ts";
 import { BudgetSpentError, UnavailableError } from "../../src/core/errors.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
 import { seededRandom } from "../../src/core/seeded-random.ts";
-import { createMemoryHistoryCache } from "../../src/history/cache.ts";
-import { directReader, listed, read } from "./support.ts";
+import { directReader, listed, newCache, read } from "./support.ts";
 
 const wallet = addressOf("any history");
 const delegate = `0x${"de".repeat(20)}`;
@@ -141,7 +140,7 @@ test("any history is read exactly, whatever the hints, the turns and earlier rea
     fc.array(queries, { minLength: 1, maxLength: 3 }),
     async (plan, asked) => {
       const world = build(plan);
-      const cache = createMemoryHistoryCache();
+      const cache = newCache();
       for (const query of asked) {
         const { expected, options } = resolve(world, query);
         const history = await readInTurns(world.chain, { ...options, cache }, query.callsATurn);
@@ -158,7 +157,7 @@ test("a cache filled from other chains with the same id changes nothing", async 
   const reads = fc.array(fc.tuple(fc.nat(1), queries), { minLength: 2, maxLength: 4 });
   const property = fc.asyncProperty(worlds, worlds, reads, async (first, second, asked) => {
     const both = [build(first, "first"), build(second, "second")];
-    const cache = createMemoryHistoryCache();
+    const cache = newCache();
     for (const [which, query] of asked) {
       const { chain } = both[which];
       const { options } = resolve(both[which], query);
@@ -192,7 +191,7 @@ test("an unreliable endpoint gives the exact history or a refusal, and spoils no
   const property = fc.asyncProperty(worlds, queries, fc.nat(), async (plan, query, seed) => {
     const world = build(plan);
     const { expected, options } = resolve(world, query);
-    const cache = createMemoryHistoryCache();
+    const cache = newCache();
     const whole = await read(world.chain, { ...options, maxTransactions: 500 });
     const tamper = unreliable(seed, [Math.max(0, whole.from.number - 1), options.block]);
     try {

@@ -1,7 +1,9 @@
 import { BudgetSpentError, UnavailableError } from "../../src/core/errors.ts";
-import { createMemoryHistoryCache } from "../../src/history/cache.ts";
+import { createMemoryCheckpoints } from "../../src/history/checkpoint.ts";
 import { readHistory } from "../../src/history/read-history.ts";
+import { toSentTransaction } from "../../src/history/sent-transaction.ts";
 import { blockHeader } from "../../src/rpc/requests.ts";
+import { createMemoryBlobStore } from "../../src/storage/blob-store.ts";
 
 /**
  * A reader that calls a chain's methods directly. `tamper(method, params, result)` gives what the
@@ -23,6 +25,9 @@ export function directReader(chain, { maxCalls = Infinity, tamper = undefined } 
   }
   return {
     chainId: 8453,
+    endpointCount: 1,
+    checkOldState() {},
+    readFromEach: async (request) => [answer(request)],
     cost: () => ({ calls: calls.length, httpRequests: 0, bytes: 0 }),
     read: async (request) => answer(request),
     async readAll(requests, onAnswer) {
@@ -39,19 +44,29 @@ function pinnedAt(chain, block) {
   return blockHeader(block).parse(chain.eth_getBlockByNumber(`0x${block.toString(16)}`, false));
 }
 
-export function read(chain, options = {}) {
-  const { reader = directReader(chain), cache = createMemoryHistoryCache(), ...rest } = options;
-  const { hints, onProgress, block = Number(chain.eth_blockNumber()), ...query } = rest;
-  return readHistory(
-    { reader, cache, hints, onProgress },
+export function newCache() {
+  return { checkpoints: createMemoryCheckpoints(), blobs: createMemoryBlobStore() };
+}
+
+/** A wallet's sent transactions, as tr-1.0 reads them. */
+export async function read(chain, options = {}) {
+  const { reader = directReader(chain), cache = newCache(), wallet, hints, onProgress } = options;
+  const { block = Number(chain.eth_blockNumber()), windowSeconds = 90 * 86_400 } = options;
+  const {
+    actions,
+    countEarlierDays: _,
+    ...history
+  } = await readHistory(
+    { reader, ...cache, hints: hints && [hints], onProgress },
+    { chainId: 8453, wallet, pinned: pinnedAt(chain, block) },
     {
-      chainId: 8453,
-      pinned: pinnedAt(chain, block),
-      windowSeconds: 90 * 86_400,
-      maxTransactions: 500,
-      ...query,
+      windowSeconds,
+      maxActions: options.maxTransactions ?? 500,
+      isSentOnly: true,
+      decode: (action) => toSentTransaction(wallet, action),
     },
   );
+  return { ...history, transactions: actions };
 }
 
 /** An authorization as a node lists it. */

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import {
-  createD1HistoryCache,
+  createD1Checkpoints,
   evictHistoryCache,
   historyCacheBytes,
 } from "../../src/jobs/history-cache.ts";
@@ -17,7 +17,7 @@ let cache;
 
 beforeAll(async () => {
   database = await startDatabase();
-  cache = createD1HistoryCache(database.db, runtime);
+  cache = createD1Checkpoints(database.db, runtime);
 });
 beforeEach(() => database.d1.exec("delete from history_cache"));
 afterAll(() => database?.stop());

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { parseListSource } from "../../src/backtest/lists/list-source.ts";
+import { DEFAULT_METHOD, methodInput } from "../../src/backtest/methods/index.ts";
 import {
   DEFAULT_EXPLORER_URLS,
   DEFAULT_LISTS,
   DEFAULT_SOURCIFY_URL,
 } from "../../src/backtest/sources/defaults.ts";
+import { CDP_SQL_URL } from "../../src/history/sources/cdp.ts";
 import { ETHEREUM } from "../../src/protocol/chains.ts";
 import { integerSetting, listSetting, urlSetting } from "../setting-types.ts";
 
@@ -22,6 +24,7 @@ const explorerSetting = (fallback = "none") =>
     .transform((url) => (url === "none" ? undefined : url));
 
 export const backtestSettings = {
+  METHOD_VERSION: methodInput.default(DEFAULT_METHOD),
   SOURCIFY_URL: urlSetting.default(DEFAULT_SOURCIFY_URL),
   ADDRESS_LISTS: listSetting(listSourceSetting, DEFAULT_LISTS).refine(
     (lists) => new Set(lists.map((list) => list.name)).size === lists.length,
@@ -31,5 +34,11 @@ export const backtestSettings = {
   ),
   BASE_EXPLORER_URL: explorerSetting(),
   ETHEREUM_EXPLORER_URL: explorerSetting(DEFAULT_EXPLORER_URLS[ETHEREUM]),
+  CDP_API_KEY: z
+    .string()
+    .regex(/^[!-~]+$/, "must be ASCII, without spaces")
+    .optional(),
+  CDP_SQL_URL: urlSetting.default(CDP_SQL_URL),
+  BACKTEST_MIRROR_URL: urlSetting.optional(),
   HISTORY_CACHE_BYTES: integerSetting(4_000_000_000),
 };

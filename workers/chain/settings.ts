@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { assert } from "../../src/core/errors.ts";
+import { type IndexChoice, indexChoiceInput } from "../../src/history/sources/index-choice.ts";
 import { BASE, CHAIN_IDS, type ChainId, ETHEREUM, SEPOLIA } from "../../src/protocol/chains.ts";
 import { DEFAULT_RPC_URLS, type Endpoint, endpointSchema } from "../../src/rpc/endpoint.ts";
 import { integerSetting, listSetting } from "../setting-types.ts";
@@ -8,6 +9,9 @@ export const chainSettings = {
   BASE_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[BASE]),
   ETHEREUM_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[ETHEREUM]),
   SEPOLIA_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[SEPOLIA]),
+  // Their default follows NETWORK.
+  BASE_INDEX_URL: indexChoiceInput.optional(),
+  ETHEREUM_INDEX_URL: indexChoiceInput.optional(),
   DAILY_CALL_BUDGET: integerSetting(1_000_000),
 };
 
@@ -23,4 +27,13 @@ export function endpointsOf(settings: ChainSettings, chainId: number): Endpoint[
 /** Nothing is read or graded unasked on a chain that has no endpoint. */
 export function servedChains(settings: ChainSettings): ChainId[] {
   return CHAIN_IDS.filter((chainId) => endpointsOf(settings, chainId).length > 0);
+}
+
+/** The public index knows nothing of a local chain. */
+export function indexOf(
+  settings: ChainSettings & { NETWORK: string },
+  chainId: ChainId,
+): IndexChoice {
+  const given = chainId === BASE ? settings.BASE_INDEX_URL : settings.ETHEREUM_INDEX_URL;
+  return given ?? (settings.NETWORK === "local" ? "none" : "public");
 }

@@ -1,14 +1,18 @@
 import { describeError, UnavailableError } from "../../src/core/errors.ts";
 import type { Runtime } from "../../src/core/runtime.ts";
-import { CHAIN_IDS } from "../../src/protocol/chains.ts";
+import { createCdpHints } from "../../src/history/sources/cdp.ts";
+import { createExplorerHints } from "../../src/history/sources/explorer.ts";
+import type { HistorySetup } from "../../src/jobs/history-sources.ts";
+import { BASE, CHAIN_IDS } from "../../src/protocol/chains.ts";
 import type { BudgetPort } from "../../src/rpc/budget.ts";
 import { openPoolReader } from "../../src/rpc/pool.ts";
 import type { OpenReader } from "../../src/rpc/reader.ts";
 import { rpcSource } from "../../src/rpc/reader.ts";
+import type { Context } from "../context.ts";
 import type { Env } from "../env.ts";
 import type { Feature } from "../feature.ts";
 import type { Settings } from "../settings.ts";
-import { endpointsOf } from "./settings.ts";
+import { endpointsOf, indexOf } from "./settings.ts";
 
 /** Of an invocation's 10,000. The rest is for D1, queues and other services. */
 const MAX_SUBREQUESTS = 7000;
@@ -44,4 +48,23 @@ function remoteBudget(env: Env, chainId: number): BudgetPort {
 /** A new stub each time, since one that has thrown stays broken. */
 function budgetObject(env: Env, chainId: number) {
   return env.ENDPOINT_BUDGET.getByName(String(chainId));
+}
+
+export function historySetup({ db, blobs, runtime, settings }: Context): HistorySetup {
+  const { NETWORK: network, CDP_API_KEY: apiKey } = settings;
+  return {
+    db,
+    blobs,
+    runtime,
+    network,
+    hintsFor(chainId) {
+      const url = chainId === BASE ? settings.BASE_EXPLORER_URL : settings.ETHEREUM_EXPLORER_URL;
+      const cdp = apiKey && chainId === BASE ? { apiKey, url: settings.CDP_SQL_URL } : undefined;
+      return [
+        ...(url === undefined ? [] : [createExplorerHints(runtime, url)]),
+        ...(cdp === undefined ? [] : [createCdpHints(runtime, cdp)]),
+      ];
+    },
+    indexFor: (chainId) => indexOf(settings, chainId),
+  };
 }

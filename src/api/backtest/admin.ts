@@ -19,8 +19,8 @@ export async function retryJobs({ db, runtime, queues }: Services) {
   };
 }
 
-export async function refreshLists({ db, runtime, listSources }: Services) {
-  const keeper = { db, runtime, sources: listSources };
+export async function refreshLists({ db, blobs, runtime, listSources }: Services) {
+  const keeper = { db, blobs, runtime, sources: listSources };
   if (!(await runIfDue(db, runtime, refreshListsTask(keeper, 0)))) {
     refuse("conflict", "The lists are being refreshed right now. Try again in a minute.");
   }

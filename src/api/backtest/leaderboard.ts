@@ -1,32 +1,40 @@
-import { METHOD_VERSION } from "../../backtest/methods/tr-1.0/constants.ts";
+import { METHOD_VERSIONS } from "../../backtest/methods/index.ts";
+import { readLeaderboardMethod } from "../../backtest/pipeline/change-method.ts";
 import { pageRankings } from "../../backtest/pipeline/store/rankings.ts";
 import { sum } from "../../core/integer-math.ts";
-import {
-  type LeaderboardQuery,
-  type RankedWallet,
-  type Stats,
-  WALLET_STATES,
-} from "../../protocol/backtest.ts";
-import type { Page } from "../../protocol/paging.ts";
+import type { Leaderboard } from "../../protocol/backtest.ts";
+import { type LeaderboardQuery, type Stats, WALLET_STATES } from "../../protocol/backtest.ts";
+import { malformed, ProblemError } from "../../protocol/problem.ts";
 import { LETTER_GRADES } from "../../protocol/report.ts";
 import { readCounters } from "../../storage/counters.ts";
 import type { BaseServices } from "../base-services.ts";
+import type { BacktestServices } from "./services.ts";
 
-export function getLeaderboard(
-  { db }: BaseServices,
+export async function getLeaderboard(
+  { db, runtime, methodVersion }: BaseServices & BacktestServices,
   query: LeaderboardQuery,
-): Promise<Page<RankedWallet>> {
-  return pageRankings(db, query);
+): Promise<Leaderboard> {
+  const method = query.method ?? (await readLeaderboardMethod(db)) ?? methodVersion;
+  if (!METHOD_VERSIONS.includes(method)) {
+    const message = `must be ${METHOD_VERSIONS.join(" or ")}`;
+    throw new ProblemError(malformed([{ field: "method", message }]));
+  }
+  const page = await pageRankings(db, { ...query, method }, runtime.now());
+  return { ...page, methodVersion: method };
 }
 
-export async function getStats({ db, network }: BaseServices): Promise<Stats> {
+export async function getStats({
+  db,
+  network,
+  methodVersion,
+}: BaseServices & BacktestServices): Promise<Stats> {
   const states = WALLET_STATES.map((state) => `wallets:${state}` as const);
   const grades = LETTER_GRADES.map((grade) => `grade:${grade}` as const);
   const totals = await readCounters(db, ["agents", "agents:without-wallet", ...states, ...grades]);
   const gradeCounts = LETTER_GRADES.map((grade) => [grade, totals[`grade:${grade}`]]);
   return {
     network,
-    methodVersion: METHOD_VERSION,
+    methodVersion,
     agents: totals.agents,
     agentsWithoutWallet: totals["agents:without-wallet"],
     wallets: sum(states.map((state) => totals[state])),

@@ -1,14 +1,17 @@
+import { findListText } from "../../backtest/pipeline/refresh-lists.ts";
 import { pauseGradingRoute, refreshListsRoute, retryJobsRoute } from "../../protocol/admin.ts";
 import {
   getAgentReportRoute,
   getBadgeRoute,
   getLeaderboardRoute,
+  getListRoute,
   getReportRoute,
   getStatsRoute,
   getWalletHistoryRoute,
   getWalletReportRoute,
   requestGradeRoute,
 } from "../../protocol/backtest.ts";
+import { refuse } from "../../protocol/problem.ts";
 import { type App, ok, serve } from "../http/serve.ts";
 import { pauseGrading, refreshLists, retryJobs } from "./admin.ts";
 import { renderBadge } from "./badge.ts";
@@ -27,6 +30,11 @@ const BADGE_HEADERS = {
   "content-type": "image/svg+xml; charset=utf-8",
   "cache-control": "public, max-age=300",
   "content-security-policy": "default-src 'none'",
+};
+
+const LIST_HEADERS = {
+  "content-type": "text/plain; charset=utf-8",
+  "cache-control": "public, max-age=31536000, immutable",
 };
 
 export function serveBacktest(app: App): void {
@@ -54,6 +62,12 @@ export function serveBacktest(app: App): void {
   serve(app, getBadgeRoute, async (services, { params }) => {
     const envelope = await findWalletReport(services, walletKey(params));
     return new Response(renderBadge(envelope, services.network), { headers: BADGE_HEADERS });
+  });
+
+  serve(app, getListRoute, async (services, { params }) => {
+    const text = await findListText(services, params.version);
+    if (text === undefined) refuse("not-found", "This server has used no list with that hash.");
+    return new Response(text, { headers: LIST_HEADERS });
   });
 
   serve(app, pauseGradingRoute, async (services, { body }) =>

@@ -4,6 +4,7 @@ import type { Runtime } from "../../core/runtime.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import type { ListVersion } from "../../protocol/report.ts";
 import { download, tooLarge } from "../sources/download.ts";
+import { listText } from "./kept-lists.ts";
 import type { ListSource } from "./list-source.ts";
 import { type ParsedList, parseList } from "./parse-list.ts";
 
@@ -27,7 +28,7 @@ export function loadList(name: string, bytes: Uint8Array): LoadedList {
   if (bytes.length > MAX_LIST_BYTES) throw unavailable(name, tooLarge(MAX_LIST_BYTES));
   const list = parseList(bytes);
   if ("error" in list) throw unavailable(name, list.error);
-  const version = sha256Hex(list.addresses.join("\n"));
+  const version = sha256Hex(listText(list.addresses));
   return { name, version, addressCount: list.addresses.length, ...list };
 }
 

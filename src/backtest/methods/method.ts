@@ -7,6 +7,7 @@ import type { ContractSources } from "../sources/contracts.ts";
 
 /** All that a method may read about one wallet at one pinned block. */
 export interface MethodInputs extends ContractSources {
+  wallet: Address;
   /** Call it once. */
   readHistory<Decoded>(query: HistoryQuery<Decoded>): Promise<History<Decoded>>;
   /** Reads of the chain. Answers are kept, so a job that is resumed does not pay for them again. */
@@ -30,5 +31,7 @@ export interface Method {
   version: string;
   /** Whether it reads more than sent transactions, where an index is set. */
   usesIndex: boolean;
+  /** What it asks `readHistory` for. */
+  windowSeconds: number;
   grade(inputs: MethodInputs): Promise<MethodResult>;
 }

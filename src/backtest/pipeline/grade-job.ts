@@ -1,39 +1,54 @@
 import { BudgetSpentError } from "../../core/errors.ts";
-import type { Runtime } from "../../core/runtime.ts";
 import { MINUTE_MS } from "../../core/time.ts";
-import { createD1HistoryCache } from "../../jobs/history-cache.ts";
+import { scopeOf } from "../../history/sources/index-choice.ts";
+import { type HistorySetup, historySourcesFor, pinBlock } from "../../jobs/history-sources.ts";
 import { publicCause } from "../../jobs/public-cause.ts";
 import type { JobHandler } from "../../jobs/types.ts";
-import type { ChainId } from "../../protocol/chains.ts";
-import { blockHeader } from "../../rpc/requests.ts";
+import type { Scope } from "../../protocol/actions.ts";
+import { BASE, type ChainId } from "../../protocol/chains.ts";
 import { readCounters } from "../../storage/counters.ts";
-import type { Database } from "../../storage/database.ts";
 import { isSwitchedOn } from "../../storage/switches.ts";
+import { openMirror } from "../../venues/mirror.ts";
 import { type GradingSources, gradeWallet } from "../grade-wallet.ts";
 import { FACT_CHANGES, recordGivingUp } from "./store/due.ts";
 import { createD1ContractCache, createD1FactCache } from "./store/fact-caches.ts";
 import { openStoredLists } from "./store/lists.ts";
 import { saveGrading } from "./store/save-grading.ts";
-import { basisOf } from "./sweep-rules.ts";
 
 /** With its back-off, about half an hour of trying. */
 const MAX_ATTEMPTS = 8;
 const PAUSED_WAIT_MS = 10 * MINUTE_MS;
 
-export interface Grader extends Pick<GradingSources, "checkVerification" | "network"> {
-  db: Database;
-  runtime: Runtime;
+/** What a server grades with. */
+export interface Grader extends HistorySetup, Pick<GradingSources, "method" | "checkVerification"> {
   listNames: readonly string[];
-  hintsFor(chainId: ChainId): GradingSources["hints"];
+  /** A fork is of one chain, so Ethereum is always quoted on its own endpoints. */
+  baseMirrorUrl?: string | undefined;
+}
+
+export function scopeOn(grader: Pick<Grader, "method" | "indexFor">, chainId: ChainId): Scope {
+  return grader.method.usesIndex ? scopeOf(grader.indexFor(chainId)) : "sent";
+}
+
+/** What changes every report on a chain at once. With no list, one of the checks has no score. */
+export function basisOn(
+  grader: Pick<Grader, "method" | "indexFor" | "listNames">,
+  chainId: ChainId,
+) {
+  const { method, listNames } = grader;
+  const scope = method.usesIndex ? ` in scope ${scopeOn(grader, chainId)}` : "";
+  return `${method.version}${scope}${listNames.length > 0 ? "" : " without lists"}`;
 }
 
 /** Grades one wallet. The caches are its checkpoint, so each turn goes on where the last stopped. */
 export function createGradeHandler(grader: Grader): JobHandler {
-  const { db, runtime, listNames, checkVerification, network } = grader;
+  const { db, runtime, listNames, baseMirrorUrl } = grader;
   return {
     maxAttempts: MAX_ATTEMPTS,
     onGiveUp: (subject, error) => recordGivingUp(db, subject, publicCause(error), runtime.now()),
-    async run({ chainId, address, reader, remember, reportProgress }) {
+
+    async run(turn) {
+      const { chainId, address: wallet } = turn;
       if (await isSwitchedOn(db, "grading-paused")) {
         throw new BudgetSpentError("The operator has paused grading.", PAUSED_WAIT_MS);
       }
@@ -42,26 +57,28 @@ export function createGradeHandler(grader: Grader): JobHandler {
       // Before any call is spent, since a list that never loaded blocks the report anyway.
       await lists.versions();
 
-      const pinned = await remember(() => reader.read(blockHeader("finalized")));
       const sources = {
-        reader,
-        historyCache: createD1HistoryCache(db, runtime),
-        hints: grader.hintsFor(chainId),
+        ...grader,
+        ...historySourcesFor(grader, turn),
+        mirror:
+          chainId === BASE && baseMirrorUrl
+            ? openMirror(runtime, chainId, baseMirrorUrl)
+            : undefined,
         factCache: createD1FactCache(db),
         contracts: createD1ContractCache(db, runtime),
-        checkVerification,
         lists,
-        network,
-        runtime,
-        onProgress: reportProgress,
       };
-      const grading = await gradeWallet(sources, { chainId, wallet: address, pinned });
+      const grading = await gradeWallet(sources, {
+        chainId,
+        wallet,
+        ...(await pinBlock(grader, turn)),
+      });
 
-      const basis = basisOf(listNames.length);
+      const basis = basisOn(grader, chainId);
       const outcome = await saveGrading(db, { grading, basis, factChanges, nowMs: runtime.now() });
       runtime.log("info", "graded", {
         chainId,
-        wallet: address,
+        wallet,
         outcome,
         reportHash: grading.envelope.reportHash,
       });

@@ -1,14 +1,16 @@
 import { describeError, UnavailableError } from "../../core/errors.ts";
-import { sha256Hex } from "../../core/hash.ts";
+import { type Hex, sha256Hex } from "../../core/hash.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { counted } from "../../core/text.ts";
 import { HOUR_MS, isoTime } from "../../core/time.ts";
 import type { CronTask } from "../../jobs/types.ts";
 import type { HealthPart } from "../../protocol/health.ts";
+import type { BlobStore } from "../../storage/blob-store.ts";
 import type { Database } from "../../storage/database.ts";
+import { keepList, listText, readKeptList } from "../lists/kept-lists.ts";
 import type { ListSource } from "../lists/list-source.ts";
 import { downloadList } from "../lists/load-list.ts";
-import { type ListRow, readLists } from "./store/lists.ts";
+import { type ListRow, readListAddresses, readLists } from "./store/lists.ts";
 import { recordListError, removeList, replaceList } from "./store/replace-list.ts";
 
 const REFRESH_EVERY_MS = 6 * HOUR_MS;
@@ -16,6 +18,7 @@ const STALE_AFTER_MS = 48 * HOUR_MS;
 
 export interface ListKeeper {
   db: Database;
+  blobs: BlobStore;
   runtime: Runtime;
   sources: readonly ListSource[];
 }
@@ -31,6 +34,7 @@ export function refreshListsTask(keeper: ListKeeper, maxAgeMs = REFRESH_EVERY_MS
       for (const { name } of rows.filter(
         (row) => !sources.some((source) => source.name === row.name),
       )) {
+        await keepStoredList(keeper, name);
         await removeList(db, name, runtime.now());
       }
       for (const source of sources) {
@@ -48,9 +52,12 @@ function isFresh(row: ListRow | undefined, source: ListSource, sinceMs: number):
 }
 
 /** A list that cannot be had keeps its last good copy. */
-async function refreshList({ db, runtime }: ListKeeper, source: ListSource): Promise<void> {
+async function refreshList(keeper: ListKeeper, source: ListSource): Promise<void> {
+  const { db, blobs, runtime } = keeper;
   try {
     const list = await downloadList(runtime, source);
+    await keepStoredList(keeper, source.name);
+    await keepList(blobs, list.addresses);
     await replaceList(db, { ...list, locationHash: sha256Hex(source.location) }, runtime.now());
     const { name, addressCount, badRowCount } = list;
     runtime.log("info", "list-refreshed", { name, addressCount, badRowCount });
@@ -59,6 +66,22 @@ async function refreshList({ db, runtime }: ListKeeper, source: ListSource): Pro
     runtime.log("warn", "list-failed", { name: source.name, error: describeError(error) });
     await recordListError(db, source.name, error.message);
   }
+}
+
+/** An earlier release kept a list only in D1, where its next version replaces it. */
+async function keepStoredList({ db, blobs }: ListKeeper, name: string): Promise<void> {
+  const version = (await readLists(db)).find((row) => row.name === name)?.version;
+  if (version && (await readKeptList(blobs, version)) === undefined) {
+    await keepList(blobs, await readListAddresses(db, version));
+  }
+}
+
+/** The text of any version of a list that this server has used. */
+export async function findListText({ db, blobs }: Pick<ListKeeper, "db" | "blobs">, version: Hex) {
+  return (
+    (await readKeptList(blobs, version)) ??
+    (listText(await readListAddresses(db, version)) || undefined)
+  );
 }
 
 export async function listHealth({ db, runtime, sources }: ListKeeper): Promise<HealthPart[]> {

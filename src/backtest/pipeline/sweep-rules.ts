@@ -1,6 +1,5 @@
 import { DAY_MS } from "../../core/time.ts";
 import type { Address } from "../../protocol/address.ts";
-import { METHOD_VERSION } from "../methods/tr-1.0/constants.ts";
 import type { WalletRow } from "./store/wallets.ts";
 
 /** Anyone can ask for any address, so following them all for ever would have no bound. */
@@ -9,13 +8,11 @@ const FOLLOW_REQUESTS_FOR_MS = 30 * DAY_MS;
 /** The Census's wallets that are graded unasked: every agent's, or just these. */
 export type CensusScope = "all" | readonly Address[];
 
-/** What changes every report at once. With no list, one of the checks has no score. */
-export function basisOf(listCount: number): string {
-  return listCount > 0 ? METHOD_VERSION : `${METHOD_VERSION} without lists`;
-}
-
 /** Whether the sweep keeps a wallet's report current. */
-export function followedUnder(scope: CensusScope, nowMs: number): (wallet: WalletRow) => boolean {
+export function followedUnder(
+  scope: CensusScope,
+  nowMs: number,
+): (wallet: Pick<WalletRow, "address" | "agentCount" | "requestedAt">) => boolean {
   const watched = new Set(scope === "all" ? [] : scope);
   return (wallet) =>
     (scope === "all" && wallet.agentCount > 0) ||

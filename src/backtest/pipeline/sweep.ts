@@ -3,12 +3,15 @@ import { findChangedWallets } from "../../history/changed-wallets.ts";
 import { queueBacklog } from "../../jobs/request-job.ts";
 import type { CronTask, JobQueues } from "../../jobs/types.ts";
 import { CHAINS, type ChainId } from "../../protocol/chains.ts";
+import { readFinalized } from "../../rpc/finalized.ts";
 import type { BlockRef, ChainReader, OpenReader } from "../../rpc/reader.ts";
-import { blockHeader } from "../../rpc/requests.ts";
 import { readCounters } from "../../storage/counters.ts";
 import { commit } from "../../storage/database.ts";
 import { readStorage } from "../../storage/storage.ts";
 import { isSwitchedOn } from "../../storage/switches.ts";
+import { gradeIdleWallets } from "./grade-idle.ts";
+import { basisOn, type Grader, scopeOn } from "./grade-job.ts";
+import { scanIfDue } from "./scan-index.ts";
 import { findDueWallets, markWalletsDue, stopFollowing } from "./store/due.ts";
 import { findPagesToSweep, markPageSwept, readPage } from "./store/pages.ts";
 import type { WalletRow } from "./store/wallets.ts";
@@ -21,18 +24,19 @@ const PAGES_PER_RUN = 40;
 
 /** Room for a whole page at one call a wallet, even on the slowest endpoints. */
 const SWEEP_ALLOWANCE = { lane: "backlog", maxCalls: 1500, maxMs: 12 * MINUTE_MS } as const;
+const IDLE_ALLOWANCE = { lane: "backlog", maxCalls: 200, maxMs: 3 * MINUTE_MS } as const;
 const LAST_PAGE_STARTS_BY_CALLS = 900;
 
 export interface Sweeper {
   queues: JobQueues;
   openReader: OpenReader;
-  basis: string;
+  grader: Grader;
   readScope(): Promise<CensusScope>;
 }
 
 /** Sends due wallets to the backlog queue. */
 export function dispatchTask(
-  { queues, readScope }: Sweeper,
+  { queues, readScope, grader, openReader }: Sweeper,
   chainIds: readonly ChainId[],
 ): CronTask {
   const { db, runtime } = queues;
@@ -43,15 +47,26 @@ export function dispatchTask(
       if ((await isSwitchedOn(db, "grading-paused")) || (await readStorage(db)).isNearlyFull)
         return "done";
       const room = MAX_BACKLOG_JOBS - (await readCounters(db, ["jobs:backlog"]))["jobs:backlog"];
-      if (room <= 0) return "done";
+      // New wallets are cheaper to look at in large groups.
+      if (room < MAX_BACKLOG_JOBS / 2) return "done";
 
       const scope = await readScope();
       const isFollowed = followedUnder(scope, runtime.now());
       const due = await findDueWallets(db, chainIds, scope, room, runtime.now());
       const dropped = due.filter((wallet) => !isFollowed(wallet));
       if (dropped.length > 0) await stopFollowing(db, idsOf(dropped));
-      const subjects = due
-        .filter(isFollowed)
+      const followed = due.filter(isFollowed);
+      const graded = new Set<number>();
+      const neverGraded = followed.filter(
+        ({ dueAt, reportId }) => dueAt === 0 && reportId === null,
+      );
+      for (const [chainId, rows] of Map.groupBy(neverGraded, (wallet) => wallet.chainId)) {
+        const reader = openReader(chainId, IDLE_ALLOWANCE);
+        for (const id of await gradeIdleWallets(grader, reader, chainId, rows)) graded.add(id);
+      }
+
+      const subjects = followed
+        .filter(({ id }) => !graded.has(id))
         .map(({ chainId, address }) => ({ kind: "grade" as const, chainId, address }));
       await queueBacklog(queues, subjects);
       return "done";
@@ -59,20 +74,35 @@ export function dispatchTask(
   };
 }
 
-/** Looks at every followed wallet once a day, and marks as due those whose report may have changed. */
+/**
+ * Scans the index each hour and every followed wallet's nonce each day, and marks as due those
+ * whose report may have changed.
+ */
 export function sweepTask(sweeper: Sweeper, chainId: ChainId): CronTask {
-  const { db, runtime } = sweeper.queues;
+  const { grader } = sweeper;
+  const { db, runtime } = grader;
   return {
     name: `sweep:${CHAINS[chainId].name}`,
     everyMs: 0,
     async run() {
       const startedAt = runtime.now();
-      const pages = await findPagesToSweep(db, chainId, startedAt - DAY_MS);
-      if (pages.length === 0 || (await isSwitchedOn(db, "grading-paused"))) return "done";
+      if (await isSwitchedOn(db, "grading-paused")) return "done";
 
       const reader = sweeper.openReader(chainId, SWEEP_ALLOWANCE);
-      const pinned = await reader.read(blockHeader("finalized"));
       const isFollowed = followedUnder(await sweeper.readScope(), startedAt);
+
+      // A nonce shows sent transactions alone, so a check is no newer than the index's last scan.
+      const hasIndex = scopeOn(grader, chainId) !== "sent";
+      const scan = hasIndex ? await scanIfDue({ grader, chainId, reader, isFollowed }) : undefined;
+      if (hasIndex && scan === undefined) return "more";
+
+      const pages = await findPagesToSweep(db, chainId, startedAt - DAY_MS);
+      if (pages.length === 0) return "done";
+      const pinned = await readFinalized(reader, { nowMs: startedAt, network: grader.network });
+      const check = {
+        checkedAt: scan?.startedAt ?? startedAt,
+        checkedBlock: scan?.toBlock ?? pinned.number,
+      };
       for (const page of pages.slice(0, PAGES_PER_RUN)) {
         if (reader.cost().calls > LAST_PAGE_STARTS_BY_CALLS) break;
         const wallets = await readPage(db, chainId, page);
@@ -81,12 +111,12 @@ export function sweepTask(sweeper: Sweeper, chainId: ChainId): CronTask {
           reader,
           pinned,
           wallets.filter(isFollowed),
-          sweeper.basis,
+          basisOn(grader, chainId),
         );
         await commit(db, [
           stopFollowing(db, idsOf(dropped)),
           markWalletsDue(db, idsOf(changed), startedAt),
-          markPageSwept(db, { chainId, page, checkedAt: startedAt, checkedBlock: pinned.number }),
+          markPageSwept(db, { chainId, page, ...check }),
         ]);
       }
       return "done";

@@ -13,9 +13,13 @@ export interface ChangedFact {
   now: string;
 }
 
-const usedLists = (report: Report) => report.checks.counterparties.score !== null;
+// Reports of tr-1.0 have no `outsideFacts`, and show the same in their findings.
+const usedLists = ({ outsideFacts, checks }: Report) =>
+  outsideFacts?.usedLists ?? checks.counterparties.score !== null;
 
-function listMatchesIn({ checks }: Report): Map<Address, string[]> {
+function listMatchesIn({ outsideFacts, checks }: Report): Map<Address, string[]> {
+  if (outsideFacts)
+    return new Map(outsideFacts.listed.map(({ address, lists }) => [address, lists]));
   const listedSpenders = checks.approvals.findings.filter(({ lists }) => lists.length > 0);
   return new Map([
     ...listedSpenders.map(({ spender, lists }) => [spender, lists] as const),
@@ -23,7 +27,9 @@ function listMatchesIn({ checks }: Report): Map<Address, string[]> {
   ]);
 }
 
-function verificationIn({ checks }: Report): Map<Address, boolean> {
+function verificationIn({ outsideFacts, checks }: Report): Map<Address, boolean> {
+  if (outsideFacts)
+    return new Map(outsideFacts.contracts.map(({ address, verified }) => [address, verified]));
   const contracts = checks.approvals.findings.filter(({ spenderKind }) =>
     spenderKind.endsWith("-contract"),
   );
@@ -46,7 +52,8 @@ export function withRecordedFacts(sources: GradingSources, report: Report): Grad
 
 function recordedLists(today: AddressLists, report: Report): AddressLists {
   const recorded = listMatchesIn(report);
-  const isWhole = report.checks.counterparties.findingsOmitted === 0;
+  const isWhole =
+    (report.outsideFacts?.listedOmitted ?? report.checks.counterparties.findingsOmitted) === 0;
   // A report names only the lists that matched. Grading asks no more than whether there were any.
   const unnamed = { name: "recorded", version: report.txDigest, addressCount: 0, badRowCount: 0 };
   return {

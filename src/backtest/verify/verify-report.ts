@@ -1,8 +1,10 @@
 import type * as z from "zod";
 import type { Difference } from "../../core/differences.ts";
+import { defined } from "../../core/errors.ts";
 import { counted, shorten } from "../../core/text.ts";
 import { type Envelope, envelopeSchema, reportSchema } from "../../protocol/report.ts";
-import { METHOD_VERSION } from "../methods/tr-1.0/constants.ts";
+import { findMethod, METHOD_VERSIONS } from "../methods/index.ts";
+import type { Method } from "../methods/method.ts";
 import type { Claim } from "./read-claim.ts";
 import type { ChangedFact } from "./recorded-facts.ts";
 import type { Regrade } from "./regrade.ts";
@@ -35,7 +37,7 @@ const verifiableSchema = envelopeSchema.pick({
 export type Verifiable = Pick<Envelope, "reportHash" | "window" | "report" | "attestation">;
 
 export interface VerifierSources {
-  regrade(envelope: Verifiable): Promise<Regrade>;
+  regrade(envelope: Verifiable, method: Method): Promise<Regrade>;
   checkAttestation(envelope: Verifiable): Promise<Step>;
 }
 
@@ -53,7 +55,10 @@ export async function verifyReport(sources: VerifierSources, claim: Claim): Prom
   }
   // Not zod's copy, which would drop a field that someone added.
   const envelope = claim.envelope as Verifiable;
-  const result = await sources.regrade(envelope);
+  const result = await sources.regrade(
+    envelope,
+    defined(findMethod(envelope.report.methodVersion)),
+  );
   const attestation = await sources.checkAttestation(envelope);
   const { differences, changedFacts } = result;
   return {
@@ -65,9 +70,9 @@ export async function verifyReport(sources: VerifierSources, claim: Claim): Prom
 
 function findMalformation({ envelope }: Claim): string | undefined {
   const { methodVersion } = envelope.report;
-  if (methodVersion !== METHOD_VERSION) {
+  if (findMethod(methodVersion) === undefined) {
     const named = shorten(JSON.stringify(methodVersion ?? null), 40);
-    return `report.methodVersion is ${named}, and this release can regrade only ${METHOD_VERSION}.`;
+    return `report.methodVersion is ${named}, and this release can regrade only ${METHOD_VERSIONS.join(" and ")}.`;
   }
   const issues = verifiableSchema.safeParse(envelope).error?.issues;
   const fields = issues?.slice(0, 5).map(({ path, message }) => `${path.join(".")} (${message})`);

@@ -31,6 +31,35 @@ export async function syncProviders(
   const fromBlock = saved?.position ?? (startBlock || (await findFirstBlock(reader, head)));
   if (fromBlock === undefined || fromBlock > head) return "done";
 
+  return readProviders(db, reader, { name, fromBlock, head });
+}
+
+/**
+ * Reads the next part of what `syncProviders` has passed, and starts again at the end. An endpoint
+ * can answer `eth_getLogs` with an empty list and no error, and nothing shows that it did.
+ */
+export async function rereadProviders(
+  db: Database,
+  reader: ChainReader,
+  startBlock: number,
+): Promise<void> {
+  const synced = await readCursor(db, acpCursorName(startBlock));
+  const isCaughtUp = synced !== undefined && synced.position > synced.blockNumber;
+  if (!isCaughtUp) return;
+
+  const name = `${acpCursorName(startBlock)}:again`;
+  const saved = await readCursor(db, name);
+  const isMidway = saved !== undefined && saved.position <= saved.blockNumber;
+  const head = isMidway ? saved.blockNumber : synced.blockNumber;
+  const fromBlock = isMidway ? saved.position : startBlock || (await findFirstBlock(reader, head));
+  if (fromBlock !== undefined) await readProviders(db, reader, { name, fromBlock, head });
+}
+
+async function readProviders(
+  db: Database,
+  reader: ChainReader,
+  { name, fromBlock, head }: { name: string; fromBlock: number; head: number },
+): Promise<"done" | "more"> {
   const toBlock = Math.min(head, fromBlock + BLOCKS_PER_RUN - 1);
   const providers = new Map<Address, AgentRow>();
   let position = fromBlock;

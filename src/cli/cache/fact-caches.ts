@@ -1,10 +1,8 @@
 import type { ContractCache, ContractFact, FactCache } from "../../backtest/ports.ts";
 import { sha256Hex } from "../../core/hash.ts";
-import { createJsonStore, type JsonStoreOptions } from "./json-store.ts";
+import { type CachePlace, createJsonStore } from "./json-store.ts";
 
-type Place = Omit<JsonStoreOptions, "version">;
-
-export function createFileFactCache(place: Place): FactCache {
+export function createFileFactCache(place: CachePlace): FactCache {
   const store = createJsonStore<string>({ ...place, version: 1 });
   return {
     get: (chainId, wallet) => store.read(`facts/${chainId}/${wallet}`),
@@ -13,7 +11,7 @@ export function createFileFactCache(place: Place): FactCache {
 }
 
 /** `informants` are the servers that the facts come from, so that one never answers for another. */
-export function createFileContractCache(place: Place, informants: string[]): ContractCache {
+export function createFileContractCache(place: CachePlace, informants: string[]): ContractCache {
   const store = createJsonStore<ContractFact>({ ...place, version: 1 });
   const prefix = `contracts/${sha256Hex(informants.join(" ")).slice(2, 18)}`;
   return {

@@ -1,20 +1,64 @@
-import { HISTORY_CACHE_VERSION, type HistoryCache, type WalletKey } from "../../history/cache.ts";
-import type { CachedHistory } from "../../history/knowledge.ts";
-import { createJsonStore, type JsonStoreOptions } from "./json-store.ts";
+import { readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { describeError } from "../../core/errors.ts";
+import {
+  CHECKPOINT_VERSION,
+  type Checkpoint,
+  type CheckpointStore,
+  upgradeCheckpoint,
+  type WalletKey,
+} from "../../history/checkpoint.ts";
+import { oldestPageKey, PAGES_PREFIX } from "../../history/pages.ts";
+import { type BlobStore, createMemoryBlobStore } from "../../storage/blob-store.ts";
+import { type CachePlace, createJsonStore, replaceFile } from "./json-store.ts";
 
-/** One file for each wallet, under `folder`. */
-export function createFileHistoryCache(
-  folder: string,
-  onWarning?: JsonStoreOptions["onWarning"],
-): HistoryCache {
-  const store = createJsonStore<CachedHistory>({
-    folder,
-    version: HISTORY_CACHE_VERSION,
-    onWarning,
+const checkpointKey = ({ chainId, wallet }: WalletKey) => `history/${chainId}/${wallet}`;
+
+/** One file for each wallet. */
+export function createFileCheckpoints(place: CachePlace): CheckpointStore {
+  const store = createJsonStore<Checkpoint>({
+    ...place,
+    version: CHECKPOINT_VERSION,
+    upgrade: upgradeCheckpoint,
   });
-  const keyOf = ({ chainId, wallet }: WalletKey) => `history/${chainId}/${wallet}`;
   return {
-    load: (key) => store.read(keyOf(key)),
-    update: async (key, change) => store.write(keyOf(key), change(await store.read(keyOf(key)))),
+    load: (key) => store.read(checkpointKey(key)),
+    async update(key, change) {
+      await store.write(checkpointKey(key), change(await store.read(checkpointKey(key))));
+    },
   };
+}
+
+/** One file for each blob. A cache never fails the work, so what cannot be written stays in memory. */
+export function createFileBlobStore({ folder, onWarning }: CachePlace): BlobStore {
+  const unwritten = createMemoryBlobStore();
+  const pathOf = (key: string) => join(folder, `${key}.gz`);
+  let hasWarned = false;
+  return {
+    get: (key) => readFile(pathOf(key)).catch(() => unwritten.get(key)),
+    async put(key, bytes) {
+      try {
+        await replaceFile(pathOf(key), bytes);
+      } catch (error) {
+        if (!hasWarned)
+          onWarning?.(`Evidence cannot be kept in ${folder}: ${describeError(error)}`);
+        hasWarned = true;
+        await unwritten.put(key, bytes);
+      }
+    },
+    delete: (key) => rm(pathOf(key), { force: true }).catch(() => {}),
+  };
+}
+
+/** Deletes the days of evidence that no window reaches any more. */
+export async function deleteOldEvidence(folder: string, nowMs: number): Promise<void> {
+  const days = await readdir(join(folder, PAGES_PREFIX)).catch(() => []);
+  const old = days.map((day) => PAGES_PREFIX + day).filter((key) => key < oldestPageKey(nowMs));
+  await Promise.allSettled(old.map((key) => rm(join(folder, key), { recursive: true })));
+}
+
+/** Makes the next grade of a wallet read the chain afresh. */
+export async function forgetWallet(folder: string, key: WalletKey): Promise<void> {
+  const files = [checkpointKey(key), `facts/${key.chainId}/${key.wallet}`];
+  await Promise.allSettled(files.map((file) => rm(join(folder, `${file}.json`))));
 }

@@ -12,18 +12,24 @@ export interface JsonStore<T> {
   write(key: string, value: T): Promise<void>;
 }
 
-export interface JsonStoreOptions {
+export interface CachePlace {
   folder: string;
-  /** Raise it when the values' shape changes. */
-  version: number;
   /** Hears of a damaged file, or one that cannot be written. A cache never fails the work. */
   onWarning?: ((message: string) => void) | undefined;
+}
+
+export interface JsonStoreOptions<T> extends CachePlace {
+  /** Raise it when the values' shape changes. */
+  version: number;
+  /** Reads a value of another version. Without it, those are ignored. */
+  upgrade?(version: number, value: unknown): T | undefined;
 }
 
 const fileSchema = z.object({ version: z.int(), sha256: z.string(), value: z.unknown() });
 
 /** Safe for several processes at once: a file is replaced whole, and the last writer wins. */
-export function createJsonStore<T>({ folder, version, onWarning }: JsonStoreOptions): JsonStore<T> {
+export function createJsonStore<T>(options: JsonStoreOptions<T>): JsonStore<T> {
+  const { folder, version, upgrade, onWarning } = options;
   const warned = new Set<string>();
   function warnOnce(subject: string, message: string): void {
     if (!warned.has(subject)) onWarning?.(message);
@@ -42,8 +48,10 @@ export function createJsonStore<T>({ folder, version, onWarning }: JsonStoreOpti
       const text = await readFile(path, "utf8").catch(() => undefined);
       if (text === undefined) return undefined;
       const file = parseFile(text);
+      if (file?.sha256 === checksum(key, file?.value)) {
+        return file.version === version ? (file.value as T) : upgrade?.(file.version, file.value);
+      }
       if (file && file.version !== version) return undefined;
-      if (file?.sha256 === checksum(key, file?.value)) return file.value as T;
       warnOnce(path, `The cache file ${path} is damaged, so it is ignored.`);
       return undefined;
     },
@@ -66,11 +74,11 @@ function parseFile(text: string): z.infer<typeof fileSchema> | undefined {
   }
 }
 
-async function replaceFile(path: string, text: string): Promise<void> {
+export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
-    await writeFile(draft, text);
+    await writeFile(draft, content);
     await rename(draft, path);
   } finally {
     await rm(draft, { force: true });

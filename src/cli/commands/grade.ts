@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import * as z from "zod";
-import { gradeWallet } from "../../backtest/grade-wallet.ts";
+import { gradeNow } from "../../backtest/grade-wallet.ts";
 import { type AddressInput, addressInput } from "../../protocol/address.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import { evaluateGate } from "../../protocol/gate.ts";
@@ -11,23 +11,21 @@ import {
   LETTER_GRADES,
   type LetterGrade,
 } from "../../protocol/report.ts";
-import { blockHeader } from "../../rpc/requests.ts";
 import { EXIT, type Io, print, printJson, warn } from "../io.ts";
 import { parsedBy } from "../options/parsers.ts";
 import {
   addChainFlags,
   addFactFlags,
-  type ChainFlags,
   chainOption,
   chooseChain,
-  type FactFlags,
+  methodOption,
 } from "../options/sources.ts";
 import { withProgress } from "../progress.ts";
-import { openGrading } from "../report/open-grading.ts";
+import { type GradingFlags, openGrading } from "../report/open-grading.ts";
 import { renderReport } from "../report/render-report.ts";
 import { painterFor } from "../report/style.ts";
 
-interface GradeFlags extends ChainFlags, FactFlags {
+interface GradeFlags extends GradingFlags {
   chain?: ChainId;
   json?: boolean;
   minGrade?: LetterGrade;
@@ -74,7 +72,8 @@ export function addGradeCommand(program: Command, io: Io): void {
       "the wallet, bare or as base:0x… or eip155:1:0x…",
       parsedBy(addressInput),
     )
-    .addOption(chainOption());
+    .addOption(chainOption())
+    .addOption(methodOption());
   addFactFlags(addChainFlags(command))
     .option("--json", "print the report's envelope")
     .option("--min-grade <grade>", "gate: the worst grade that passes", parseGrade)
@@ -94,10 +93,9 @@ export function addGradeCommand(program: Command, io: Io): void {
 async function grade(io: Io, input: AddressInput, flags: GradeFlags): Promise<void> {
   const chainId = chooseChain(input, flags.chain);
   const sources = await openGrading(io, chainId, flags);
-  const { envelope } = await withProgress(io, async (onProgress) => {
-    const pinned = await sources.reader.read(blockHeader("finalized"));
-    return gradeWallet({ ...sources, onProgress }, { chainId, wallet: input.address, pinned });
-  });
+  const { envelope } = await withProgress(io, (onProgress) =>
+    gradeNow({ ...sources, onProgress }, { chainId, wallet: input.address }),
+  );
   if (flags.json) printJson(io, envelope);
   else print(io, renderReport(envelope, painterFor(io)));
   applyGate(io, envelope, flags);

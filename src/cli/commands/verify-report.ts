@@ -1,11 +1,18 @@
 import { type Command, Option } from "commander";
+import { isUrl } from "../../backtest/lists/list-source.ts";
 import { regrade } from "../../backtest/verify/regrade.ts";
 import {
   type VerifierSources,
   verifyHash,
   verifyReport,
 } from "../../backtest/verify/verify-report.ts";
-import { EXIT, type Io, print, printJson } from "../io.ts";
+import { scopeOf } from "../../history/sources/index-choice.ts";
+import type { Scope } from "../../protocol/actions.ts";
+import type { Envelope } from "../../protocol/report.ts";
+import { forgetWallet } from "../cache/history-cache.ts";
+import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
+import { chooseIndex, openChain } from "../open-chain.ts";
+import { parseUrl } from "../options/parsers.ts";
 import {
   addChainFlags,
   addFactFlags,
@@ -21,9 +28,12 @@ import {
 import { loadClaim } from "../report/load-claim.ts";
 import { openGrading } from "../report/open-grading.ts";
 import { renderVerification } from "../report/render-verification.ts";
+import { loadReportLists } from "../report/report-lists.ts";
 import { painterFor } from "../report/style.ts";
 
 interface VerifyFlags extends ChainFlags, FactFlags, AttestationFlags {
+  /** True when the flag names no server. */
+  reportLists?: string | true;
   offline?: boolean;
   json?: boolean;
 }
@@ -32,6 +42,7 @@ const HELP = `
 Examples:
   trackrecord verify report report.json --rpc $ARCHIVE_URL
   trackrecord verify report $SERVER/v1/wallets/base/$WALLET --attester $OPERATOR
+  trackrecord verify report $SERVER/v1/reports/$HASH --report-lists
   trackrecord verify report report.json --offline
 
 Exit codes: 0 verified, 1 did not verify or could not finish, 2 bad usage.`;
@@ -42,6 +53,14 @@ export function addVerifyReportCommand(verify: Command, io: Io): void {
     .description("recompute a report from the chain, and check its hash and attestation")
     .argument("<file|url>", "a report envelope, from `grade --json` or a server");
   addAttestationFlags(addFactFlags(addChainFlags(command)))
+    .addOption(
+      new Option(
+        "--report-lists [server]",
+        "use the versions of the lists that the report used, from the cache or its server",
+      )
+        .argParser(parseUrl)
+        .conflicts("list"),
+    )
     .addOption(new Option("--offline", "check the hash alone").conflicts("attester"))
     .option("--json", "print the outcome as JSON")
     .addHelpText("after", HELP)
@@ -52,18 +71,61 @@ async function run(io: Io, location: string, flags: VerifyFlags): Promise<void> 
   const claim = await loadClaim(io, location);
   const verification = flags.offline
     ? verifyHash(claim)
-    : await verifyReport(sourcesFor(io, flags), claim);
+    : await verifyReport(sourcesFor(io, location, flags), claim);
   if (flags.json) printJson(io, verification);
   else print(io, renderVerification(verification, painterFor(io)));
   if (!verification.ok) io.exitCode = EXIT.failed;
 }
 
-function sourcesFor(io: Io, flags: VerifyFlags): VerifierSources {
+function sourcesFor(io: Io, location: string, flags: VerifyFlags): VerifierSources {
   return {
-    async regrade(envelope) {
-      const sources = await openGrading(io, envelope.report.chainId, flags);
-      return withProgress(io, (onProgress) => regrade({ ...sources, onProgress }, envelope));
+    async regrade(envelope, method) {
+      const { chainId, wallet } = envelope.report;
+      const chain = openChain(io, chainId, flags);
+      const server = serverOf(location, flags.reportLists);
+      const lists =
+        flags.reportLists && (await loadReportLists(io, envelope, { ...chain, server }));
+      const index = indexFor(envelope.report.scope, flags, chain.network);
+
+      // What an earlier grade cached may be the very answers that are in doubt.
+      const sources = await openGrading(
+        io,
+        chainId,
+        { ...flags, method, index, cache: false },
+        lists || undefined,
+      );
+      const result = await withProgress(io, (onProgress) =>
+        regrade({ ...sources, onProgress }, envelope),
+      );
+      if (result.outcome === "different" && chain.place) {
+        await forgetWallet(chain.place.folder, { chainId, wallet });
+      }
+      if (lists)
+        warn(
+          io,
+          "The lists are those that the envelope names. Nothing on chain says that they were true.",
+        );
+      return result;
     },
     checkAttestation: (envelope) => checkAttestation(io, envelope, flags),
   };
+}
+
+function serverOf(location: string, flag: VerifyFlags["reportLists"]): string | undefined {
+  if (typeof flag === "string") return flag;
+  return isUrl(location) ? new URL(location).origin : undefined;
+}
+
+/** A report is graded again in its own scope, whatever the flags would choose. */
+function indexFor(
+  scope: Scope | undefined,
+  flags: VerifyFlags,
+  network: Envelope["network"],
+): string {
+  if (scope !== "all") return scope === "logs" ? "rpc" : "none";
+  const index = flags.index ?? (network === "mainnet" ? "public" : "none");
+  if (scopeOf(chooseIndex({ index })) === "all") return index;
+  throw new UsageError(
+    "The report's scope is all, so it needs a portal. Give --index public, or --index with a portal's URL.",
+  );
 }

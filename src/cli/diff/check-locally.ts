@@ -8,9 +8,9 @@ import { hasEnoughActivity, type Snapshot } from "../../diff/snapshot.ts";
 import type { Address } from "../../protocol/address.ts";
 import { BASE } from "../../protocol/chains.ts";
 import type { Diff } from "../../protocol/diff.ts";
-import { blockHeader } from "../../rpc/requests.ts";
+import { readFinalized } from "../../rpc/finalized.ts";
 import { type Io, warn } from "../io.ts";
-import { openChain } from "../open-chain.ts";
+import { confirmNetwork, openChain } from "../open-chain.ts";
 import type { ChainFlags } from "../options/sources.ts";
 import { withProgress } from "../progress.ts";
 import { createBaseline, readBaseline } from "./baseline-file.ts";
@@ -20,7 +20,8 @@ export interface LocalFlags extends ChainFlags {
 }
 
 export async function checkLocally(io: Io, address: Address, flags: LocalFlags): Promise<Diff> {
-  const { reader, historyCache: cache, hints, network } = openChain(io, BASE, flags);
+  const sources = openChain(io, BASE, flags);
+  const { reader, network } = sources;
   // Not in the cache, which people delete freely: a baseline cannot be read again.
   const userData = io.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
   const folder = join(flags.baselines ?? join(userData, "trackrecord", "baselines"), network);
@@ -30,8 +31,9 @@ export async function checkLocally(io: Io, address: Address, flags: LocalFlags):
   const check = { address, checkedAt: io.runtime.now() };
   try {
     const snapshot = await withProgress(io, async (onProgress) => {
-      const pinned = await reader.read(blockHeader("finalized"));
-      return readSnapshot({ reader, cache, hints, onProgress }, address, pinned);
+      const clock = { nowMs: io.runtime.now(), network: await confirmNetwork(sources, BASE) };
+      const pinned = await readFinalized(reader, clock);
+      return readSnapshot({ ...sources, onProgress }, address, pinned);
     });
     const reading = await withBaseline(join(folder, `${address}.json`), snapshot);
     return describeCheck({ ...check, ...reading });

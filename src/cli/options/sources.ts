@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import * as z from "zod";
 import { type ListSource, parseListSource } from "../../backtest/lists/list-source.ts";
+import { DEFAULT_METHOD, METHOD_VERSIONS, methodInput } from "../../backtest/methods/index.ts";
 import { type AddressInput, chainConflict } from "../../protocol/address.ts";
 import { BASE, type ChainId, chainInput } from "../../protocol/chains.ts";
 import { UsageError } from "../io.ts";
@@ -9,12 +10,14 @@ import { parsedBy, parseUrl } from "./parsers.ts";
 export interface ChainFlags {
   rpc?: string[];
   explorer?: string;
+  index?: string;
   /** False for `--no-cache`. */
   cache?: string | false;
 }
 
 export interface FactFlags {
   sourcify?: string;
+  mirror?: string;
   /** False for `--no-list`. */
   list?: ListSource[] | false;
 }
@@ -43,6 +46,10 @@ export function endpointsOption(flag: string, description: string): Option {
 export function addChainFlags(command: Command): Command {
   return command
     .addOption(endpointsOption("--rpc", "an archive endpoint, in place of the public ones"))
+    .option(
+      "--index <where>",
+      "where to find actions that are not sent transactions: public, a portal's URL, rpc or none (default: public, or none with --rpc)",
+    )
     .option("--explorer <url>", "an Etherscan-style API that says where to look", parseUrl)
     .option("--cache <dir>", "where to keep what was read (default: ~/.cache/trackrecord)")
     .option("--no-cache", "read everything again, and keep nothing");
@@ -61,9 +68,21 @@ export function addFactFlags(command: Command): Command {
   return command
     .option("--sourcify <url>", "a Sourcify server, in place of the public one", parseUrl)
     .option(
+      "--mirror <url>",
+      "an Anvil fork of the chain, on which to make the swap quotes",
+      parseUrl,
+    )
+    .option(
       "--list <[name=]file|url>",
       "an address list, in place of the default ones (repeatable)",
       (text, earlier: FactFlags["list"]) => [...(earlier || []), parseList(text)],
     )
     .option("--no-list", "use no address list, which leaves counterparties unscored");
+}
+
+export function methodOption(): Option {
+  const help = `${METHOD_VERSIONS.join(" or ")} (default: ${DEFAULT_METHOD.version})`;
+  return new Option("--method <version>", `the grading method: ${help}`).argParser(
+    parsedBy(methodInput),
+  );
 }

@@ -1,4 +1,5 @@
 import type { GradingSources } from "../../backtest/grade-wallet.ts";
+import { keepList } from "../../backtest/lists/kept-lists.ts";
 import { isUrl, type ListSource, parseListSource } from "../../backtest/lists/list-source.ts";
 import {
   downloadList,
@@ -11,54 +12,48 @@ import {
   createMemoryFactCache,
   createMemoryLists,
 } from "../../backtest/memory-ports.ts";
+import { DEFAULT_METHOD } from "../../backtest/methods/index.ts";
+import type { Method } from "../../backtest/methods/method.ts";
 import { DEFAULT_LISTS, DEFAULT_SOURCIFY_URL } from "../../backtest/sources/defaults.ts";
 import { createSourcifyCheck } from "../../backtest/sources/sourcify.ts";
 import { assert } from "../../core/errors.ts";
-import type { Hex } from "../../core/hash.ts";
 import { counted } from "../../core/text.ts";
 import type { ChainId } from "../../protocol/chains.ts";
-import type { Envelope } from "../../protocol/report.ts";
-import type { BlockRef, ChainReader } from "../../rpc/reader.ts";
-import { blockHeader } from "../../rpc/requests.ts";
+import { openMirror } from "../../venues/mirror.ts";
 import { createFileContractCache, createFileFactCache } from "../cache/fact-caches.ts";
 import { type Io, warn } from "../io.ts";
-import { openChain } from "../open-chain.ts";
+import { confirmNetwork, openChain } from "../open-chain.ts";
 import type { ChainFlags, FactFlags } from "../options/sources.ts";
 import { readUserFile } from "../read-user-file.ts";
 
-const GENESIS_HASHES: Record<ChainId, Hex> = {
-  1: "0xd4e56740f876aef8c010b86a40d5f56745a118d0906a34e69aec8c0db1cb8fa3",
-  8453: "0xf712aa9241cc24369b143cf6dce85f0902a9731e70d66818a3a5845b296c73dd",
-};
+export interface GradingFlags extends ChainFlags, FactFlags {
+  method?: Method;
+}
 
+/** `givenLists` take the place of those that the flags name. */
 export async function openGrading(
   io: Io,
   chainId: ChainId,
-  flags: ChainFlags & FactFlags,
+  flags: GradingFlags,
+  givenLists?: LoadedList[],
 ): Promise<GradingSources> {
-  const { cacheFolder: folder, ...chain } = openChain(io, chainId, flags);
+  const { place, ...chain } = openChain(io, chainId, flags);
   const sourcifyUrl = flags.sourcify ?? DEFAULT_SOURCIFY_URL;
-  const place = folder && { folder, onWarning: (text: string) => warn(io, `warning: ${text}`) };
   // Two test chains can hold different code at one address.
   const informants = [sourcifyUrl, ...((chain.network === "local" && flags.rpc) || [])];
+  const lists = givenLists ?? (await loadLists(io, flags.list ?? DEFAULT_LISTS.map(defaultList)));
+  for (const { addresses } of place ? lists : []) await keepList(chain.blobs, addresses);
   return {
     ...chain,
+    method: flags.method ?? DEFAULT_METHOD,
+    mirror: flags.mirror === undefined ? undefined : openMirror(io.runtime, chainId, flags.mirror),
     runtime: io.runtime,
-    lists: createMemoryLists(await loadLists(io, flags.list ?? DEFAULT_LISTS.map(defaultList))),
-    network: chain.network === "local" ? await networkOf(chain.reader, chainId) : chain.network,
+    lists: createMemoryLists(lists),
+    network: await confirmNetwork(chain, chainId),
     checkVerification: createSourcifyCheck(io.runtime, sourcifyUrl),
     contracts: place ? createFileContractCache(place, informants) : createMemoryContractCache(),
     factCache: place ? createFileFactCache(place) : createMemoryFactCache(),
   };
-}
-
-/** An endpoint on this machine may be a test chain, or the user's own node of the real one. */
-async function networkOf(reader: ChainReader, chainId: ChainId): Promise<Envelope["network"]> {
-  const genesis = await reader.read<BlockRef | null>({
-    ...blockHeader(0),
-    onUnsupported: () => null,
-  });
-  return genesis?.hash === GENESIS_HASHES[chainId] ? "mainnet" : "local";
 }
 
 function defaultList(text: string): ListSource {

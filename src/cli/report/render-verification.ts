@@ -25,7 +25,7 @@ const VERDICTS: Record<Verification["verdict"], [Tone, string]> = {
   ],
   "facts-changed": [
     "yellow",
-    "Not confirmed: a list or Sourcify fact has changed, and the rest holds. To use the lists that it used, give --list name=file.",
+    "Not confirmed: a list or Sourcify fact has changed, and the rest holds. To use the lists that it used, add --report-lists.",
   ],
   failed: ["red", "Verification failed."],
 };

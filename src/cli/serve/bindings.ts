@@ -7,6 +7,7 @@ const CONSUMER = { maxBatchSize: 1, maxBatchTimeout: 0, maxRetries: 0 };
 export const WORKER_BINDINGS = {
   compatibilityDate: "2026-12-01",
   d1Databases: { DB: { id: "DB" } },
+  r2Buckets: { BLOBS: { id: "trackrecord" } },
   queueProducers: {
     PEOPLE_QUEUE: { queueName: "trackrecord-people" },
     BACKLOG_QUEUE: { queueName: "trackrecord-backlog" },

@@ -114,3 +114,20 @@ export const rankings = sqliteTable(
     }),
   ],
 );
+
+export interface IndexScan {
+  /** The newest scan that finished. */
+  last?: { startedAt: number; toBlock: number } | undefined;
+  /** It has done the wallets up to `afterId`, and the next group through `scannedBlock`. */
+  running?: { startedAt: number; toBlock: number; afterId: number; scannedBlock: number };
+}
+
+/** How far the work over all of a chain's wallets has come. */
+export const chainProgress = sqliteTable("chain_progress", {
+  chainId: integer("chain_id").$type<ChainId>().primaryKey(),
+  /** What its wallets are being brought to: see `wallets.basis`. */
+  basis: text("basis"),
+  /** The next wallet to make due for that. Null once all have been. */
+  markFromId: integer("mark_from_id"),
+  scan: text("scan", { mode: "json" }).$type<IndexScan>(),
+});

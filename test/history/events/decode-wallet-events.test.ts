@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { encodeAbiParameters, encodeEventTopics, maxUint256, parseAbiItem } from "viem";
 import { describe, expect, test } from "vitest";
-import { decodeWalletEvents } from "../../../src/history/events/decode-wallet-events.ts";
+import { decodeWalletEvents } from "../../../src/history/sent-transaction.ts";
 import { PERMIT2 } from "../../../src/rpc/address-book.ts";
 
 const [WALLET, OTHER, TOKEN, ROUTER] = ["a1", "b2", "c3", "d4"].map(

@@ -2,7 +2,8 @@ import { concatBytes, hexToBytes } from "viem/utils";
 import { sha256Hex } from "../../../core/hash.ts";
 import { counted } from "../../../core/text.ts";
 import { isoDate, SECOND_MS } from "../../../core/time.ts";
-import type { History, SentTransaction } from "../../../history/types.ts";
+import type { History } from "../../../history/action.ts";
+import type { SentTransaction } from "../../../history/sent-transaction.ts";
 import type { Report } from "../../../protocol/report.ts";
 import { CHECK_NAMES, type Checks } from "../../../protocol/report-checks.ts";
 import { checkApprovals } from "./checks/approvals.ts";
@@ -16,7 +17,10 @@ import { LIMITS, METHOD_VERSION, THIN_EVIDENCE_BELOW, WINDOW } from "./constants
 import { combineScores, flagsOf, weightMeasured } from "./score.ts";
 
 /** The part of a history that a report rests on. The window's bounds must not reach the hash. */
-export type Conduct = Pick<History, "chainId" | "wallet" | "account" | "transactions">;
+export type Conduct = Pick<History<never>, "chainId" | "wallet" | "account"> & {
+  /** In nonce order. */
+  transactions: SentTransaction[];
+};
 
 function whyNotRated({ account, transactions }: Conduct): string | undefined {
   if (account === "contract") {

@@ -30,7 +30,19 @@ export function markWalletsDue(db: Database, ids: readonly number[], nowMs: numb
   return markDue(db, inArray(wallets.id, jsonList(ids)), nowMs);
 }
 
-export function markTouchingWalletsDue(db: Database, addresses: readonly Address[], nowMs: number) {
+/** Also when they were graded today. */
+export function markWalletsDueNow(db: Database, ids: readonly number[], nowMs: number) {
+  return db
+    .update(wallets)
+    .set({ ...STOP_SWEEPING, dueAt: nowMs })
+    .where(inArray(wallets.id, jsonList(ids)));
+}
+
+/** Stands in `touches` for a wallet with more counterparties than are kept there. */
+export const ANY_ADDRESS: Address = "0x";
+
+export function markTouchingWalletsDue(db: Database, changed: readonly Address[], nowMs: number) {
+  const addresses = changed.length === 0 ? [] : [ANY_ADDRESS, ...changed];
   const touching = db
     .select({ id: touches.walletId })
     .from(touches)

@@ -2,7 +2,7 @@ import { and, desc, eq, lt, ne, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import * as z from "zod";
 import type { Hex } from "../../../core/hash.ts";
-import { HOUR_MS, isoTime } from "../../../core/time.ts";
+import { isoTime } from "../../../core/time.ts";
 import type { ReportSummary, WalletStanding, WalletState } from "../../../protocol/backtest.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../../protocol/chains.ts";
 import { decodeCursor, type PageRequest, toPage } from "../../../protocol/paging.ts";
@@ -13,9 +13,7 @@ import { agentSummary, attestationSummary } from "../../../storage/public-column
 import { attestations } from "../../../storage/schema/attestation.ts";
 import { agents } from "../../../storage/schema/census.ts";
 import { reports, wallets } from "../../../storage/schema/wallets.ts";
-import { isWallet, LATEST_CHECK, type WalletKey } from "./wallets.ts";
-
-const STALE_AFTER_MS = 48 * HOUR_MS;
+import { isWallet, LATEST_CHECK, STALE_AFTER_MS, type WalletKey } from "./wallets.ts";
 
 const { placeholder } = sql;
 const isAskedWallet = and(

@@ -1,5 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
+import { chunk } from "../../../core/chunk.ts";
 import { BudgetSpentError, UnavailableError } from "../../../core/errors.ts";
+import type { Hex } from "../../../core/hash.ts";
 import { ascending } from "../../../core/integer-math.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { ListVersion } from "../../../protocol/report.ts";
@@ -8,6 +10,9 @@ import { addressLists, listShards } from "../../../storage/schema/facts.ts";
 import type { AddressLists } from "../../ports.ts";
 
 export type ListRow = typeof addressLists.$inferSelect;
+
+/** As JSON, under half of what D1 allows in a parameter. */
+const ADDRESSES_PER_QUERY = 20_000;
 
 export function readLists(db: Database) {
   return db.select().from(addressLists);
@@ -28,8 +33,12 @@ export function openStoredLists(db: Database, names: readonly string[]): Address
   return {
     versions: async () => held ?? hold(await readLists(db)),
     async match(addresses) {
-      const [rows, hits] = await db.batch([readLists(db), selectHits(db, addresses)]);
-      hold(rows);
+      const hits = [];
+      for (const some of chunk(addresses, ADDRESSES_PER_QUERY)) {
+        const [rows, found] = await db.batch([readLists(db), selectHits(db, some)]);
+        hold(rows);
+        hits.push(...found);
+      }
       const listed = Map.groupBy(
         hits.filter((hit) => names.includes(hit.list)),
         (hit) => hit.address,
@@ -73,4 +82,13 @@ function selectHits(db: Database, addresses: readonly Address[]) {
         sql`instr(${listShards.addresses}, ${address}) > 0`,
       ),
     );
+}
+
+/** The addresses of a list version that D1 holds, sorted. Empty for any other. */
+export async function readListAddresses(db: Database, version: Hex): Promise<Address[]> {
+  const list = await db.select().from(addressLists).where(eq(addressLists.version, version)).get();
+  if (list === undefined) return [];
+  const isVersion = and(eq(listShards.list, list.name), eq(listShards.version, version));
+  const shards = await db.select().from(listShards).where(isVersion);
+  return shards.flatMap((shard) => shard.addresses.split(" ") as Address[]).sort(ascending);
 }

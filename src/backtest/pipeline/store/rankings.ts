@@ -1,5 +1,6 @@
 import { and, desc, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
+import { isoTime } from "../../../core/time.ts";
 import type { LeaderboardQuery, ReportSummary } from "../../../protocol/backtest.ts";
 import { decodeCursor, toPage } from "../../../protocol/paging.ts";
 import { type Grade, LETTER_GRADES } from "../../../protocol/report.ts";
@@ -7,19 +8,29 @@ import type { Database, Statement } from "../../../storage/database.ts";
 import { prepared } from "../../../storage/prepared.ts";
 import { representative } from "../../../storage/public-columns.ts";
 import { rankings, wallets } from "../../../storage/schema/wallets.ts";
-import { GRADE_FLOORS, METHOD_VERSION } from "../../methods/tr-1.0/constants.ts";
+import { GRADE_FLOORS } from "../../methods/tr-1.0/constants.ts";
+import { LATEST_CHECK, STALE_AFTER_MS } from "./wallets.ts";
 
 const NO_SCORE = -1;
 const TOP_SCORE = 100;
 
 /** The version is part of the name, so that two methods are never ranked together. */
-function listName(methodVersion: string, chainId?: number, flag?: string): string {
-  return [methodVersion, chainId ?? "*", flag ?? "*"].join(" ");
+function listName(
+  methodVersion: string,
+  chainId?: number,
+  flag?: string,
+  accountType?: string,
+): string {
+  return [methodVersion, chainId ?? "*", flag ?? "*", ...(accountType ? [accountType] : [])].join(
+    " ",
+  );
 }
 
-function listsOf({ methodVersion, chainId, flags }: ReportSummary): string[] {
+function listsOf({ methodVersion, chainId, flags, account, accountType }: ReportSummary): string[] {
   return [undefined, chainId].flatMap((chain) =>
-    [undefined, ...flags].map((flag) => listName(methodVersion, chain, flag)),
+    [undefined, ...flags].flatMap((flag) =>
+      [undefined, accountType ?? account].map((type) => listName(methodVersion, chain, flag, type)),
+    ),
   );
 }
 
@@ -60,6 +71,8 @@ function selectRanked(db: Database, where: SQL) {
       summary: rankings.summary,
       agentsOnWallet: wallets.agentCount,
       representative,
+      basis: wallets.basis,
+      checkedAt: LATEST_CHECK.checkedAt,
     })
     .from(rankings)
     .crossJoin(wallets)
@@ -98,8 +111,12 @@ const selectScores = prepared((db, scores: string) =>
 
 const positionSchema = z.tuple([z.int(), z.int(), z.int(), z.string()]);
 
-export async function pageRankings(db: Database, query: LeaderboardQuery) {
-  const list = listName(METHOD_VERSION, query.chain, query.flag);
+export async function pageRankings(
+  db: Database,
+  query: LeaderboardQuery & { method: string },
+  nowMs: number,
+) {
+  const list = listName(query.method, query.chain, query.flag, query.accountType);
   const filter = { list, minCoverage: query.minCoverage ?? 0, limit: query.limit + 1 };
 
   let scores = scoresOf(query.grade);
@@ -116,7 +133,16 @@ export async function pageRankings(db: Database, query: LeaderboardQuery) {
     rows.push(...(await selectScores(db, scores.join()).all(values)));
   }
   return toPage(rows, query.limit, {
-    item: (row) => ({ ...row.summary, agentsOnWallet: row.agentsOnWallet, ...row.representative }),
+    item({ summary, agentsOnWallet, representative, basis, checkedAt }) {
+      // A wallet's checks are of its current report, which may be under another method by now.
+      const isCurrent = basis?.split(" ")[0] === summary.methodVersion;
+      const checkedAtMs = isCurrent ? checkedAt : Date.parse(summary.generatedAt);
+      const freshness = {
+        checkedAt: isoTime(checkedAtMs),
+        stale: nowMs - checkedAtMs >= STALE_AFTER_MS,
+      };
+      return { ...summary, agentsOnWallet, ...representative, ...freshness };
+    },
     position: ({ summary }) => Object.values(rankOf(summary)),
   });
 }

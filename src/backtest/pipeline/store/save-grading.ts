@@ -1,4 +1,5 @@
-import { and, eq, notInArray, sql } from "drizzle-orm";
+import { and, desc, eq, notInArray, sql } from "drizzle-orm";
+import { chunk } from "../../../core/chunk.ts";
 import { defined } from "../../../core/errors.ts";
 import { canonicalJson } from "../../../core/hash.ts";
 import type { ReportSummary, WalletState } from "../../../protocol/backtest.ts";
@@ -7,8 +8,8 @@ import { bulkInsert } from "../../../storage/bulk-insert.ts";
 import { commit, type Database, jsonList, type Statement } from "../../../storage/database.ts";
 import { touches } from "../../../storage/schema/facts.ts";
 import { reports, wallets } from "../../../storage/schema/wallets.ts";
-import type { Grading } from "../../grading.ts";
-import { FACT_CHANGES, markWalletsDue } from "./due.ts";
+import type { Grading } from "../../grade-wallet.ts";
+import { ANY_ADDRESS, FACT_CHANGES, markWalletsDue } from "./due.ts";
 import { rank, unrank } from "./rankings.ts";
 import { isWallet } from "./wallets.ts";
 
@@ -46,21 +47,55 @@ export async function saveGrading(
     return "outdated";
   }
   if (current?.summary.reportHash === envelope.reportHash) {
-    await commit(db, [updateWallet(db, id, run)]);
+    await commit(db, [...replaceTouches(db, id, run.grading), updateWallet(db, id, run)]);
     return "unchanged";
   }
-  await commit(db, [
-    insertReport(db, id, envelope, current),
-    ...(current ? [unrank(db, current.summary)] : []),
-    rank(db, id, summarise(envelope)),
-    ...replaceTouches(db, id, run.grading),
-    updateWallet(db, id, run),
-  ]);
+  const ranked =
+    current && (await findRanked(db, id, current.summary, envelope.report.methodVersion));
+  await commit(db, [...(ranked ? [unrank(db, ranked)] : []), ...addReport(db, id, run, current)]);
   return "new";
 }
 
+const GRADINGS_PER_COMMIT = 100;
+
+/** For wallets with no report. If one has gained a report meanwhile, its group fails as a whole. */
+export async function saveFirstGradings(
+  db: Database,
+  gradings: readonly { id: number; run: GradingRun }[],
+) {
+  for (const group of chunk(gradings, GRADINGS_PER_COMMIT)) {
+    await commit(
+      db,
+      group.flatMap(({ id, run }) => addReport(db, id, run, null)),
+    );
+  }
+}
+
+function addReport(db: Database, id: number, run: GradingRun, previous: PreviousReport | null) {
+  const { envelope } = run.grading;
+  return [
+    insertReport(db, id, envelope, previous),
+    rank(db, id, summarise(envelope)),
+    ...replaceTouches(db, id, run.grading),
+    updateWallet(db, id, run),
+  ];
+}
+
+/** A wallet stands on each method's leaderboard with its last report under that method. */
+async function findRanked(db: Database, walletId: number, current: ReportSummary, version: string) {
+  if (current.methodVersion === version) return current;
+  const earlier = await db
+    .select({ summary: reports.summary })
+    .from(reports)
+    .where(and(eq(reports.walletId, walletId), sql`summary ->> 'methodVersion' = ${version}`))
+    .orderBy(desc(reports.sequence))
+    .limit(1)
+    .get();
+  return earlier?.summary;
+}
+
 function summarise({ reportHash, generatedAt, window, report }: Envelope): ReportSummary {
-  const { methodVersion, chainId, wallet, account, score, grade, flags, txCount } = report;
+  const { methodVersion, chainId, wallet, account, score, grade, flags, txCount, results } = report;
   const { weightMeasured, thinEvidence } = report.coverage;
   return {
     reportHash,
@@ -76,6 +111,13 @@ function summarise({ reportHash, generatedAt, window, report }: Envelope): Repor
     weightMeasured,
     thinEvidence,
     toBlock: window.toBlock,
+    ...(results && {
+      accountType: report.accountType,
+      scope: report.scope,
+      tradedCents: results.tradedCents,
+      paidCents: results.paidCents,
+      tradingResultCents: results.tradingResultCents,
+    }),
   };
 }
 
@@ -101,7 +143,16 @@ function insertReport(
   });
 }
 
-function replaceTouches(db: Database, walletId: number, { touched }: Grading): Statement[] {
+/** Past this many, any change to a list makes the wallet due. */
+const MAX_TOUCHES = 2000;
+
+function replaceTouches(db: Database, walletId: number, grading: Grading): Statement[] {
+  const kept =
+    grading.touched.length > MAX_TOUCHES
+      ? grading.unverified.slice(0, MAX_TOUCHES)
+      : grading.touched;
+  const isPartial = kept !== grading.touched || grading.hasOlderCounterparties;
+  const touched = isPartial ? [ANY_ADDRESS, ...kept] : kept;
   const isGone = and(
     eq(touches.walletId, walletId),
     notInArray(touches.address, jsonList(touched)),
@@ -114,8 +165,8 @@ function replaceTouches(db: Database, walletId: number, { touched }: Grading): S
 }
 
 function stateOf(report: Report): WalletState {
-  if (report.account === "contract") return "contract";
-  return report.score === null ? "not-rated" : "graded";
+  if (report.score !== null) return "graded";
+  return report.account === "contract" && report.txCount === 0 ? "contract" : "not-rated";
 }
 
 function updateWallet(
@@ -123,7 +174,7 @@ function updateWallet(
   id: number,
   { grading, basis, factChanges, nowMs }: GradingRun,
 ) {
-  const { report, window } = grading.envelope;
+  const { report, window, checkedAt } = grading.envelope;
   const factsHeld = sql`coalesce((select value from counters where name = ${FACT_CHANGES}), 0) = ${factChanges}`;
   return db
     .update(wallets)
@@ -139,7 +190,7 @@ function updateWallet(
       nonce: grading.nonce,
       expiresAt: grading.expiresAtSeconds,
       basis,
-      checkedAt: nowMs,
+      checkedAt: Date.parse(checkedAt),
       checkedBlock: window.toBlock,
     })
     .where(eq(wallets.id, id));

@@ -1,4 +1,5 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
+import { HOUR_MS } from "../../../core/time.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { ChainId } from "../../../protocol/chains.ts";
 import type { Database } from "../../../storage/database.ts";
@@ -13,6 +14,8 @@ export interface WalletKey {
 
 /** The sweep takes wallets in runs of this many ids. Stored page numbers depend on it. */
 export const IDS_PER_PAGE = 500;
+
+export const STALE_AFTER_MS = 48 * HOUR_MS;
 
 export function isWallet({ chainId, address }: WalletKey): SQL | undefined {
   return and(eq(wallets.address, address), eq(wallets.chainId, chainId));

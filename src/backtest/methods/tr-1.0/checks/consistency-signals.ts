@@ -10,7 +10,7 @@ import {
   smaller,
 } from "../../../../core/ratio.ts";
 import { DAY_SECONDS } from "../../../../core/time.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import { CONSISTENCY } from "../constants.ts";
 import type { Facts } from "./facts.ts";
 

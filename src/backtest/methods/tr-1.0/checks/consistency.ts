@@ -2,7 +2,7 @@ import { sum } from "../../../../core/integer-math.ts";
 import * as exact from "../../../../core/ratio.ts";
 import { counted } from "../../../../core/text.ts";
 import { DAY_SECONDS, SECOND_MS } from "../../../../core/time.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { Checks, Finding } from "../../../../protocol/report-checks.ts";
 import { CONSISTENCY } from "../constants.ts";
 import { measureSignals, type Signals } from "./consistency-signals.ts";

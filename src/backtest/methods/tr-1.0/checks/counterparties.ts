@@ -1,7 +1,7 @@
 import { toFunctionSelector } from "viem/utils";
 import { ascending } from "../../../../core/integer-math.ts";
 import { counted } from "../../../../core/text.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { Checks } from "../../../../protocol/report-checks.ts";
 import { COUNTERPARTIES } from "../constants.ts";
@@ -46,15 +46,23 @@ function dealingsIn(transaction: SentTransaction): Dealing[] {
 }
 
 export function counterpartiesOf(transactions: readonly SentTransaction[]): Address[] {
-  const addresses = transactions.flatMap(dealingsIn).map(({ address }) => address);
-  return [...new Set(addresses)].sort(ascending);
+  const addresses = new Set<Address>();
+  for (const transaction of transactions) {
+    for (const { address } of dealingsIn(transaction)) addresses.add(address);
+  }
+  return [...addresses].sort(ascending);
 }
 
 export function checkCounterparties(
   transactions: readonly SentTransaction[],
   facts: Facts,
 ): Checks["counterparties"] {
-  const byAddress = Map.groupBy(transactions.flatMap(dealingsIn), ({ address }) => address);
+  // Only the listed are grouped, since a wallet can have hundreds of thousands of counterparties.
+  const withListed = transactions.flatMap((transaction) =>
+    dealingsIn(transaction).filter(({ address }) => facts.listMatches.has(address)),
+  );
+  const byAddress = Map.groupBy(withListed, ({ address }) => address);
+  const counterpartyCount = counterpartiesOf(transactions).length;
   const listed = [...byAddress].flatMap(([address, dealings]) => {
     const lists = facts.listMatches.get(address);
     return lists === undefined ? [] : [charge(address, lists, dealings)];
@@ -65,9 +73,9 @@ export function checkCounterparties(
   return {
     score: facts.hasLists ? Math.max(0, points) : null,
     reason: facts.hasLists
-      ? explain(byAddress.size, listed.length, fundedCount)
+      ? explain(counterpartyCount, listed.length, fundedCount)
       : "No address list is configured.",
-    counterpartyCount: byAddress.size,
+    counterpartyCount,
     listedCount: listed.length,
     listedFundedCount: fundedCount,
     findingsOmitted,

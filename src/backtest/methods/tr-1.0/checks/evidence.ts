@@ -1,5 +1,5 @@
 import { defined } from "../../../../core/errors.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import { EVIDENCE } from "../constants.ts";
 
 /** The fields that every finding has, from its transactions in nonce order. */

@@ -2,7 +2,7 @@ import { defined } from "../../../../core/errors.ts";
 import { sumBigInts } from "../../../../core/integer-math.ts";
 import * as exact from "../../../../core/ratio.ts";
 import { counted } from "../../../../core/text.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { Checks, Finding } from "../../../../protocol/report-checks.ts";
 import { GAS } from "../constants.ts";
 import { evidenceOf, inChainOrder } from "./evidence.ts";

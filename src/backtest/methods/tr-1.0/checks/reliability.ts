@@ -1,6 +1,6 @@
 import { asPercent, pointsAfter, ratio, round, times, toBps } from "../../../../core/ratio.ts";
 import { counted } from "../../../../core/text.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { Checks } from "../../../../protocol/report-checks.ts";
 import { RELIABILITY } from "../constants.ts";
 import { evidenceOf } from "./evidence.ts";

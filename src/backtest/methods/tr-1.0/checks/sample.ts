@@ -1,6 +1,6 @@
 import { concatBytes, hexToBytes } from "viem/utils";
 import { sha256Hex } from "../../../../core/hash.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import { SAMPLE_SIZE } from "../constants.ts";
 
 /**

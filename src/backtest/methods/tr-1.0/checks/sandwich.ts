@@ -1,6 +1,6 @@
 import type { Hex } from "../../../../core/hash.ts";
-import { tradeOf } from "../../../../history/events/swaps.ts";
-import type { SwapEvent } from "../../../../history/events/types.ts";
+import type { SwapEvent } from "../../../../history/sent-transaction.ts";
+import { tradeOf } from "../../../../history/swap-events.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { Sandwich } from "./facts.ts";
 

@@ -9,8 +9,8 @@ import {
   toBps,
 } from "../../../../core/ratio.ts";
 import { isoTime, SECOND_MS } from "../../../../core/time.ts";
-import { tradeOf } from "../../../../history/events/swaps.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
+import { tradeOf } from "../../../../history/swap-events.ts";
 import type { Finding } from "../../../../protocol/report-checks.ts";
 import { evidenceOf } from "./evidence.ts";
 import type { Facts } from "./facts.ts";

@@ -1,6 +1,5 @@
-import { tradeOf } from "../../../../history/events/swaps.ts";
-import type { SwapEvent } from "../../../../history/events/types.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction, SwapEvent } from "../../../../history/sent-transaction.ts";
+import { tradeOf } from "../../../../history/swap-events.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import { SWAPS } from "../constants.ts";
 import type { Facts, Quotes } from "./facts.ts";

@@ -1,8 +1,11 @@
 import { defined } from "../../../../core/errors.ts";
 import { fallingPoints, median, type Ratio, round, toBps } from "../../../../core/ratio.ts";
 import { counted } from "../../../../core/text.ts";
-import type { SwapEvent, SwapStyle } from "../../../../history/events/types.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type {
+  SentTransaction,
+  SwapEvent,
+  SwapStyle,
+} from "../../../../history/sent-transaction.ts";
 import {
   type Checks,
   type Finding,

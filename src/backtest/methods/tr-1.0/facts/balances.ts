@@ -1,5 +1,5 @@
 import { defined } from "../../../../core/errors.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
 import { balanceAt } from "../../../../rpc/requests.ts";

@@ -1,8 +1,8 @@
 import { defined } from "../../../../core/errors.ts";
 import { floorDiv } from "../../../../core/integer-math.ts";
 import { median, ratio, times } from "../../../../core/ratio.ts";
-import { isDeposit, optional } from "../../../../history/parse-transaction.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import { isDeposit, optional } from "../../../../history/parse.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
 import type { RpcRequest } from "../../../../rpc/reader.ts";
 import {

@@ -1,9 +1,10 @@
 import { ascending } from "../../../../core/integer-math.ts";
-import type { History } from "../../../../history/types.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
+import type { BlockRef } from "../../../../rpc/reader.ts";
 import type { AddressLists } from "../../../ports.ts";
 import type { ContractSources } from "../../../sources/contracts.ts";
+import type { Conduct } from "../build-report.ts";
 import { transactionsToScore } from "../build-report.ts";
 import { spendersOf } from "../checks/approvals.ts";
 import { possibleSweeps } from "../checks/consistency-signals.ts";
@@ -22,7 +23,7 @@ import { readSpenderKinds } from "./spenders.ts";
 export async function gatherFacts(
   sources: ContractSources & { lists: AddressLists },
   store: FactStore,
-  history: History,
+  history: Conduct & { to: BlockRef },
 ): Promise<Omit<Facts, "hasLists">> {
   const { chainId, wallet } = history;
   const transactions = transactionsToScore(history);

@@ -1,6 +1,6 @@
 import { defined } from "../../../../core/errors.ts";
-import { tradeOf } from "../../../../history/events/swaps.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
+import { tradeOf } from "../../../../history/swap-events.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { ChainId } from "../../../../protocol/chains.ts";
 import type { FactStore, Question } from "../../../../rpc/fact-store.ts";

@@ -1,7 +1,7 @@
 import { defined } from "../../../../core/errors.ts";
 import type { Hex } from "../../../../core/hash.ts";
-import { decodeSwap, SWAP_TOPICS } from "../../../../history/events/swaps.ts";
-import type { SentTransaction } from "../../../../history/types.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
+import { decodeSwap, SWAP_TOPICS } from "../../../../history/swap-events.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
 import { parseLog } from "../../../../rpc/logs.ts";

@@ -1,5 +1,5 @@
-import { isContractAt } from "../../../../history/account-kind.ts";
-import type { History } from "../../../../history/types.ts";
+import { isContractAt } from "../../../../history/account.ts";
+import type { History } from "../../../../history/action.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { SpenderKind } from "../../../../protocol/report-checks.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
@@ -10,7 +10,7 @@ import type { Facts } from "../checks/facts.ts";
 export async function readSpenderKinds(
   sources: ContractSources,
   store: FactStore,
-  history: History,
+  history: Pick<History<never>, "chainId" | "to">,
   spenders: readonly Address[],
   listMatches: Facts["listMatches"],
 ): Promise<Facts["spenderKinds"]> {
@@ -29,7 +29,7 @@ export async function readSpenderKinds(
 async function findContracts(
   sources: ContractSources,
   store: FactStore,
-  { chainId, to: pinned }: History,
+  { chainId, to: pinned }: Pick<History<never>, "chainId" | "to">,
   addresses: readonly Address[],
 ): Promise<Address[]> {
   const cached = await sources.contracts.get(chainId, addresses);

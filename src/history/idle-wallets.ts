@@ -1,0 +1,134 @@
+import { chunk } from "../core/chunk.ts";
+import { defined } from "../core/errors.ts";
+import type { Address } from "../protocol/address.ts";
+import type { ChainId } from "../protocol/chains.ts";
+import { CONTRACTS } from "../rpc/address-book.ts";
+import { multicallAt } from "../rpc/contract-call.ts";
+import type { BlockRef, ChainReader } from "../rpc/reader.ts";
+import { nonceAt } from "../rpc/requests.ts";
+import { balanceCall } from "./account.ts";
+import type { History } from "./action.ts";
+import { findChangedWallets, findWalletsWithoutCode, readSmallNonces } from "./changed-wallets.ts";
+import { addTotals, entriesOf, NO_TOTALS } from "./index-entries.ts";
+import type { IndexSource } from "./sources/source.ts";
+import { findWindowStart, type WindowStart } from "./window.ts";
+
+// Most registered wallets never act. They are found by the thousand, where a read of one history
+// takes some thirty calls.
+
+export interface IdleQuery {
+  chainId: ChainId;
+  /** No more than an index takes in one request. */
+  wallets: readonly Address[];
+  pinned: BlockRef;
+  windowSeconds: number;
+}
+
+/** Past this many rows about wallets that are ruled out, the index is asked again without them. */
+const ROWS_BEFORE_NARROWING = 2000;
+const BALANCES_A_CALL = 500;
+
+/**
+ * The empty histories of those wallets that are plain accounts and did nothing in the window. Any
+ * wallet that it cannot show this of is left out, and has to be read alone.
+ */
+export async function findIdleWallets(
+  reader: ChainReader,
+  index: IndexSource | undefined,
+  query: IdleQuery,
+): Promise<Map<Address, History<never>>> {
+  const { chainId, pinned, windowSeconds } = query;
+  const plain = await findWalletsWithoutCode(reader, pinned.number, query.wallets);
+  if (plain.length === 0) return new Map();
+  const window = await findWindowStart(reader, defined(plain[0]), pinned, windowSeconds);
+  const { stateCheck } = window;
+  if (stateCheck === null) return new Map();
+  reader.checkOldState(stateCheck);
+
+  // That address has sent a transaction, so its nonce shows whether a shared call gives true ones.
+  const { address } = stateCheck;
+  const control = { address, nonce: await reader.read(nonceAt(address, pinned.number)) };
+  const known = await readSmallNonces(reader, pinned.number, plain, control);
+  const haveSent = await findChangedWallets(
+    reader,
+    stateCheck.block,
+    known.filter(({ nonce }) => nonce > 0),
+  );
+  const silent = known.filter((wallet) => !haveSent.has(wallet.address));
+
+  const addresses = silent.map((wallet) => wallet.address);
+  const idle = new Set(
+    index
+      ? await withoutEntries(reader, index, { ...query, wallets: addresses }, window)
+      : addresses,
+  );
+  const toHistory = (wallet: Address, nonce: number): History<never> => ({
+    chainId,
+    wallet,
+    account: "eoa",
+    accountType: "eoa",
+    delegate: null,
+    scope: index?.scope ?? "sent",
+    nonce,
+    from: window.from,
+    to: pinned,
+    isCut: false,
+    actions: [],
+    pulls: [],
+    unreadTransferCount: 0,
+    older: { listedActions: [], hasUnsearched: false },
+    countEarlierDays: async (days) => new Array(days).fill(0),
+  });
+  const found = silent.filter((wallet) => idle.has(wallet.address));
+  return new Map(found.map((wallet) => [wallet.address, toHistory(wallet.address, wallet.nonce)]));
+}
+
+/** Those for which the index has no entry, and whose USDC balance agrees with that. */
+async function withoutEntries(
+  reader: ChainReader,
+  index: IndexSource,
+  query: IdleQuery,
+  { from }: WindowStart,
+) {
+  const { chainId, pinned } = query;
+  const totals = new Map(query.wallets.map((wallet) => [wallet, { ...NO_TOTALS }]));
+  for (let fromBlock = from.number; fromBlock <= pinned.number && totals.size > 0; ) {
+    const wallets = new Set(totals.keys());
+    let rows = 0;
+    const scan = { wallets: [...wallets], fromBlock, toBlock: pinned.number, withIncoming: true };
+    for await (const block of index.scan(scan)) {
+      addTotals(chainId, totals, block);
+      for (const { wallet } of entriesOf(chainId, wallets, block)) totals.delete(wallet);
+      fromBlock = block.number + 1;
+      const isOtherChain =
+        fromBlock > pinned.number && block.hash !== null && block.hash !== pinned.hash;
+      if (isOtherChain) return [];
+      rows += block.logs.length;
+      if (rows > ROWS_BEFORE_NARROWING) break;
+    }
+    for (const [wallet, { incomingLogs }] of totals) {
+      if (incomingLogs > ROWS_BEFORE_NARROWING) totals.delete(wallet);
+    }
+  }
+
+  const idle: Address[] = [];
+  for (const group of chunk([...totals], BALANCES_A_CALL)) {
+    const calls = group.map(([wallet]) => balanceCall(CONTRACTS[chainId].usdc, wallet));
+    const edges = [Math.max(0, from.number - 1), pinned.number];
+    const [before = [], after = []] = await reader.readAll(
+      edges.map((block) => balancesAt(calls, block)),
+    );
+    const agrees = ([, { usdcIn }]: (typeof group)[number], at: number) =>
+      (after[at] ?? 0n) - (before[at] ?? 0n) >= usdcIn;
+    idle.push(...group.filter(agrees).map(([wallet]) => wallet));
+  }
+  return idle;
+}
+
+/** Zeros before the token or Multicall3 exists. */
+function balancesAt(calls: ReturnType<typeof balanceCall>[], block: number) {
+  const { method, params, parse } = multicallAt(calls, { block });
+  const parseBalances = (result: unknown) =>
+    result === "0x" ? [] : parse(result).map((outcome) => (outcome.ok ? outcome.value : 0n));
+  return { method, params, parse: parseBalances };
+}

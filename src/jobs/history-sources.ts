@@ -1,0 +1,74 @@
+import type { Runtime } from "../core/runtime.ts";
+import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
+import { oldestPageKey, PAGES_PREFIX } from "../history/pages.ts";
+import type { HistorySources } from "../history/read-history.ts";
+import { type IndexChoice, openIndex } from "../history/sources/index-choice.ts";
+import type { HintSource } from "../history/sources/source.ts";
+import type { ChainId } from "../protocol/chains.ts";
+import { type Clock, readFinalized } from "../rpc/finalized.ts";
+import type { BlockRef } from "../rpc/reader.ts";
+import type { BlobStore } from "../storage/blob-store.ts";
+import type { Database } from "../storage/database.ts";
+import { createD1Checkpoints } from "./history-cache.ts";
+import type { CronTask, JobTurn } from "./types.ts";
+
+/** What a server reads histories with. */
+export interface HistorySetup {
+  db: Database;
+  blobs: BlobStore;
+  runtime: Runtime;
+  network: Clock["network"];
+  hintsFor(chainId: ChainId): HintSource[];
+  indexFor(chainId: ChainId): IndexChoice;
+}
+
+/** With the turn's RPC calls, this stays within a consumer's subrequests and its lease. */
+const INDEX_ALLOWANCE = { maxRequests: 500, maxMs: MINUTE_MS };
+
+/** A job that has waited longer than this reads a newer block. What it has read still counts. */
+const PIN_LASTS_MS = HOUR_MS;
+
+export function historySourcesFor(setup: HistorySetup, turn: JobTurn): HistorySources {
+  const { db, blobs, runtime } = setup;
+  const { chainId, reader } = turn;
+  return {
+    reader,
+    blobs,
+    checkpoints: createD1Checkpoints(db, runtime),
+    hints: setup.hintsFor(chainId),
+    index: openIndex(setup.indexFor(chainId), reader, {
+      chainId,
+      runtime,
+      allowance: INDEX_ALLOWANCE,
+    }),
+    onProgress: turn.reportProgress,
+  };
+}
+
+/** The block that a job reads. It stays the same from turn to turn. */
+export function pinBlock({ runtime, network }: HistorySetup, turn: JobTurn) {
+  const nowMs = runtime.now();
+  return turn.remember(
+    async (): Promise<{ pinned: BlockRef; pinnedAtMs: number }> => ({
+      pinned: await readFinalized(turn.reader, { nowMs, network }),
+      pinnedAtMs: nowMs,
+    }),
+    // An earlier release kept the block alone, and that fails this test too.
+    ({ pinnedAtMs }) => nowMs - pinnedAtMs < PIN_LASTS_MS,
+  );
+}
+
+/** Deletes the pages of evidence that no window reaches any more. R2 lists keys in order. */
+export function evidenceExpiryTask(bucket: R2Bucket, runtime: Runtime): CronTask {
+  return {
+    name: "evidence",
+    everyMs: HOUR_MS,
+    async run() {
+      const { objects } = await bucket.list({ prefix: PAGES_PREFIX });
+      const old = objects.map(({ key }) => key).filter((key) => key < oldestPageKey(runtime.now()));
+      if (old.length === 0) return "done";
+      await bucket.delete(old);
+      return old.length === objects.length ? "more" : "done";
+    },
+  };
+}
