@@ -76,7 +76,15 @@ export async function gradeWallet(
   const { readHistory, summary } = summarising((query) => read(query, facts));
 
   try {
-    const inputs = { ...sources, wallet, readHistory, facts, quotes, hasLists: lists.length > 0 };
+    const inputs = {
+      ...sources,
+      chainId,
+      wallet,
+      readHistory,
+      facts,
+      quotes,
+      hasLists: lists.length > 0,
+    };
     const { report, touched, unverified } = await method.grade(inputs);
     facts.forgetUnused();
 

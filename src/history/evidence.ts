@@ -1,10 +1,10 @@
 import type { Hex } from "../core/hash.ts";
 import type { Address } from "../protocol/address.ts";
+import { SWAP_TOPICS } from "../venues/swap-events.ts";
 import type { Action, ActionLog, Inclusion } from "./action.ts";
 import { namesAddress } from "./log.ts";
 import type { Receipt, TransactionFields } from "./parse.ts";
 import { splitSafeExecutions } from "./safe-executions.ts";
-import { SWAP_TOPICS } from "./swap-events.ts";
 import { splitUserOperations } from "./user-operations.ts";
 
 /** One action's share of a transaction, with its calldata and logs as the node gave them. */
@@ -65,7 +65,7 @@ export function splitTransaction(
   const first = executions.others.find((log) => namesAddress(log, wallet));
   if (first === undefined) return { slices, rest: null };
   const logs = executions.others.filter(
-    (log) => namesAddress(log, wallet) || SWAP_TOPICS.includes(log.topics[0]),
+    (log) => namesAddress(log, wallet) || SWAP_TOPICS.includes(log.topics[0] ?? "0x"),
   );
   const { position } = first;
   return { slices, rest: { ...outer, kind: "relayed", position, gasUsed: null, fee: null, logs } };

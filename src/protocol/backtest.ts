@@ -35,6 +35,7 @@ const reportSummarySchema = z
     scope: scopeSchema.optional(),
     tradedCents: centsSchema.optional(),
     paidCents: centsSchema.optional(),
+    unknownTokenGainCents: centsSchema.optional(),
     tradingResultCents: resultsSchema.shape.tradingResultCents.optional(),
   })
   .meta({ id: "ReportSummary" });

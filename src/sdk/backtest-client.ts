@@ -3,6 +3,7 @@ import {
   getAgentReportRoute,
   getBadgeRoute,
   getLeaderboardRoute,
+  getListRoute,
   getReportRoute,
   getStatsRoute,
   getWalletHistoryRoute,
@@ -51,6 +52,11 @@ export function createBacktestClient(connection: Connection) {
       return (
         await openRoute(connection, getBadgeRoute, { params: walletParams(address, options) })
       ).text();
+    },
+    /** The addresses of a list, by a `version` from an envelope's `lists`. */
+    async getList(version: string): Promise<string[]> {
+      const reply = await openRoute(connection, getListRoute, { params: { version } });
+      return (await reply.text()).split("\n");
     },
     requestGrade,
 

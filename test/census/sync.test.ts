@@ -38,7 +38,10 @@ const token = async (id) => (await rows(`select * from agents where id = 'erc800
 /** The real reader, with `intercept` standing between it and each single read. */
 function readerWith(intercept = (request, read) => read(request), url = chain.url) {
   const reader = openLocalReader({ chainId: 8453, urls: [url], runtime });
-  return { ...reader, read: (request) => intercept(request, (each) => reader.read(each)) };
+  const read = (request) => intercept(request, reader.read);
+  const readAll = (requests, onAnswer) =>
+    requests[0]?.logRange ? Promise.all(requests.map(read)) : reader.readAll(requests, onAnswer);
+  return { ...reader, read, readAll };
 }
 
 const sync = (intercept) =>

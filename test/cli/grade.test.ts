@@ -107,7 +107,11 @@ test("on Ethereum, an explorer saves probes, and one that is down changes nothin
     const flags = [...sourceFlags(world, { rpc: endpoint.url }), "--json", ...more];
     const { stdout } = await cli(["grade", `ethereum:${CAST.mainnetKeeper.wallet}`, ...flags]);
     const calls = endpoint.requests.splice(0).flatMap((request) => request.calls);
-    const probes = calls.filter(({ method }) => method === "eth_getTransactionCount").length;
+    const isProbe = ({ method, params: [address, block] }) =>
+      method === "eth_getTransactionCount" &&
+      address === CAST.mainnetKeeper.wallet &&
+      block !== "0x0";
+    const probes = calls.filter(isProbe).length;
     return { reportHash: JSON.parse(stdout).reportHash, probes };
   }
   try {

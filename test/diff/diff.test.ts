@@ -7,10 +7,10 @@ import { createDiffJob } from "../../src/diff/job.ts";
 import { readSnapshot } from "../../src/diff/read-snapshot.ts";
 import { renderDiff } from "../../src/diff/render-text.ts";
 import { findStanding, saveReading } from "../../src/diff/store.ts";
-import { createMemoryHistoryCache } from "../../src/history/checkpoint.ts";
 import { openLocalReader } from "../../src/rpc/pool.ts";
 import { blockHeader } from "../../src/rpc/requests.ts";
 import { createClient } from "../../src/sdk/client.ts";
+import { newCache } from "../history/support.ts";
 import { cli } from "../support/cli.ts";
 import { testRuntime } from "../support/runtime.ts";
 import * as stage from "./stage.ts";
@@ -72,11 +72,7 @@ describe("a first check", () => {
   test("that races another in the database has one winner, whose baseline both see", async () => {
     const reader = openLocalReader({ chainId: 8453, urls: [chain.url], runtime: testRuntime() });
     const pinned = await reader.read(blockHeader("finalized"));
-    const snapshot = await readSnapshot(
-      { reader, cache: createMemoryHistoryCache() },
-      RACER,
-      pinned,
-    );
+    const snapshot = await readSnapshot({ reader, ...newCache() }, RACER, pinned);
     const racers = Array.from({ length: 20 }, (_, index) =>
       saveReading(
         worker.db,
@@ -186,8 +182,9 @@ describe("a later check", () => {
     expect(takeFetches().filter(({ method }) => /Receipt/.test(method))).toHaveLength(10);
 
     expect((await check(STEADY)).current.transactions).toBe(10);
-    const methods = endpoint.requests.flatMap(({ calls }) => calls);
-    expect(methods.filter(({ params }) => params[1] === true)).toEqual([]);
+    // The only whole blocks are the window's first few, for the check on old state.
+    const calls = endpoint.requests.flatMap((request) => request.calls);
+    expect(calls.filter(({ params }) => params[1] === true).length).toBeLessThanOrEqual(3);
     expect(takeFetches()).toEqual([]);
   });
 
@@ -205,12 +202,20 @@ describe("a later check", () => {
     const reader = { ...real, readAll: oneCodeATurn };
     const turn = {
       id: "resumed",
+      chainId: 8453,
       address: DRIFTER,
       reader,
       remember: (make) => make(),
       reportProgress() {},
     };
-    const job = createDiffJob({ db: worker.db, runtime });
+    const job = createDiffJob({
+      ...newCache(),
+      db: worker.db,
+      runtime,
+      network: "local",
+      hintsFor: () => [],
+      indexFor: () => "none",
+    });
     for (let turns = 0; turns < 4; turns++)
       await expect(job.run(turn)).rejects.toThrow(BudgetSpentError);
     await job.run(turn);

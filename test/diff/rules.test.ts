@@ -25,7 +25,7 @@ function snapshotOf(sent, { end = END, cutAt, block = end } = {}) {
   }));
   const history = {
     account: "eoa",
-    transactions,
+    actions: transactions,
     isCut: cutAt !== undefined,
     from: { timestamp: cutAt ?? end - DAY },
     to: { number: block, timestamp: end },

@@ -47,6 +47,8 @@ describeInBrowser("a new server", () => {
   };
   async function pass(seconds) {
     nowSeconds += seconds;
+    // A mainnet whose newest block is hours old is refused.
+    if (seconds >= DAY) await mineBlock(chain, [], nowSeconds);
     await worker.setClock({ nowMs: nowSeconds * 1000, frozen: true });
   }
   async function retryAfter(seconds) {

@@ -59,6 +59,8 @@ test("a report is the same by wallet, by agent and by hash", async () => {
   });
   expect((await client.getReport(envelope.reportHash)).report).toEqual(envelope.report);
   expect((await client.getWalletHistory(wallet)).items[0].reportHash).toBe(envelope.reportHash);
+  const [list] = envelope.lists;
+  expect(await client.getList(list.version)).toHaveLength(list.addressCount);
   expect(await client.getBadge(wallet)).toContain(`${envelope.report.grade} `);
   expect((await client.getWalletReport(`eip155:1:${wallet}`)).report.chainId).toBe(1);
 });

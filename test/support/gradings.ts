@@ -32,7 +32,7 @@ export function gradingOf({ wallet, chainId = 8453, score = 90, block = 100, ...
 }
 
 export async function storeGrading(db, nowMs, fields, run = {}) {
-  const grading = gradingOf({ checkedAtMs: nowMs, ...fields });
+  const grading = gradingOf({ checkedAtMs: run.nowMs ?? nowMs, ...fields });
   const { chainId, wallet } = grading.envelope.report;
   await noteRequest(db, { chainId, address: wallet }, nowMs);
   return saveGrading(db, { grading, basis: "tr-1.0", factChanges: 0, nowMs, ...run });

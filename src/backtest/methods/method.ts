@@ -1,5 +1,6 @@
 import type { History, HistoryQuery } from "../../history/action.ts";
 import type { Address } from "../../protocol/address.ts";
+import type { ChainId } from "../../protocol/chains.ts";
 import type { Report } from "../../protocol/report.ts";
 import type { FactStore } from "../../rpc/fact-store.ts";
 import type { AddressLists } from "../ports.ts";
@@ -7,6 +8,7 @@ import type { ContractSources } from "../sources/contracts.ts";
 
 /** All that a method may read about one wallet at one pinned block. */
 export interface MethodInputs extends ContractSources {
+  chainId: ChainId;
   wallet: Address;
   /** Call it once. */
   readHistory<Decoded>(query: HistoryQuery<Decoded>): Promise<History<Decoded>>;

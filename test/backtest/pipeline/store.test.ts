@@ -41,6 +41,7 @@ afterAll(() => database.stop());
 beforeEach(() => database.d1.exec(TABLES.map((table) => `delete from ${table};`).join(" ")));
 
 const store = (fields, run) => storeGrading(db, NOW, { wallet: WALLET, ...fields }, run);
+const leaderboard = (query) => pageRankings(db, { method: "tr-1.0", ...query }, NOW);
 const scoresOf = async () =>
   (await pageReports(db, KEY, { limit: 10 })).items.map((item) => item.score);
 const dueWallets = async () =>
@@ -73,7 +74,7 @@ describe("a wallet's reports", () => {
     const { reportHash } = gradingOf({ wallet: WALLET, ...flagged }).envelope;
     expect((await findEnvelopeByHash(db, reportHash, NOW)).report.score).toBe(40);
     expect(await getStats({ db })).toMatchObject({ wallets: 1, graded: 1, grades: { A: 1, F: 0 } });
-    expect((await pageRankings(db, { limit: 10, flag: flagged.flags[0] })).items).toEqual([]);
+    expect((await leaderboard({ limit: 10, flag: flagged.flags[0] })).items).toEqual([]);
   });
 
   test("a slow job never replaces a later report, even in a race", async () => {
@@ -86,7 +87,7 @@ describe("a wallet's reports", () => {
     ]);
     await store({ block: 500 });
     expect((await findCurrentEnvelope(db, KEY, NOW)).report.score).toBe(90);
-    expect((await pageRankings(db, { limit: 10 })).items).toHaveLength(1);
+    expect((await leaderboard({ limit: 10 })).items).toHaveLength(1);
   });
 });
 
@@ -122,7 +123,7 @@ test("every filter of the leaderboard pages in the order of a plain sort", async
     const listed = [];
     let cursor;
     do {
-      const page = await pageRankings(db, { ...filter, limit: 4, cursor });
+      const page = await leaderboard({ ...filter, limit: 4, cursor });
       listed.push(...page.items.map((item) => item.wallet));
       cursor = page.nextCursor;
     } while (cursor);

@@ -116,6 +116,7 @@ function summarise({ reportHash, generatedAt, window, report }: Envelope): Repor
       scope: report.scope,
       tradedCents: results.tradedCents,
       paidCents: results.paidCents,
+      unknownTokenGainCents: results.unknownTokenGainCents,
       tradingResultCents: results.tradingResultCents,
     }),
   };
