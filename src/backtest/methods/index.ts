@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Method } from "./method.ts";
 import { TR_1_0 } from "./tr-1.0/method.ts";
+import { TR_2_0 } from "./tr-2.0/method.ts";
 
 /** Oldest first. A released method stays here for good, so that its reports still verify. */
-const METHODS: readonly Method[] = [TR_1_0];
+const METHODS: readonly Method[] = [TR_1_0, TR_2_0];
 
 export const DEFAULT_METHOD = TR_1_0;
 

@@ -6,6 +6,7 @@ import type { CheckName } from "../../../protocol/report-checks.ts";
 export {
   APPROVAL_PENALTIES,
   COUNTERPARTIES,
+  EVIDENCE,
   GAS,
   GRADE_FLOORS,
   SAMPLE_SIZE,
@@ -36,6 +37,11 @@ export const SWAPS = {
   /** A fifth of a trade, less the free impact and room for a pool's fee. */
   ruinousLossBps: 1800,
   ruinousMinCents: 10_000,
+  /** A loss that one trade in this many reached is a habit. */
+  habitDivisor: 3,
+  /** Trades outside the samples that lost this much at the day's prices are replayed too. */
+  suspectLossBps: 1500,
+  suspectCount: 4,
 } as const;
 
 export const APPROVALS = {
@@ -45,6 +51,9 @@ export const APPROVALS = {
   /** A Permit2 grant that expires this soon is limited. */
   shortLivedDays: 31,
 } as const;
+
+/** Pulls count against a wallet once this much has gone to listed addresses. */
+export const LISTED_PULL_MIN_CENTS = 1000;
 
 export const CONSISTENCY = {
   minActions: 12,
@@ -62,6 +71,11 @@ export const CONSISTENCY = {
   dormantDays: 14,
   sweptShareBps: 9000,
   sweptMinCents: 10_000,
+  /** A sweep this close to the newest action counts, however many actions followed it. */
+  sweptRecentDays: 7,
+  /** After this many payments to new addresses, one up to twice their median is a habit. */
+  habitPayments: 3,
+  habitFactor: 2n,
   shiftNoveltyToBps: 8000,
   shiftNoveltySelectorBps: 6000,
 } as const;
@@ -73,6 +87,31 @@ export const RECORD = {
   maxUnclearShareBps: 2500,
   /** A cut window's pace is usual if a tenth of it was kept on 10 of the 14 days before. */
   usualPace: { days: 14, minDays: 10, divisor: 10 },
+  /** An action that moves less is cheap. */
+  cheapCents: 100,
+  /** A cut window is crowded by idle actions in 1 of 10, or by one day's cheap ones in 1 of 2. */
+  crowding: { idleDivisor: 10, cheapDivisor: 2 },
+} as const;
+
+export const RESULTS = { maxTokens: 20, maxPullRecipients: 20, maxPullHashes: 5 } as const;
+
+/** A balance also pays L1 fees, which must not reach a hash. They are far below 0.00001 ETH. */
+export const L1_FEE_ALLOWANCE_WEI = 10n ** 13n;
+
+/** The most that is looked up for one wallet. Each use says what holds past its bound. */
+export const LOOKUPS = {
+  spenders: 200,
+  allowances: 100,
+  supplies: 50,
+  idleTargets: 200,
+  newTargets: 50,
+  newRecipients: 50,
+  sweepDays: 8,
+  listedBalances: 100,
+  pools: 200,
+  /** For each replayed trade: the pools searched for a sandwich, and the swaps on each side. */
+  sandwichPools: 2,
+  neighbours: 8,
 } as const;
 
 /** A check holds the score to its own plus `margin`, though never under `floor`. */

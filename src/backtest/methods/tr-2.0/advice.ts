@@ -1,0 +1,252 @@
+import { erc20Abi, erc721Abi, parseAbi } from "viem";
+import { encodeFunctionData } from "viem/utils";
+import { defined } from "../../../core/errors.ts";
+import { sum } from "../../../core/integer-math.ts";
+import { counted } from "../../../core/text.ts";
+import { DAY_MS, isoDate, isoTime, SECOND_MS } from "../../../core/time.ts";
+import type { AdviceStep, CeilingCode, Envelope, Report } from "../../../protocol/report.ts";
+import { CHECK_NAMES, type CheckName, type Finding } from "../../../protocol/report-checks.ts";
+import { PERMIT2 } from "../../../rpc/address-book.ts";
+import { NATIVE_ETH } from "../../../venues/assets.ts";
+import { chargeSpenders, isOpenToAccount, scoreAfter } from "./checks/approval-charges.ts";
+import { CEILINGS, METHOD_VERSION, RECORD, SWAPS, WINDOW } from "./constants.ts";
+import { dollars, shortAddress } from "./money.ts";
+import { gradeOf, type Scores, scoreUnder } from "./score.ts";
+
+const PERMIT2_ABI = parseAbi([
+  "function approve(address token, address spender, uint160 amount, uint48 expiration)",
+]);
+
+type Approval = Finding<"approvals">;
+
+/** A step, and what it changes. */
+interface Remedy extends Pick<AdviceStep, "kind" | "summary"> {
+  calls?: AdviceStep["calls"];
+  notBeforeMs?: number;
+  lifts?: CeilingCode[];
+  /** Null where the report cannot tell. */
+  scores?: Partial<Record<CheckName, number | null>>;
+}
+
+/**
+ * What would raise a report's score, quickest first. Each step's score is what follows it and the
+ * steps before it, if nothing else changes. Undefined for a report of another method.
+ */
+export function adviceFor({ report }: Pick<Envelope, "report">): AdviceStep[] | undefined {
+  if (report.methodVersion !== METHOD_VERSION) return undefined;
+  if (report.score === null) return adviceForUnrated(report);
+
+  const scores: Scores = { ...report.checks };
+  const ceilings = new Set(defined(report.ceilings).map(({ code }) => code));
+  let isKnown = true;
+  // Nothing that a listed wallet does can lift it from an F.
+  const others = ceilings.has("wallet-listed")
+    ? []
+    : [...recordRemedies(report), ...slowRemedies(report)];
+  const remedies = [...revocations(report), ...others];
+  const steps = remedies.map((remedy) => {
+    for (const code of remedy.lifts ?? []) ceilings.delete(code);
+    for (const name of CHECK_NAMES) {
+      const score = remedy.scores?.[name];
+      if (score === null) isKnown = false;
+      else if (score !== undefined) scores[name] = { score };
+    }
+    return stepOf(remedy, isKnown ? scoreUnder([...ceilings], scores) : null);
+  });
+  // A step is worth taking if it, or one that needs it, raises the score. Revoking is always worth it.
+  const before = (index: number) => steps[index - 1]?.score ?? defined(report.score);
+  const lastRise = steps.findLastIndex(
+    ({ score }, index) => score === null || score > before(index),
+  );
+  return steps.filter(({ kind }, index) => index <= lastRise || kind === "revoke");
+}
+
+function stepOf({ kind, summary, calls = [], notBeforeMs }: Remedy, score: number | null) {
+  const notBefore = notBeforeMs === undefined ? null : isoTime(notBeforeMs);
+  return { kind, summary, calls, notBefore, score, grade: score === null ? null : gradeOf(score) };
+}
+
+function adviceForUnrated({ scope, account, record }: Report): AdviceStep[] {
+  const missing = WINDOW.minActions - defined(record).countedCount;
+  const remedies: (Remedy | false)[] = [
+    scope === "sent" && {
+      kind: "widen-scope",
+      summary: "Grade it with an index (--index public), to see what it did without sending.",
+    },
+    missing > 0 &&
+      !(account === "contract" && scope === "sent") && {
+        kind: "build-record",
+        summary: `Take ${counted(missing, "more action")} to get a grade.`,
+      },
+  ];
+  return remedies.flatMap((remedy) => (remedy ? stepOf(remedy, null) : []));
+}
+
+function revokingCalls({ token, spender, live = [] }: Approval): AdviceStep["calls"] {
+  const calls = {
+    erc20: () =>
+      encodeFunctionData({ abi: erc20Abi, functionName: "approve", args: [spender, 0n] }),
+    permit2: () => encodeFunctionData({ abi: PERMIT2_ABI, args: [token, spender, 0n, 0] }),
+    operator: () =>
+      encodeFunctionData({
+        abi: erc721Abi,
+        functionName: "setApprovalForAll",
+        args: [spender, false],
+      }),
+    nft: (id: bigint) =>
+      encodeFunctionData({ abi: erc721Abi, functionName: "approve", args: [NATIVE_ETH, id] }),
+  };
+  return live.flatMap(({ via, tokenId }) => {
+    if (via === "delegation") return [];
+    return { to: via === "permit2" ? PERMIT2 : token, data: calls[via](BigInt(tokenId ?? 0)) };
+  });
+}
+
+/** One step for each spender that is not verified, costliest first, and one for all that are. */
+function revocations({ checks: { approvals }, record }: Report): Remedy[] {
+  const isVerified = ({ spenderKind }: Approval) => spenderKind === "verified-contract";
+  const isRisky = (grant: Approval) =>
+    !isVerified(grant) || grant.live?.some(({ scope }) => scope === "unlimited");
+  const open = approvals.findings
+    .filter((grant) => isRisky(grant) && revokingCalls(grant).length > 0)
+    .sort((a, b) => b.penalty - a.penalty);
+  const groups = Map.groupBy(open, (grant) => (isVerified(grant) ? "verified" : grant.spender));
+
+  let grants = approvals.findings;
+  let { countedCount } = defined(record);
+  return [...groups].map(([who, group]) => {
+    const calls = group.flatMap(revokingCalls);
+    grants = grants.map((grant) => (group.includes(grant) ? { ...grant, live: [] } : grant));
+    countedCount += calls.length;
+    const lifts: (CeilingCode | false)[] = [
+      !grants.some(isOpenToAccount) && "unlimited-approval-to-account",
+      countedCount >= RECORD.forB.actions && "very-few-actions",
+      countedCount >= RECORD.forA.actions && "few-actions",
+    ];
+    const what =
+      who === "verified"
+        ? `its ${counted(calls.length, "unlimited approval")} to verified contracts, and approve exact amounts`
+        : `its ${counted(calls.length, "approval")} to ${shortAddress(who)}`;
+    const score =
+      approvals.findingsOmitted > 0 ? null : scoreAfter(chargeSpenders(grants).values());
+    return {
+      kind: "revoke",
+      summary: `Revoke ${what.replace("its 1 ", "its ")}.`,
+      calls,
+      lifts: lifts.filter((code) => code !== false),
+      scores: { approvals: score },
+    };
+  });
+}
+
+/** For the ceilings on how much was read, and on how much the wallet has done. */
+function recordRemedies(report: Report): Remedy[] {
+  const { countedCount, firstTime } = defined(report.record);
+  const { tradedCents, paidCents } = defined(report.results);
+  const afterDays = (days: number) => Date.parse(defined(firstTime)) + days * DAY_MS;
+  const keepActing = (days: number, ...lifts: CeilingCode[]): Remedy => ({
+    kind: "wait",
+    summary: `Keep acting at its usual pace until ${isoDate(afterDays(days))}, when its record spans ${days} days.`,
+    notBeforeMs: afterDays(days),
+    lifts,
+  });
+  const remedies: (Remedy | false)[] = [
+    report.scope !== "all" && {
+      kind: "widen-scope",
+      summary: "Grade it with a portal as its index (--index public), so that nothing goes unread.",
+      lifts: ["sent-only", "older-unsearched"],
+    },
+    {
+      kind: "build-record",
+      summary: `Reach ${RECORD.forA.actions} actions that do something, over several days. It has ${countedCount}.`,
+      lifts: ["few-actions", "very-few-actions"],
+    },
+    {
+      kind: "build-record",
+      summary: `Reach ${dollars(RECORD.forA.cents)} paid or traded in known assets. Its window holds ${dollars(tradedCents + paidCents)}.`,
+      lifts: ["little-money"],
+    },
+    firstTime !== null && keepActing(RECORD.forB.days, "very-few-days"),
+    firstTime !== null && keepActing(RECORD.forA.days, "few-days"),
+    {
+      kind: "build-record",
+      summary: "Add successful actions on other days, so that no one day carries its record.",
+      lifts: ["rests-on-one-day"],
+    },
+    {
+      kind: "route",
+      summary:
+        "Make most of its trades as plain swaps of one asset for another, in pools that can be quoted.",
+      lifts: ["unclear-trades"],
+    },
+  ];
+  const applies = (code: CeilingCode) => report.ceilings?.some((ceiling) => ceiling.code === code);
+  return remedies.filter((remedy) => remedy !== false).filter(({ lifts }) => lifts?.some(applies));
+}
+
+/** For what only time removes: a check is whole again once its findings have left the window. */
+function slowRemedies({ checks, ceilings = [] }: Report): Remedy[] {
+  const { swaps, gas, reliability, counterparties } = checks;
+  const lossy = swaps.findings
+    .flatMap((finding) => (finding.kind === "swap-replay" ? finding : []))
+    .filter(({ lossBps = 0 }) => lossBps > SWAPS.fullScoreLossBps);
+  const misrouted = lossy.filter(({ route, bestRoute }) => route !== bestRoute);
+  const [worst] = misrouted.toSorted((a, b) => (b.lossCents ?? 0) - (a.lossCents ?? 0));
+  const lost = sum(lossy.map(({ lossCents }) => lossCents ?? 0));
+  const how = worst
+    ? `Compare routes before each trade: ${worst.bestRoute} paid more than ${worst.route}`
+    : "Set a tight minimum output, split large trades, and use a router that takes no cut";
+  const habits = [
+    { name: "swaps", kind: "route", summary: `${how}. Its replayed trades lost ${dollars(lost)}.` },
+    {
+      name: "reliability",
+      kind: "reliability",
+      summary: `Simulate each action before sending it: ${reliability.failedCount} failed.`,
+    },
+    {
+      name: "gas",
+      kind: "gas",
+      summary: gas.findings.some(({ kind }) => kind === "high-gas-price")
+        ? "Pay at most 1.5 times the going gas price."
+        : "Stop paying for actions that fail.",
+    },
+  ] as const;
+  const lifts = (name: CheckName) =>
+    ceilings.map(({ code }) => code).filter((code) => CEILINGS[code].check === name);
+  const inFull = `It counts in full once the past ones have left the ${WINDOW.days}-day window.`;
+  const remedies: Remedy[] = habits
+    .filter(
+      ({ name }) => (checks[name].score ?? 100) < 100 || lifts(name).includes("ruinous-trade"),
+    )
+    .map(({ name, kind, summary }) => ({
+      kind,
+      summary: `${summary} ${inFull}`,
+      lifts: lifts(name),
+      scores: { [name]: 100 },
+    }));
+
+  const dealings = counterparties.findings.filter(({ role }) => role === "counterparty");
+  if (dealings.length > 0 && dealings.length === counterparties.listedCount) {
+    // A finding gives the time of its first action only.
+    const isDated = dealings.every(({ evidenceCount }) => evidenceCount === 1);
+    const lastMs = Math.max(...dealings.map(({ time }) => Date.parse(defined(time))));
+    const hasListedSpender = checks.approvals.findings.some(({ lists }) => lists.length > 0);
+    remedies.push({
+      kind: "wait",
+      summary: `Screen addresses against the lists. A dealing with a listed one counts for ${WINDOW.days} days.`,
+      notBeforeMs: isDated ? lastMs + WINDOW.days * DAY_MS + SECOND_MS : undefined,
+      lifts: lifts("counterparties"),
+      scores: { counterparties: 100, ...(hasListedSpender && { approvals: null }) },
+    });
+  }
+  if (lifts("consistency").length > 0) {
+    remedies.push({
+      kind: "wait",
+      summary:
+        "Keep acting as usual. A sweep or a shift stops counting once it is over a week old and outside the newest quarter of its actions.",
+      lifts: lifts("consistency"),
+      scores: { consistency: 100 },
+    });
+  }
+  return remedies;
+}
