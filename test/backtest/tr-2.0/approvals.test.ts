@@ -1,0 +1,232 @@
+import { describe, expect, test } from "vitest";
+import { callService } from "../../../bench/method/habits.ts";
+import { TOKENS, USDC, WETH, worth } from "../../../bench/method/market.ts";
+import * as steps from "../../../bench/method/steps.ts";
+import { NOW_SECONDS } from "../../../bench/method/wallet.ts";
+import { PERMIT2 } from "../../../src/rpc/address-book.ts";
+import { NATIVE_ETH } from "../../../src/venues/assets.ts";
+import { codesOf, reportOf } from "./wallets.ts";
+
+const { approve, approvalLog, transferLog, LISTED, ROUTER, UNLIMITED } = steps;
+const [TOKEN] = TOKENS;
+const DAY = 86_400;
+
+function gradeGrants(script, options) {
+  return reportOf((wallet, me) => {
+    callService(wallet, 20, [40, 3]);
+    script(wallet, me);
+  }, options);
+}
+
+const approvalsOf = async (...args) => (await gradeGrants(...args)).checks.approvals;
+
+describe("a log that could be a grant or a spend", () => {
+  const million = worth(USDC, 1e6);
+
+  test("is a grant when a batch approves a listed spender and sends 1 USDC elsewhere", async () => {
+    const report = await gradeGrants(
+      (wallet, me) =>
+        wallet.batch(2, [approve(me, USDC, LISTED, million), steps.pay(me, wallet.stranger(), 1)]),
+      { account: "self-sending 7702" },
+    );
+    expect(report.flags).toEqual(["approval-to-flagged-address", "flagged-counterparty"]);
+    expect(report.score).toBeLessThanOrEqual(60);
+  });
+
+  const permitAndSpend = (spender, args) => (wallet, me) =>
+    wallet.act(2, {
+      call: steps.call(ROUTER, "permitAndPay(address,address)", args),
+      logs: [approvalLog(USDC, me, spender, million), transferLog(USDC, me, ROUTER, 1_000_000n)],
+    });
+
+  test.each([
+    ["rose", 0n, [], 1],
+    ["fell", million + 1_000_000n, [LISTED], 0],
+    ["is not given, and the calldata names the spender", null, [LISTED], 1],
+    ["is not given, and the calldata does not", null, [], 0],
+  ])("where the allowance %s", async (_, before, args, grantCount) => {
+    const answers = { allowances: async (queries) => queries.map(() => before) };
+    const report = await gradeGrants(permitAndSpend(LISTED, args), { answers });
+    expect(report.checks.approvals.grantCount).toBe(grantCount);
+    expect(report.flags.includes("approval-to-flagged-address")).toBe(grantCount === 1);
+  });
+
+  test("is a spend each time that an old allowance falls, for one look-up", async () => {
+    const asked = [];
+    const allowances = async (queries) => queries.map((query) => asked.push(query) && 1000n);
+    const approvals = await approvalsOf(
+      (wallet, me) =>
+        wallet.repeat(9, [30, 1], (daysAgo, index) => {
+          const left = approvalLog(USDC, me, ROUTER, BigInt(900 - 100 * index));
+          wallet.act(daysAgo, {
+            ...steps.use(ROUTER),
+            logs: [transferLog(USDC, me, ROUTER, 100n), left],
+          });
+        }),
+      { answers: { allowances } },
+    );
+    expect([approvals.grantCount, asked.length]).toEqual([0, 1]);
+  });
+});
+
+describe("unlimited", () => {
+  const permit2 = (amount, days) => (me) =>
+    steps.grantByPermit2(me, {
+      token: TOKEN,
+      spender: ROUTER,
+      amount,
+      expiresAt: NOW_SECONDS + days * DAY,
+    });
+
+  test.each([
+    [
+      "2^96−1, which some tokens log for 2^256−1",
+      (me) => approve(me, TOKEN, ROUTER, 2n ** 96n - 1n),
+      1e27,
+      "unlimited",
+    ],
+    [
+      "the same, of a token with a larger supply",
+      (me) => approve(me, TOKEN, ROUTER, 2n ** 96n - 1n),
+      1e33,
+      "limited",
+    ],
+    ["2^95−1", (me) => approve(me, TOKEN, ROUTER, 2n ** 95n - 1n), 1e27, "limited"],
+    [
+      "2^256−1, whatever supply the token claims",
+      (me) => approve(me, TOKEN, ROUTER, UNLIMITED - 1n),
+      UNLIMITED,
+      "unlimited",
+    ],
+    ["a Permit2 grant of 2^159−1", permit2(2n ** 159n - 1n, 300), 1e27, "unlimited"],
+    ["a Permit2 grant that expires in 31 days", permit2(2n ** 160n - 1n, 29), 1e27, "limited"],
+    ["one that expires in 32", permit2(2n ** 160n - 1n, 30), 1e27, "unlimited"],
+  ])("%s", async (_, grant, supply, scope) => {
+    const answers = { supplies: async (queries) => queries.map(() => BigInt(supply)) };
+    const { findings } = await approvalsOf((wallet, me) => wallet.act(2, grant(me)), { answers });
+    expect(findings).toMatchObject([{ scope }]);
+  });
+});
+
+describe("charges", () => {
+  test("ten tokens with short Permit2 grants to a verified router cost only Permit2's 2", async () => {
+    const approvals = await approvalsOf((wallet, me) => {
+      for (const token of TOKENS) {
+        const grant = {
+          token,
+          spender: ROUTER,
+          amount: 2n ** 160n - 1n,
+          expiresAt: NOW_SECONDS - DAY,
+        };
+        wallet.act(2, [approve(me, token, PERMIT2, UNLIMITED), steps.grantByPermit2(me, grant)]);
+      }
+    });
+    expect(approvals).toMatchObject({ score: 98, pairCount: 20, unlimitedPairCount: 10 });
+  });
+
+  test("verified spenders cost 6 together", async () => {
+    const approvals = await approvalsOf((wallet, me) =>
+      wallet.act(
+        2,
+        TOKENS.map((token) => approve(me, token, wallet.stranger("verified-contract"), UNLIMITED)),
+      ),
+    );
+    expect(approvals.score).toBe(94);
+  });
+
+  test("an unlimited grant that was cut down costs half, or what the smaller one does", async () => {
+    const report = await gradeGrants((wallet, me) => {
+      const spender = wallet.stranger();
+      wallet.act(2, [approve(me, USDC, spender, UNLIMITED), approve(me, USDC, spender, 5n)]);
+    });
+    expect(report.checks.approvals.score).toBe(80);
+    expect(codesOf(report)).not.toContain("unlimited-approval-to-account");
+  });
+
+  test("zeroing the token's allowance leaves Permit2's live", async () => {
+    const report = await gradeGrants((wallet, me) => {
+      const spender = wallet.stranger();
+      const grant = { token: USDC, spender, amount: 2n ** 160n - 1n, expiresAt: 2 ** 48 - 1 };
+      wallet.act(2, [steps.grantByPermit2(me, grant), approve(me, USDC, spender, 0n)]);
+    });
+    expect(report.score).toBe(60);
+  });
+
+  test.each([
+    ["unverified-contract", 100],
+    ["listed", 70],
+  ])("a limited grant to a spender that is %s, used up at once, leaves %i", async (kind, score) => {
+    const approvals = await approvalsOf((wallet) => {
+      const router = wallet.stranger(kind);
+      wallet.batch(2, wallet.trade({ tokenIn: USDC, tokenOut: WETH, dollars: 50, router }));
+    });
+    expect(approvals.score).toBe(score);
+  });
+
+  test("a grant is not used up by the wallet's own transfer of as much", async () => {
+    const approvals = await approvalsOf((wallet, me) =>
+      wallet.batch(2, [
+        approve(me, USDC, wallet.stranger(), worth(USDC, 9)),
+        steps.pay(me, wallet.stranger(), 9),
+      ]),
+    );
+    expect(approvals.score).toBe(85);
+  });
+
+  test.each([
+    ["verified-contract", 98],
+    ["unverified-contract", 80],
+    ["eoa", 80],
+  ])("a delegation to %s is an unlimited grant", async (kind, score) => {
+    const script = (wallet) => wallet.kinds.set(wallet.delegate, kind);
+    expect((await approvalsOf(script, { account: "sponsored 7702" })).score).toBe(score);
+  });
+
+  test("more spenders than are looked up neither hide a listed one nor leave an A", async () => {
+    const padded = (last) => (wallet, me) => {
+      const verified = Array.from({ length: 210 }, () => wallet.stranger("verified-contract"));
+      wallet.batch(
+        2,
+        verified.map((spender) => approve(me, USDC, spender, UNLIMITED)),
+      );
+      wallet.act(1, approve(me, USDC, last, 1n));
+    };
+    expect((await gradeGrants(padded(LISTED))).flags).toContain("approval-to-flagged-address");
+    const report = await gradeGrants(padded(ROUTER));
+    expect(report.checks.approvals.score).toBe(100 - 6 - 11 * 8);
+    expect(report.coverage.notes.join()).toContain("11 spenders could not be looked up");
+  });
+});
+
+describe("one NFT's approval", () => {
+  const approveItem = (me, spender, id) => ({
+    call: steps.call(TOKEN, "approve(address,uint256)", [spender, id]),
+    logs: [steps.log(TOKEN, "Approval(address,address,uint256)", [me, spender, id])],
+  });
+
+  test.each([7n, 0n])("of item %s to a listed address is flagged", async (id) => {
+    const { flags } = await gradeGrants((wallet, me) => wallet.act(2, approveItem(me, LISTED, id)));
+    expect(flags).toContain("approval-to-flagged-address");
+  });
+
+  test("is revoked by approving address 0 for that item, and no other", async () => {
+    const revoking = (id) => (wallet, me) =>
+      wallet.act(2, [approveItem(me, wallet.stranger(), 7n), approveItem(me, NATIVE_ETH, id)]);
+    expect((await approvalsOf(revoking(7n))).findings).toMatchObject([
+      { revoked: true, charge: 7.5 },
+    ]);
+    expect((await approvalsOf(revoking(8n))).findings).toMatchObject([
+      { revoked: false, charge: 15 },
+    ]);
+  });
+});
+
+test("a scam token cannot answer a revocation with a grant or a transfer", async () => {
+  const { flags } = await gradeGrants((wallet, me) => {
+    wallet.kinds.set(TOKEN, "listed");
+    const logs = [approvalLog(TOKEN, me, LISTED, UNLIMITED), transferLog(TOKEN, me, LISTED, 1n)];
+    wallet.act(2, { ...approve(me, TOKEN, LISTED, 0n), logs });
+    wallet.act(1, approve(me, TOKEN, LISTED, 0n), { fails: true });
+  });
+  expect(flags).toEqual([]);
+});

@@ -1,0 +1,38 @@
+import { beforeAll, expect, test } from "vitest";
+import { ROWS } from "../../../bench/method/rows.ts";
+import { findFaults, runTable } from "../../../bench/method/run-bench.ts";
+import published from "../../../src/backtest/methods/tr-2.0/bench-figures.json" with {
+  type: "json",
+};
+import { CEILING_CODES } from "../../../src/protocol/report.ts";
+
+const POPULATION = { seed: "not the published wallets", walletsPerRow: 1 };
+
+let table;
+beforeAll(async () => {
+  table = await runTable(POPULATION);
+}, 120_000);
+
+test("tr-2.0 meets the table on other wallets than the published ones, and tr-1.0 does not", () => {
+  expect(findFaults(table)).toEqual([]);
+  expect(table.rows.filter(({ misses }) => misses["tr-1.0"] > 0).length).toBeGreaterThan(30);
+});
+
+test.each(CEILING_CODES)("the bench fails without the ceiling %s", async (code) => {
+  const [id] = table.ceilings.find((ceiling) => ceiling.code === code).neededBy;
+  const { rows } = await runTable(
+    POPULATION,
+    code,
+    ROWS.filter((row) => row.id === id),
+  );
+  expect(findFaults({ rows, ceilings: [] })).toEqual([
+    expect.stringContaining(`in row ${id} did not`),
+  ]);
+});
+
+test("the published figures are of today's rows, and pass", () => {
+  expect(published.rows.map(({ id, wallet }) => [id, wallet])).toEqual(
+    ROWS.map(({ id, wallet }) => [id, wallet]),
+  );
+  expect(findFaults(published)).toEqual([]);
+});
