@@ -18,8 +18,8 @@ const ALLOWED = {
   api: [...FEATURES, ...FOUNDATION],
   explorer: ["api", ...FEATURES, ...FOUNDATION],
   workers: ["api", "explorer", ...FEATURES, ...FOUNDATION],
-  sdk: ["protocol", "core"],
-  cli: ["sdk", ...FEATURES, ...FOUNDATION],
+  sdk: ["arena", "protocol", "core"],
+  cli: ["sdk", "explorer", ...FEATURES, ...FOUNDATION],
 };
 
 const partOf = (path) => /^(?:src\/)?([^/]+)/.exec(path)[1];

@@ -36,6 +36,11 @@ function formatFigures({ assumptions, populations, invariants, formulas }: Bench
     row("Mean score", (it) => it.name),
     ...populations.map((label, index) => row(label, (it) => it.meanScores[index]?.toFixed(4))),
     "",
+    row("Seasons that end above zero", (it) => it.name),
+    ...populations.map((label, index) =>
+      row(label, (it) => percent(it.positiveShares[index] ?? 0)),
+    ),
+    "",
     row("Break-even information ratio", (it) => it.breakEvenSkill.toFixed(2)),
     row("Seasons in which a coin flip beats a skilled agent", (it) => percent(it.coinBeatsSkill)),
     "",

@@ -46,14 +46,16 @@ export function measure(formula: Formula, seasons: readonly Draws[]): Measuremen
 
 function sampleScores(formula: Formula, population: Population, seasons: readonly Draws[]): Sample {
   const marks = emptyMarks();
-  const scores = new Float64Array(seasons.length);
+  const ofOneKey = new Float64Array(seasons.length);
+  seasons.forEach((draws, index) => {
+    ofOneKey[index] = formula.score(playSeason(population, draws, marks));
+  });
+  const scores = bestOf(population.keys ?? 1, ofOneKey);
   const bull = { total: 0, count: 0 };
   const bear = { total: 0, count: 0 };
   seasons.forEach((draws, index) => {
-    const score = formula.score(playSeason(population, draws, marks));
     const market = draws.isBull ? bull : bear;
-    scores[index] = score;
-    market.total += score;
+    market.total += scores[index] ?? 0;
     market.count += 1;
   });
   return {
@@ -62,6 +64,18 @@ function sampleScores(formula: Formula, population: Population, seasons: readonl
     bullMean: bull.total / bull.count,
     bearMean: bear.total / bear.count,
   };
+}
+
+/** Each key takes another season's luck. Every second season only mirrors the one before it. */
+function bestOf(keys: number, scores: Float64Array): Float64Array {
+  if (keys === 1) return scores;
+  return scores.map((first, index) => {
+    let best = first;
+    for (let key = 1; key < keys; key++) {
+      best = Math.max(best, scores[(index + 2 * key) % scores.length] ?? best);
+    }
+    return best;
+  });
 }
 
 /** Two secant steps, which suffice because the mean score is nearly linear in skill. */

@@ -1,3 +1,5 @@
+import { EMPTY_RECORD, extendRecord } from "../../src/arena/ledger/active-record.ts";
+import { CURRENT_RANKING, RANKINGS } from "../../src/arena/ranking/versions.ts";
 import { ASSUMPTIONS, DAYS_IN_YEAR, type Draws } from "./market.ts";
 
 export const CAPITAL_CENTS = 10_000_000;
@@ -9,6 +11,10 @@ export interface Population {
   trackingError: number;
   informationRatio: number;
   hasCrashes?: boolean;
+  /** It holds the even book from the first close at which its score is above zero. */
+  stopsWhenAhead?: boolean;
+  /** One operator enters this many such keys, and shows only the best. */
+  keys?: number;
 }
 
 /** The marks of one book and of its shadow, by day. */
@@ -30,6 +36,8 @@ export const POPULATIONS = {
   coin20: { ...coin, label: "coin flips at 20%", exposure: 0.2 },
   wildCoin: { ...coin, label: "coin flips, double risk", trackingError: 2 * trackingError },
   crashingCoin: { ...coin, label: "coin flips, rare crashes", hasCrashes: true },
+  gambler: { ...coin, label: "coin flips until ahead, then the index", stopsWhenAhead: true },
+  bestOfMany: { ...coin, label: "the best of 20 coin-flip keys", keys: 20 },
   antiSkill: { ...coin, label: "anti-skill", informationRatio: -skill },
   weakSkill: { ...coin, label: "weak skill", informationRatio: 0.5 },
   skill: { ...skilled, label: "skill" },
@@ -51,9 +59,15 @@ export function playSeason(population: Population, draws: Draws, marks: Marks): 
   const dailyRisk = population.trackingError / Math.sqrt(DAYS_IN_YEAR);
   let bookCents = CAPITAL_CENTS;
   let shadowCents = CAPITAL_CENTS;
+  let record = EMPTY_RECORD;
+  let hasStopped = false;
   for (let day = 0; day < luck.length; day++) {
     const marketReturn = draws.marketReturns[day] ?? 0;
-    const activeReturn = dailyEdge + dailyRisk * (luck[day] ?? 0);
+    if (population.stopsWhenAhead && !hasStopped) {
+      record = extendRecord(record, bookCents - shadowCents);
+      hasStopped = RANKINGS[CURRENT_RANKING].points(record) > 0;
+    }
+    const activeReturn = hasStopped ? 0 : dailyEdge + dailyRisk * (luck[day] ?? 0);
     // As in the ledger, the shadow puts into the market what the book puts into its own picks.
     const investedCents = population.exposure * bookCents;
     bookCents += Math.floor(investedCents * (marketReturn + activeReturn));

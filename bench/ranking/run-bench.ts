@@ -6,7 +6,7 @@ import { POPULATIONS } from "./populations.ts";
 
 export type BenchFigures = ReturnType<typeof runBench>;
 
-/** `meanScores` follows the order of `populations`, and `holds` that of `invariants`. */
+/** `meanScores` and `positiveShares` follow the order of `populations`, and `holds` that of `invariants`. */
 export function runBench(formulas: readonly Formula[]) {
   const seasons = drawSeasons();
   return {
@@ -34,6 +34,9 @@ function judge(formula: Formula, seasons: readonly Draws[]) {
     description,
     isRejected,
     meanScores: Object.values(measurements.samples).map(({ mean }) => rounded(mean, 4)),
+    positiveShares: Object.values(measurements.samples).map(({ scores }) =>
+      rounded(scores.filter((score) => score > 0).length / scores.length, 2),
+    ),
     breakEvenSkill: rounded(measurements.breakEvenSkill, 2),
     coinBeatsSkill: rounded(measurements.coinBeatsSkill, 2),
     holds: INVARIANTS.map((invariant) => invariant.holds(measurements)),

@@ -6,6 +6,7 @@ import { addDoctorCommand } from "./commands/doctor.ts";
 import { addGradeCommand } from "./commands/grade.ts";
 import { addKeygenCommand } from "./commands/keygen.ts";
 import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
+import { addRehearseCommand } from "./commands/rehearse.ts";
 import { addSeasonCommand } from "./commands/season.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSubmitCommand } from "./commands/submit.ts";
@@ -30,6 +31,7 @@ function createProgram(io: Io): Command {
 
   addGradeCommand(program, io);
   addDiffCommand(program, io);
+  addRehearseCommand(program, io);
   addKeygenCommand(program, io);
   addSubmitCommand(program, io);
   addSeasonCommand(program, io);

@@ -34,23 +34,32 @@ const NOT_A_DATE = { error: "is not a date. Write it as YYYY-MM-DD." };
 
 /** Gives YYYY-MM-DD. */
 export function readDate(spelling: string): Reading<string> {
+  const { dayFirst, monthFirst } = readDates(spelling);
+  const [date, other] = new Set([dayFirst, monthFirst].filter((reading) => reading !== null));
+  if (date === undefined) return NOT_A_DATE;
+  if (other === undefined) return { value: date };
+  return { error: `could be ${date} or ${other}. Write it as YYYY-MM-DD.` };
+}
+
+/** The date under each order of day and month. They are the same where the year comes first. */
+export function readDates(spelling: string): Record<"dayFirst" | "monthFirst", string | null> {
   const parts = spelling
     .normalize("NFKC")
     .replace(MIDNIGHT, "")
     .replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3")
     .replace(/(?<=\d)(?:st|nd|rd|th)\b/i, "")
     .split(/[-/., ]+/);
-  if (parts.length !== 3) return NOT_A_DATE;
+  if (parts.length !== 3) return { dayFirst: null, monthFirst: null };
 
   const [first = "", second = "", third = ""] = parts;
-  const isYearFirst = /^\d{4}$/.test(first);
-  const candidates = isYearFirst
-    ? [calendarDate(first, second, third)]
-    : [calendarDate(third, second, first), calendarDate(third, first, second)];
-  const [date, other] = new Set(candidates.filter((candidate) => candidate !== null));
-  if (date === undefined) return NOT_A_DATE;
-  if (other === undefined) return { value: date };
-  return { error: `could be ${date} or ${other}. Write it as YYYY-MM-DD.` };
+  if (/^\d{4}$/.test(first)) {
+    const date = calendarDate(first, second, third);
+    return { dayFirst: date, monthFirst: date };
+  }
+  return {
+    dayFirst: calendarDate(third, second, first),
+    monthFirst: calendarDate(third, first, second),
+  };
 }
 
 function calendarDate(year: string, month: string, day: string): string | null {

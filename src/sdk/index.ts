@@ -1,3 +1,25 @@
+export { HOUSE_AGENTS } from "../arena/house/agents.ts";
+export { control } from "../arena/house/control.ts";
+export { holdTop, type RankedInstrument, rankBy } from "../arena/house/picks.ts";
+export { listOf, nameEach, paragraph, percent, signedPercent } from "../arena/house/prose.ts";
+export { reversion } from "../arena/house/reversion.ts";
+export { riskParity } from "../arena/house/risk-parity.ts";
+export {
+  fallFromHigh,
+  type PriceSeries,
+  returnOver,
+  tradableIds,
+  tradableSeries,
+  volatilityOver,
+} from "../arena/house/signals.ts";
+export { abstainUnderFloor, thirdBps } from "../arena/house/sizing.ts";
+export { trend } from "../arena/house/trend.ts";
+export { spreadWeights } from "../arena/ledger/spread-weights.ts";
+export { closesFromBundle } from "../arena/rehearsal/closes-bundle.ts";
+export { closesFromCsv } from "../arena/rehearsal/closes-csv.ts";
+export { type PriceHistory, RehearsalError } from "../arena/rehearsal/price-history.ts";
+export { type RehearseOptions, rehearse } from "../arena/rehearsal/rehearse.ts";
+export type { Rehearsal, RehearsedWindow, ScoreSummary } from "../arena/rehearsal/result.ts";
 export type { Agent, AgentSummary } from "../protocol/agents.ts";
 export {
   type AgentInput,
@@ -21,6 +43,7 @@ export type { Page } from "../protocol/paging.ts";
 export type { Problem, ProblemCode } from "../protocol/problem.ts";
 export type { Envelope, Flag, Grade, Report } from "../protocol/report.ts";
 export { type Client, createClient } from "./client.ts";
+export { closesFromServer } from "./closes-from-server.ts";
 export { ApiError, ConnectionError, JobError } from "./errors.ts";
 export { type GateDecision, type GateOptions, gate } from "./gate.ts";
 export { type AgentKey, generateKey, importKey } from "./keys.ts";

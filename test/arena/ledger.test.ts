@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { holdThrough } from "../../src/arena/ledger/held-books.ts";
 import { spreadWeights } from "../../src/arena/ledger/spread-weights.ts";
 import { decodeAccount, encodeAccount } from "../../src/arena/ledger/stored-account.ts";
 import { anyFills, anyMarket, CAPITAL_CENTS, dayAt, IDS, play, weightsOf } from "./markets.ts";
@@ -133,4 +134,15 @@ describe("spreading a book", () => {
     });
     await fc.assert(property, SEEDED);
   });
+});
+
+test("holding a book through many closes at once gives the ledger's record, to the cent", () => {
+  const capitals = fc.constantFrom(10_000, CAPITAL_CENTS, 10_000_000_000);
+  const property = fc.property(anyMarket, anyFills, capitals, (market, [weights], capital) => {
+    // At its own fill price a holding is worth just under a whole cent, which a float rounds up.
+    const days = [market[0], ...market];
+    const played = play(days, [weights], capital);
+    expect(holdThrough(market)(played[0].account)).toEqual(played.at(-1).account.record);
+  });
+  fc.assert(property, SEEDED);
 });

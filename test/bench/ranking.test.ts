@@ -19,7 +19,7 @@ test("with no package installed, it passes and measures the published figures", 
 
   const figures = JSON.parse(outcome.stdout);
   expect(figures).toEqual(published);
-  expect([figures.populations.length, figures.invariants.length]).toEqual([12, 9]);
+  expect([figures.populations.length, figures.invariants.length]).toEqual([14, 9]);
   expect(figures.formulas.map((formula) => [formula.name, brokenBy(formula)])).toEqual([
     ["rk-1", []],
     ["ratio blend", [3, 5, 6, 9]],

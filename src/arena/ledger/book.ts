@@ -15,7 +15,7 @@ export interface Holding {
 }
 
 /** A quantity times a price is in 10^-36 USD, and this many of those make a cent. */
-const CENT = 10n ** 34n;
+export const CENT = 10n ** 34n;
 
 export function bookValueCents(book: Book, day: DayPrices): number {
   let valueCents = book.cashCents;

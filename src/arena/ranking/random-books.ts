@@ -3,6 +3,7 @@ import type { Weight } from "../../protocol/arena/intent.ts";
 import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
 import { applyClose, openAccount } from "../ledger/account.ts";
 import type { ActiveRecord } from "../ledger/active-record.ts";
+import { holdThrough } from "../ledger/held-books.ts";
 import type { DayPrices } from "../ledger/prices.ts";
 import { spreadWeights } from "../ledger/spread-weights.ts";
 
@@ -21,13 +22,12 @@ export function playRandomBooks(season: PlayedSeason): ActiveRecord[] {
   const random = seededRandom(`random-books:${season.manifestHash}`);
   const fillDay = season.days.find((day) => day.canFill);
   const instrumentIds = [...(fillDay?.tradable ?? [])].sort();
+  const cash = openAccount(season.capitalCents);
+  if (fillDay === undefined) return Array(RANDOM_BOOK_COUNT).fill(cash.record);
+  const hold = holdThrough(season.days.slice(season.days.indexOf(fillDay) + 1));
   return Array.from({ length: RANDOM_BOOK_COUNT }, () => {
     const weights = drawWeights(random, instrumentIds, season.positionCapBps);
-    let account = openAccount(season.capitalCents);
-    for (const day of season.days) {
-      account = applyClose(account, day, day === fillDay ? weights : undefined).account;
-    }
-    return account.record;
+    return hold(applyClose(cash, fillDay, weights).account);
   });
 }
 

@@ -11,7 +11,6 @@ import { unreadableFile } from "../read-user-file.ts";
 const SILENCE_MS = MINUTE_MS;
 const MAX_REFUSAL_BYTES = 64 * 1024;
 
-/** A season's page, its API resource, or its bundle. */
 const SEASON_PATH = /^(.*?)\/(?:v1\/arena\/seasons|arena)\/([a-z0-9-]+)(?:\/bundle)?\/?$/;
 
 export interface OpenedBundle {
@@ -22,11 +21,17 @@ export interface OpenedBundle {
 
 export function openBundle(io: Io, location: string): OpenedBundle {
   if (!isUrl(location)) return { bytes: streamFile(location) };
-  if (!URL.canParse(location)) throw new UsageError("The bundle's URL is not a valid URL.");
+  if (!URL.canParse(location)) throw new UsageError("That is not a valid URL.");
   const url = new URL(location);
-  const [, prefix, seasonId] = SEASON_PATH.exec(url.pathname) ?? [];
+  const { prefix, seasonId } = splitSeasonPath(url.pathname);
   if (seasonId) url.pathname = `${prefix}/v1/arena/seasons/${seasonId}/bundle`;
   return { bytes: streamUrl(io, url.href), seasonId };
+}
+
+/** Both are undefined unless the path is that of a season's page, its API resource or its bundle. */
+export function splitSeasonPath(path: string): { prefix?: string; seasonId?: string } {
+  const [, prefix, seasonId] = SEASON_PATH.exec(path) ?? [];
+  return { prefix, seasonId };
 }
 
 async function* streamFile(path: string): AsyncGenerator<Uint8Array> {
@@ -73,5 +78,5 @@ async function* streamUrl({ runtime }: Io, url: string): AsyncGenerator<Uint8Arr
 }
 
 function notFetched(cause: string): Error {
-  return new Error(`The bundle cannot be fetched: ${cause}`);
+  return new Error(`The URL cannot be fetched: ${cause}`);
 }

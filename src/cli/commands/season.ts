@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { parseSeasonFile } from "../../arena/parse-season-file.ts";
 import { counted, inertText } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import {
@@ -17,8 +16,8 @@ import { paginate } from "../../sdk/paging.ts";
 import { type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { parsedBy } from "../options/parsers.ts";
 import { serverOption } from "../options/server.ts";
-import { readUserFile } from "../read-user-file.ts";
 import { asOperator, asVisitor, explainRefusal, TOKEN_VARIABLE } from "../season/connect.ts";
+import { readSeasonFile } from "../season/read-season-file.ts";
 import { renderPlan, renderSeason, renderSeasonList } from "../season/render.ts";
 
 interface Options {
@@ -99,9 +98,7 @@ function answer(io: Io, { json }: Options, value: unknown, lines: readonly strin
 }
 
 async function create(io: Io, file: string, options: Options & { dryRun?: true }): Promise<void> {
-  const reading = parseSeasonFile(await readUserFile(file));
-  if ("error" in reading) throw new UsageError(`Cannot use ${file}.\n${reading.error}`);
-  const request = { body: reading.value };
+  const request = { body: await readSeasonFile(file) };
   // Admission costs hundreds of calls, and a second try would meet the season that the first made.
   const connection = { ...asOperator(io, options), timeoutMs: ADMISSION_WAIT_MS, retries: 0 };
 

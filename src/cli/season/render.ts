@@ -128,7 +128,7 @@ function factsOf(season: SeasonDetail): string[][] {
   return Object.entries(facts).flatMap(([label, fact]) => (fact === null ? [] : [[label, fact]]));
 }
 
-function table(rows: readonly string[][]): string[] {
+export function table(rows: readonly string[][]): string[] {
   const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   return rows.map((row) =>
     row

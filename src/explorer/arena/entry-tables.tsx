@@ -4,7 +4,8 @@ import type { LeaderboardItem } from "../../protocol/arena/entry.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import type { Page } from "../../protocol/paging.ts";
 import { dayRange, dollars, figure, percent } from "../format.ts";
-import { Card, Empty, Notice, Pager, Tabs } from "../parts/blocks.tsx";
+import { Card, Empty, Notice, Tabs } from "../parts/blocks.tsx";
+import { FIRST_PAGE, Pager } from "../parts/pager.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { withQuery } from "../paths.ts";
 import { useVisit } from "../visit.ts";
@@ -18,7 +19,7 @@ export interface EntryTableProps {
   season: Season;
   entries: Page<LeaderboardItem>;
   control: LeaderboardItem | undefined;
-  filter: { q?: string; linked?: "true" | "false" };
+  filter: { q?: string; linked?: "true" | "false"; limit: number };
 }
 
 export function Ranking(props: EntryTableProps) {
@@ -100,6 +101,9 @@ function FilteredTable(
       </>
     );
   }
+  // Until entry closes, the season's count includes entries that are still sealed.
+  const total = isFiltered || season.status === "open" ? undefined : season.entryCount;
+  const count = { shown: entries.items.length, limit: filter.limit, total };
   // The control is what each entry is read against, so it is on every page but a search's.
   const isControlMissing = control?.name && !filter.q && !entries.items.some(isControl);
   const rows = isControlMissing ? byRank([control, ...entries.items]) : entries.items;
@@ -107,7 +111,7 @@ function FilteredTable(
     <>
       <Filters filter={filter} />
       <Table label={label} columns={columns} rows={rows} isMarked={isControl} />
-      <Pager nextCursor={entries.nextCursor} />
+      <Pager nextCursor={entries.nextCursor} count={count} />
     </>
   );
 }
@@ -116,7 +120,7 @@ function Filters({ filter }: Pick<EntryTableProps, "filter">) {
   const { url } = useVisit();
   const isLinked = filter.linked === "true";
   const view = (linked?: "true") =>
-    `${withQuery(url, { linked, q: undefined, cursor: undefined })}#entries`;
+    `${withQuery(url, { linked, q: undefined, ...FIRST_PAGE })}#entries`;
   const tabs = [
     { label: "All entries", href: view(), isCurrent: !isLinked },
     { label: "Linked agents", href: view("true"), isCurrent: isLinked },

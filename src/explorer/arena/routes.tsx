@@ -11,6 +11,7 @@ import { getLeaderboardRoute, seasonParams } from "../../protocol/arena/routes.t
 import type { Season } from "../../protocol/arena/season.ts";
 import { REQUEST_LIMITS } from "../../protocol/limits.ts";
 import { pageQuery } from "../../protocol/paging.ts";
+import { refuse } from "../../protocol/problem.ts";
 import { dateSchema, hexInput } from "../../protocol/scalars.ts";
 import { type Explorer, type PageContext, readRequest, respond, unless } from "../respond.tsx";
 import { FILLS_SHOWN } from "./book-cards.tsx";
@@ -76,10 +77,11 @@ export function serveArenaPages(app: Explorer): void {
     const { publicKey } = readRequest(context, keyParams);
     const season = await askedSeason(context);
     const [entry, control, theses] = await Promise.all([
-      getEntry(context.env, { params: { id: season.id, publicKey } }),
+      getEntry(context.env, { params: { id: season.id, publicKey } }).catch(unless("not-found")),
       findControl(context.env, season),
       listTheses(context, season, publicKey),
     ]);
+    if (entry === undefined) refuse("not-found", `This key has not entered season ${season.id}.`);
     const closes = await listFillCloses(context.env, season, entry);
     return respond(context, <EntryPage {...{ season, entry, control, theses, closes }} />);
   });

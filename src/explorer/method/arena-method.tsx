@@ -26,6 +26,11 @@ const SCORE_COLUMNS: Column<string>[] = [
     isNumber: true,
     cell: (name) => <Gain bps={10_000 * defined(measured.meanScores[populations.indexOf(name)])} />,
   },
+  {
+    title: "Ends above zero",
+    isNumber: true,
+    cell: (name) => share(defined(measured.positiveShares[populations.indexOf(name)])),
+  },
 ];
 
 const INVARIANT_COLUMNS: Column<string>[] = [
@@ -94,6 +99,11 @@ function Luck() {
       </p>
       <Command>npm run bench:ranking</Command>
       <Table label="Mean scores in the simulation" columns={SCORE_COLUMNS} rows={populations} />
+      <p>
+        Two of these look like skill and have none. Stopping once ahead ends most seasons above
+        zero, and still loses on average. The best of many keys outscores skill, so read a rank
+        beside its key's career, or among linked agents alone.
+      </p>
     </Card>
   );
 }

@@ -1,0 +1,145 @@
+// This build needs no `Buffer`, which the SDK lacks on Workers.
+import { parse } from "csv-parse/browser/esm/sync";
+import { describeError } from "../../core/errors.ts";
+import { decodeSavedText, shorten, withoutFence } from "../../core/text.ts";
+import { instrumentIdSchema } from "../../protocol/arena/universe.ts";
+import { foldName } from "../../protocol/fit-to-schema.ts";
+import { type Cell, faultAt, readDateColumn, readPrices } from "./csv-values.ts";
+import { historyOfPrices, type PriceHistory, RehearsalError } from "./price-history.ts";
+
+const SEPARATORS = [",", ";", "\t", "|"];
+
+/** As `foldName` gives them. */
+const HEADINGS = {
+  date: /^(?:date|day|time|timestamp|datetime)$/,
+  instrument: /^(?:instrumentid|instrument|symbol|ticker|token|asset)$/,
+  price: /^(?:price|close)(?:usd|\(usd\)|\(\$\))?$/,
+  /** A column of these is no instrument's, however much it looks like prices. */
+  other: /^(?:open|high|low|close|price|adjclose|volume|total|notes?|comments?|index|id|row)$/,
+};
+
+const FORMS =
+  'Give "date,instrumentId,price" with a row for each close, or "date" and a column for each instrument.';
+
+interface Row {
+  line: number;
+  cells: string[];
+}
+
+type Observation = Record<"date" | "instrument" | "price", Cell>;
+
+/** Reads daily closes in USD, as a spreadsheet or a script saved them. */
+export function closesFromCsv(saved: Uint8Array | string): PriceHistory {
+  const bytes = typeof saved === "string" ? new TextEncoder().encode(saved) : saved;
+  const { header, rows } = readTable(withoutFence(decodeSavedText(bytes)));
+  const observations = readObservations(header, rows);
+  const dates = readDateColumn(observations.map(({ date }) => date));
+  const prices = readPrices(observations.map(({ price }) => price));
+
+  const table = new Map<string, Map<string, bigint>>();
+  const spellings = new Map<string, string>();
+  for (const [index, observation] of observations.entries()) {
+    const [date = "", price = null] = [dates[index], prices[index]];
+    const id = readInstrumentId(observation.instrument, spellings);
+    if (price === null) continue;
+    const day = table.get(date) ?? new Map<string, bigint>();
+    if ((day.get(id) ?? price) !== price) {
+      throw faultAt(observation.price, `is a second price of ${id} on ${date}. Keep one a day.`);
+    }
+    table.set(date, day.set(id, price));
+  }
+  const history = historyOfPrices(table);
+  const unpriced = [...spellings.values()].filter((id) =>
+    history.universe.every(({ instrumentId }) => instrumentId !== id),
+  );
+  history.notes.push(...unpriced.map((id) => `${id} has no price at all, and is left out.`));
+  return history;
+}
+
+/** The header is the first line with a date column and another. Titles above it are passed over. */
+function readTable(text: string): { header: Row; rows: Row[] } {
+  // Scripts for DOS end a file with Ctrl-Z.
+  const lines = text.replace(/\p{Cc}(?<![\n\t])\s*$/u, "").split("\n");
+  const separatorOf = (line: string) =>
+    SEPARATORS.find((separator) => {
+      const names = line.split(separator).map((name) => foldName(name.replaceAll('"', "")));
+      return names.filter(Boolean).length > 2 && names.some((name) => HEADINGS.date.test(name));
+    });
+  const start = lines.findIndex(separatorOf);
+  if (start === -1) throw new RehearsalError(`No line names a date column and others. ${FORMS}`);
+
+  const rows: Row[] = [];
+  try {
+    parse("\n".repeat(start) + lines.slice(start).join("\n"), {
+      delimiter: separatorOf(lines[start] ?? ""),
+      comment: "#",
+      comment_no_infix: true,
+      trim: true,
+      relax_column_count: true,
+      skip_records_with_empty_values: true,
+      on_record: (cells: string[], { lines: line }) => void rows.push({ line, cells }),
+    });
+  } catch (error) {
+    throw new RehearsalError(`It is not valid CSV: ${shorten(describeError(error), 200)}`);
+  }
+  const [header = { line: start + 1, cells: [] }, ...body] = rows;
+  // Files that were joined end to end repeat their header.
+  return { header, rows: body.filter(({ cells }) => cells.join() !== header.cells.join()) };
+}
+
+function readObservations(header: Row, rows: readonly Row[]): Observation[] {
+  const names = header.cells.map(foldName);
+  const columnOf = (heading: RegExp) => {
+    const [column, second] = names.flatMap((name, index) => (heading.test(name) ? [index] : []));
+    if (second === undefined) return column;
+    const cell = { line: header.line, text: header.cells[second] ?? "" };
+    throw faultAt(cell, `and "${header.cells[column ?? 0]}" could both be meant. Remove one.`);
+  };
+  const cellOf = ({ line, cells }: Row, column = 0): Cell => ({ line, text: cells[column] ?? "" });
+  for (const row of rows) checkWidth(header, row);
+
+  const [date, instrument] = [columnOf(HEADINGS.date), columnOf(HEADINGS.instrument)];
+  if (instrument !== undefined) {
+    const price = columnOf(HEADINGS.price);
+    if (price === undefined) {
+      throw new RehearsalError(`Line ${header.line} names no price column. ${FORMS}`);
+    }
+    return rows.map((row) => ({
+      date: cellOf(row, date),
+      instrument: cellOf(row, instrument),
+      price: cellOf(row, price),
+    }));
+  }
+
+  // An unnamed column holds row numbers, as data frames save them.
+  const columns = names.flatMap((name, index) => (name === "" || index === date ? [] : [index]));
+  const stray = columns.find((column) => HEADINGS.other.test(names[column] ?? ""));
+  if (stray !== undefined) throw faultAt(cellOf(header, stray), `is not an instrument. ${FORMS}`);
+  return rows.flatMap((row) =>
+    columns.map((column) => ({
+      date: cellOf(row, date),
+      instrument: cellOf(header, column),
+      price: cellOf(row, column),
+    })),
+  );
+}
+
+/** An unquoted "3,012.55" would otherwise be read as 3, and shift the cells after it. */
+function checkWidth(header: Row, { line, cells }: Row): void {
+  const named = header.cells.findLastIndex(Boolean) + 1;
+  const filled = cells.findLastIndex(Boolean) + 1;
+  if (filled <= named) return;
+  throw new RehearsalError(
+    `Line ${line} has ${filled} cells, and the header names ${named}. Quote any number that has a separator in it.`,
+  );
+}
+
+function readInstrumentId(cell: Cell, spellings: Map<string, string>): string {
+  const known = spellings.get(cell.text.toLowerCase());
+  if (known === cell.text) return known;
+  if (known !== undefined) throw faultAt(cell, `is also written "${known}". Use one spelling.`);
+  const [issue] = instrumentIdSchema.safeParse(cell.text).error?.issues ?? [];
+  if (issue) throw faultAt(cell, `cannot be an instrument's id. ${issue.message}`);
+  spellings.set(cell.text.toLowerCase(), cell.text);
+  return cell.text;
+}
