@@ -45,11 +45,12 @@ Ctrl-C stops the demo. Nothing is kept.`;
 }
 
 function sourceFlags(demo: DemoDescription, chain: "base" | "ethereum"): string {
-  const { sourcify, lists } = demo.standIns;
+  const { datasets, sourcify, lists } = demo.standIns;
   return [
     // The cache is for the real chains, whose ids these share.
     "--no-cache",
     `--rpc ${demo[chain].url}`,
+    `--index ${datasets[chain]}`,
     `--sourcify ${sourcify}`,
     ...Object.values(lists).map((list) => `--list ${list}`),
   ].join(" ");

@@ -1,4 +1,4 @@
-// What each character should score, worked out from its script and receipts by the published method.
+// What each character should score, worked out from its script and receipts by method tr-1.0.
 import { createHash } from "node:crypto";
 import { beforeAll, expect, test } from "vitest";
 import { forkAnvil } from "../../devnet/chain/anvil.ts";
@@ -96,7 +96,9 @@ beforeAll(async () => {
 const reports = new Map();
 async function reportOf(name, chain = "base") {
   const key = `${name} ${chain}`;
-  if (!reports.has(key)) reports.set(key, await gradeByCli(world, CAST[name].wallet, chain));
+  if (!reports.has(key)) {
+    reports.set(key, await gradeByCli(world, CAST[name].wallet, chain, ["--method", "tr-1.0"]));
+  }
   return envelopeSchema.parse(reports.get(key)).report;
 }
 

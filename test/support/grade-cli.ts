@@ -9,8 +9,8 @@ export function sourceFlags(world, { chain = "base", rpc = world[chain].url } = 
 }
 
 /** The envelope that `trackrecord grade --json` prints. */
-export async function gradeByCli(world, wallet, chain = "base") {
-  const flags = [...sourceFlags(world, { chain }), "--chain", chain, "--json"];
+export async function gradeByCli(world, wallet, chain = "base", moreFlags = []) {
+  const flags = [...sourceFlags(world, { chain }), "--chain", chain, "--json", ...moreFlags];
   const { exitCode, stdout, stderr } = await cli(["grade", wallet, ...flags]);
   expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
   return JSON.parse(stdout);

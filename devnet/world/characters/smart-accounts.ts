@@ -115,15 +115,17 @@ export const safeWithModule = character({
     safe: safeOf("Treasury Safe", "1.3.0", { hasL2Events: false }),
     trades: 28,
     byModule: 14,
+    tradesBeforeFailure: 10,
     service: vault,
   },
   deploy: (chain, { safe }) => deploySafes(chain, [safe]),
-  onBase: (wallet, { safe, trades, byModule, service, ...swaps }) => [
+  onBase: (wallet, { safe, trades, byModule, tradesBeforeFailure, service, ...swaps }) => [
     once(49, executeSafe(safe, [enableModule(safe)])),
-    once(31, executeSafe(safe, [useService(service, "fail")], { survivesFailure: true })),
     ...repeat({ count: trades, fromDaysAgo: 48, toDaysAgo: 0.6 }, (index) => {
       const execute = isAmong(index, byModule, trades) ? executeByModule : executeSafe;
-      return execute(safe, approveAndSwap(BASE, wallet, index, swaps));
+      const trade = execute(safe, approveAndSwap(BASE, wallet, index, swaps));
+      if (index !== tradesBeforeFailure) return trade;
+      return [executeSafe(safe, [useService(service, "fail")], { survivesFailure: true }), trade];
     }),
   ],
 });
