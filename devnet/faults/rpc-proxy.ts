@@ -3,6 +3,7 @@ import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { defined } from "../../src/core/errors.ts";
 import {
   type HttpReply,
   logSpan,
@@ -14,11 +15,13 @@ import {
   readsState,
   refusal,
 } from "./rpc-faults.ts";
+import { spoilAnswer, type WrongAnswer } from "./wrong-answers.ts";
 
 /** How the endpoint behaves. It may be changed while the proxy runs. */
 export interface RpcBehaviour {
   /** Chooses the failure of each HTTP request, if any. */
   fault?: (calls: RpcCall[]) => RpcFault | undefined;
+  wrongAnswer?: WrongAnswer | undefined;
   maxBatch?: number;
   /** Calls in any one second. A request that would pass it gets a 429. */
   rate?: number;
@@ -97,9 +100,14 @@ async function handle(
   if (behaviour.latencyMs) await sleep(behaviour.latencyMs);
   if (overLimit) return overLimit;
 
-  const honest = await ask(upstream, calls);
+  const honest = await ask(
+    upstream,
+    calls.map((call) => behaviour.wrongAnswer?.call?.(call) ?? call),
+  );
   const replies = calls.map((call, index) => {
-    const answer = refuseCall(behaviour, call) ?? honest[index];
+    const answer =
+      refuseCall(behaviour, call) ??
+      spoilAnswer(behaviour.wrongAnswer, call, defined(honest[index]));
     return { jsonrpc: "2.0", ...answer, id: call.id } as RpcReply;
   });
   const faulty = fault ? RPC_FAULTS[fault](calls, replies) : replies;
