@@ -11,6 +11,7 @@ import { FactStore } from "../rpc/fact-store.ts";
 import { readFinalized } from "../rpc/finalized.ts";
 import type { ChainReader } from "../rpc/reader.ts";
 import type { Method, MethodInputs } from "./methods/method.ts";
+import { adviceFor } from "./methods/tr-2.0/advice.ts";
 import type { AddressLists, FactCache } from "./ports.ts";
 import type { ContractSources } from "./sources/contracts.ts";
 
@@ -102,7 +103,8 @@ export async function gradeWallet(
       l1Fees,
       rpcCost: reader.cost(),
     };
-    return { envelope, touched, unverified, ...rest };
+    const advice = adviceFor(envelope);
+    return { envelope: advice ? { ...envelope, advice } : envelope, touched, unverified, ...rest };
   } finally {
     const json = facts.serialize();
     if (json && json !== saved) await factCache.put(chainId, wallet, json);

@@ -4,7 +4,7 @@ import { defined, UnavailableError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
 import { type Address, lowerAddress } from "../protocol/address.ts";
 import { MULTICALL3 } from "../rpc/address-book.ts";
-import { callAt, multicallAt } from "../rpc/contract-call.ts";
+import { type CallOutcome, callAt, multicallAt } from "../rpc/contract-call.ts";
 import type { ChainReader } from "../rpc/reader.ts";
 import { nonceAt } from "../rpc/requests.ts";
 import { topicOf, wordAt } from "./log.ts";
@@ -20,6 +20,8 @@ const REVEAL_NONCE = "0x600060006000f060005260206000f3";
 /** About 9M gas, under the caps that endpoints put on a call. */
 const WALLETS_A_CALL = 250;
 const GAS_A_WALLET = 50_000;
+/** Glamsterdam raises CREATE to about 196,000 gas. These come to 24M. */
+const REPRICED = { walletsACall: 100, gasAWallet: 240_000 };
 const BASE_GAS = 100_000;
 /** With fewer, the call and its check cost no less than asking for each nonce. */
 const FEWEST_WALLETS = 4;
@@ -123,11 +125,31 @@ export async function findWalletsWithoutCode(
   return wallets.filter((_, index) => sizes[index] === 0n);
 }
 
+/** Asks again with more gas when the last wallets got no answer, as they would where CREATE costs more. */
 async function readCreateAddresses(
   reader: ChainReader,
   block: number,
   wallets: readonly Address[],
-): Promise<(string | null)[]> {
+) {
+  const created = await callCreate(reader, block, wallets, GAS_A_WALLET);
+  if (created !== OUT_OF_GAS && created.at(-1) !== null) return created;
+
+  const again = [];
+  for (const group of chunk(wallets, REPRICED.walletsACall)) {
+    const some = await callCreate(reader, block, group, REPRICED.gasAWallet);
+    again.push(...group.map((_, index) => (some === OUT_OF_GAS ? null : (some[index] ?? null))));
+  }
+  return again;
+}
+
+const OUT_OF_GAS = "out of gas";
+
+async function callCreate(
+  reader: ChainReader,
+  block: number,
+  wallets: readonly Address[],
+  gasAWallet: number,
+): Promise<(string | null)[] | typeof OUT_OF_GAS> {
   const calls = wallets.map((address) => ({
     to: address,
     data: "0x" as const,
@@ -135,12 +157,16 @@ async function readCreateAddresses(
   }));
   const request = multicallAt(calls, {
     block,
-    gas: BASE_GAS + wallets.length * GAS_A_WALLET,
+    gas: BASE_GAS + wallets.length * gasAWallet,
     codeOverrides: Object.fromEntries(wallets.map((address) => [address, REVEAL_NONCE])),
   });
   try {
-    const outcomes = await reader.read({ ...request, onRevert: () => [], onUnsupported: () => [] });
-    return outcomes.map((outcome) => (outcome.ok ? outcome.value : null));
+    const outcomes = await reader.read<CallOutcome<string>[] | null>({
+      ...request,
+      onRevert: () => null,
+      onUnsupported: () => [],
+    });
+    return outcomes?.map((outcome) => (outcome.ok ? outcome.value : null)) ?? OUT_OF_GAS;
   } catch (error) {
     if (error instanceof UnavailableError) return [];
     throw error;

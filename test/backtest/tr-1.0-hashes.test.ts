@@ -23,7 +23,14 @@ beforeAll(async () => {
 afterAll(() => demo.stop());
 
 async function grade(wallet, flags) {
-  const { exitCode, stdout, stderr } = await cli(["grade", wallet, ...flags, "--json"]);
+  const { exitCode, stdout, stderr } = await cli([
+    "grade",
+    wallet,
+    ...flags,
+    "--method",
+    "tr-1.0",
+    "--json",
+  ]);
   expect(exitCode, stderr).toBe(0);
   return JSON.parse(stdout);
 }

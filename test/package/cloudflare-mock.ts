@@ -24,6 +24,7 @@ export async function startCloudflareMock() {
     worker: undefined,
     secrets: {},
     queues: [],
+    buckets: [],
     crons: [],
     /** Such as "GET /queues". Those in `failing` are refused. */
     requests: [],
@@ -44,6 +45,7 @@ export async function startCloudflareMock() {
   const origin = `http://127.0.0.1:${server.address().port}`;
   const routes = {
     ...d1Routes(account, origin),
+    ...bucketRoutes(account),
     ...queueRoutes(account),
     ...workerRoutes(account),
   };
@@ -105,6 +107,18 @@ function d1Routes(account, origin) {
         return { upload_url: `${origin}/upload`, filename: "f" };
       account.db.exec(`begin; ${uploaded}; commit`);
       return { success: true, status: "complete", messages: [], result: { meta } };
+    },
+  };
+}
+
+function bucketRoutes({ buckets }) {
+  return {
+    "GET /r2/buckets": () => ({ buckets }),
+    "GET /r2/buckets/trackrecord": () =>
+      buckets[0] ?? refuse(404, 10006, "The specified bucket does not exist."),
+    async "POST /r2/buckets"(body) {
+      buckets.push({ name: (await body.json()).name });
+      return buckets.at(-1);
     },
   };
 }

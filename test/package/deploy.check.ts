@@ -54,6 +54,7 @@ test("a first deploy that breaks off is finished by the next, with the key that 
     ADMIN_TOKEN: expect.stringMatching(/^[0-9a-f]{64}$/),
   });
   expect(cloudflare.worker).toMatchObject({ modules: ["index.js"], migrations: MIGRATIONS });
+  expect(cloudflare.buckets).toEqual([{ name: "trackrecord" }]);
   expect(cloudflare.crons).toEqual(["* * * * *"]);
   expect(cloudflare.queues.map(({ consumers }) => consumers.length)).toEqual([1, 1]);
 });

@@ -7,10 +7,13 @@ import { keyOf } from "../../devnet/chain/accounts.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
 import { ATTESTER_LABEL } from "../../devnet/world/set-up-chains.ts";
 import manifest from "../../package.json" with { type: "json" };
+import { createD1Checkpoints } from "../../src/jobs/history-cache.ts";
 import { createClient } from "../../src/sdk/index.ts";
 import { cli } from "../support/cli.ts";
 import { startDatabase } from "../support/database.ts";
 import { postIntent, testAgent } from "../support/intents.ts";
+import { serveReleasedDemo } from "../support/recorded-node.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
 import { quietSettings } from "../support/small-chain.ts";
@@ -70,6 +73,43 @@ describe.each(ARCHIVES)("the storage in %s", (archive) => {
       const url = `${worker.url}/v1/reports/${reportHash}`;
       expect((await cli(["verify", "report", url, "--offline"])).exitCode).toBe(0);
     }
+  });
+
+  test("has reports that pass a full regrade, on the lists that it serves", async () => {
+    const { base, standIns, stop } = await serveReleasedDemo();
+    const sources = ["--rpc", base.url, "--sourcify", standIns.sourcify, "--no-cache"];
+    for (const { reportHash } of published.reports) {
+      // Sepolia was not recorded, so the attestation is left out.
+      const { attestation: _, ...envelope } = await client.getReport(reportHash);
+      const file = join(storage, "report.json");
+      writeFileSync(file, JSON.stringify(envelope));
+      const { stdout, stderr } = await cli([
+        "verify",
+        "report",
+        file,
+        ...sources,
+        "--report-lists",
+        worker.url,
+        "--json",
+      ]);
+      expect(stdout, stderr).toContain('"verdict": "verified"');
+    }
+    await stop();
+  });
+
+  test("keeps its leaderboard under tr-1.0, also by kind of account", async () => {
+    const { methodVersion, items } = await client.getLeaderboard({ accountType: "eoa" });
+    expect([methodVersion, items.length]).toEqual(["tr-1.0", 2]);
+  });
+
+  test("has a history cache that gives hints and no evidence", async () => {
+    const { wallet } = published.reports[0];
+    const { hints, uses, evidence } = await createD1Checkpoints(worker.db, testRuntime()).load({
+      chainId: 8453,
+      wallet,
+    });
+    expect(hints).toHaveLength((await client.getWalletReport(wallet)).report.txCount);
+    expect([...uses, ...evidence]).toEqual([]);
   });
 
   test("has its diff, and finds an agent by name", async () => {

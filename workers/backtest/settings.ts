@@ -36,7 +36,7 @@ export const backtestSettings = {
   ETHEREUM_EXPLORER_URL: explorerSetting(DEFAULT_EXPLORER_URLS[ETHEREUM]),
   CDP_API_KEY: z
     .string()
-    .regex(/^[!-~]+$/, "must be ASCII, without spaces")
+    .regex(/^[!-~]{16,}$/, "must be at least 16 ASCII characters, without spaces")
     .optional(),
   CDP_SQL_URL: urlSetting.default(CDP_SQL_URL),
   BACKTEST_MIRROR_URL: urlSetting.optional(),

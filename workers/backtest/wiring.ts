@@ -3,6 +3,7 @@ import { changeMethodTask } from "../../src/backtest/pipeline/change-method.ts";
 import { createGradeHandler, type Grader } from "../../src/backtest/pipeline/grade-job.ts";
 import { recheckContractsTask } from "../../src/backtest/pipeline/recheck-contracts.ts";
 import { listHealth, refreshListsTask } from "../../src/backtest/pipeline/refresh-lists.ts";
+import { indexHealth } from "../../src/backtest/pipeline/scan-index.ts";
 import { dispatchTask, sweepTask } from "../../src/backtest/pipeline/sweep.ts";
 import { createSourcifyCheck } from "../../src/backtest/sources/sourcify.ts";
 import { evictHistoryCache } from "../../src/jobs/history-cache.ts";
@@ -47,7 +48,10 @@ export const backtestFeature: Feature = {
     ];
   },
   lastTasks: (context) => [dispatchTask(sweeper(context), servedChains(context.settings))],
-  health: (context) => listHealth(listKeeper(context)),
+  async health(context) {
+    const indexes = servedChains(context.settings).map((id) => indexHealth(grader(context), id));
+    return [...(await listHealth(listKeeper(context))), ...(await Promise.all(indexes))];
+  },
 };
 
 export function backtestServices({ settings, blobs }: Context): BacktestServices {

@@ -6,7 +6,7 @@ import { TR_2_0 } from "./tr-2.0/method.ts";
 /** Oldest first. A released method stays here for good, so that its reports still verify. */
 const METHODS: readonly Method[] = [TR_1_0, TR_2_0];
 
-export const DEFAULT_METHOD = TR_1_0;
+export const DEFAULT_METHOD = TR_2_0;
 
 export const METHOD_VERSIONS = METHODS.map(({ version }) => version);
 

@@ -1,16 +1,19 @@
 import { and, asc, eq, gt, isNotNull } from "drizzle-orm";
-import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
+import { HOUR_MS, isoTime, MINUTE_MS } from "../../core/time.ts";
 import { entriesOf } from "../../history/index-entries.ts";
 import { openIndex } from "../../history/sources/index-choice.ts";
 import { WALLETS_A_REQUEST } from "../../history/sources/portal.ts";
-import type { IndexSource } from "../../history/sources/source.ts";
+import { type IndexSource, indexName } from "../../history/sources/source.ts";
 import type { Address } from "../../protocol/address.ts";
-import type { ChainId } from "../../protocol/chains.ts";
+import { CHAINS, type ChainId } from "../../protocol/chains.ts";
+import type { HealthPart } from "../../protocol/health.ts";
 import { readFinalized } from "../../rpc/finalized.ts";
 import type { ChainReader } from "../../rpc/reader.ts";
 import { commit, type Database } from "../../storage/database.ts";
+import { tasks } from "../../storage/schema/service.ts";
 import { chainProgress, type IndexScan, wallets } from "../../storage/schema/wallets.ts";
-import { basisOn, type Grader } from "./grade-job.ts";
+import { isSwitchedOn } from "../../storage/switches.ts";
+import { basisOn, type Grader, scopeOn } from "./grade-job.ts";
 import { markWalletsDue, markWalletsDueNow } from "./store/due.ts";
 import { openStoredLists } from "./store/lists.ts";
 
@@ -18,6 +21,7 @@ import { openStoredLists } from "./store/lists.ts";
 // blocks since its last scan, for every followed wallet at once.
 
 const SCAN_EVERY_MS = HOUR_MS;
+const SCAN_LATE_AFTER_MS = 3 * HOUR_MS;
 /** A run's share of cron's queries and subrequests. A longer scan goes on in the next minute. */
 const GROUPS_PER_RUN = 25;
 const INDEX_ALLOWANCE = { maxRequests: 150, maxMs: 3 * MINUTE_MS };
@@ -56,6 +60,7 @@ export async function scanIfDue(scanner: Scanner): Promise<Scanned | undefined> 
     afterId: 0,
     scannedBlock: 0,
   };
+  if (!running) await saveScan(db, chainId, { last, running: scan });
   const size = index.scope === "all" ? WALLETS_A_REQUEST : WALLETS_A_LOG_CALL;
   for (let count = 0; count < GROUPS_PER_RUN; count++) {
     const group = await readGroup(db, chainId, scan.afterId, size);
@@ -67,6 +72,36 @@ export async function scanIfDue(scanner: Scanner): Promise<Scanned | undefined> 
     await scanGroup(scanner, index, group, { last, running: scan });
   }
   return undefined;
+}
+
+/** Whether the hourly scan keeps up. Its last error, if any, is the sweep task's. */
+export async function indexHealth(grader: Grader, chainId: ChainId): Promise<HealthPart> {
+  const { db, runtime } = grader;
+  const name = indexName(chainId);
+  if (scopeOn(grader, chainId) === "sent")
+    return { name, state: "off", detail: "Only sent transactions are graded." };
+
+  const [saved, task, isPaused] = await Promise.all([
+    db.select().from(chainProgress).where(eq(chainProgress.chainId, chainId)).get(),
+    db
+      .select()
+      .from(tasks)
+      .where(eq(tasks.name, sweepTaskName(chainId)))
+      .get(),
+    isSwitchedOn(db, "grading-paused"),
+  ]);
+  const { last, running } = saved?.scan ?? {};
+  const scanned = last
+    ? `Scanned through block ${last.toBlock} at ${isoTime(last.startedAt)}.`
+    : "No scan has finished yet.";
+  const detail = task?.error ? `${scanned} ${task.error}` : scanned;
+  const ageMs = runtime.now() - ((last ?? running)?.startedAt ?? runtime.now());
+  if (!isPaused && ageMs > SCAN_LATE_AFTER_MS) return { name, state: "failing", detail };
+  return { name, state: task?.error ? "degraded" : "ok", detail };
+}
+
+export function sweepTaskName(chainId: ChainId): string {
+  return `sweep:${CHAINS[chainId].name}`;
 }
 
 function readGroup(db: Database, chainId: ChainId, afterId: number, limit: number) {

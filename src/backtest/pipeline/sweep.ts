@@ -2,7 +2,7 @@ import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
 import { findChangedWallets } from "../../history/changed-wallets.ts";
 import { queueBacklog } from "../../jobs/request-job.ts";
 import type { CronTask, JobQueues } from "../../jobs/types.ts";
-import { CHAINS, type ChainId } from "../../protocol/chains.ts";
+import type { ChainId } from "../../protocol/chains.ts";
 import { readFinalized } from "../../rpc/finalized.ts";
 import type { BlockRef, ChainReader, OpenReader } from "../../rpc/reader.ts";
 import { readCounters } from "../../storage/counters.ts";
@@ -11,7 +11,7 @@ import { readStorage } from "../../storage/storage.ts";
 import { isSwitchedOn } from "../../storage/switches.ts";
 import { gradeIdleWallets } from "./grade-idle.ts";
 import { basisOn, type Grader, scopeOn } from "./grade-job.ts";
-import { scanIfDue } from "./scan-index.ts";
+import { scanIfDue, sweepTaskName } from "./scan-index.ts";
 import { findDueWallets, markWalletsDue, stopFollowing } from "./store/due.ts";
 import { findPagesToSweep, markPageSwept, readPage } from "./store/pages.ts";
 import type { WalletRow } from "./store/wallets.ts";
@@ -82,7 +82,7 @@ export function sweepTask(sweeper: Sweeper, chainId: ChainId): CronTask {
   const { grader } = sweeper;
   const { db, runtime } = grader;
   return {
-    name: `sweep:${CHAINS[chainId].name}`,
+    name: sweepTaskName(chainId),
     everyMs: 0,
     async run() {
       const startedAt = runtime.now();

@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { counted } from "../../core/text.ts";
-import { BASE, ETHEREUM, SEPOLIA } from "../../protocol/chains.ts";
+import { BASE, type ChainId, ETHEREUM, SEPOLIA } from "../../protocol/chains.ts";
 import { checkChain, type Section } from "../doctor/check-chain.ts";
+import { checkCdp, checkIpfsGateway, checkSourcify } from "../doctor/check-services.ts";
 import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
+import { isLocalChain } from "../open-chain.ts";
 import { type Paint, painterFor } from "../report/style.ts";
 import { loadBuiltWorker } from "../serve/built-worker.ts";
 import {
@@ -14,7 +16,8 @@ import {
 } from "../settings/gather-settings.ts";
 
 const HELP = `${SETTINGS_HELP}
-Sepolia is checked when it has endpoints of your own, or ATTESTER_KEY is set.
+Sepolia is checked when it has endpoints of your own, or ATTESTER_KEY is set. With a local chain,
+Sourcify and the IPFS gateway are checked only when they are set.
 
 Examples:
   trackrecord doctor --rpc $BASE_ARCHIVE_URL
@@ -27,7 +30,9 @@ const TONES = { ok: "green", warn: "yellow", fail: "red" } as const;
 export function addDoctorCommand(program: Command, io: Io): void {
   const command = program
     .command("doctor")
-    .description("test the settings, each RPC endpoint and each contract address");
+    .description(
+      "test the settings, each RPC endpoint and index, each contract address, and the other services",
+    );
   addSettingFlags(command)
     .option("--json", "print the findings as JSON")
     .addHelpText("after", HELP)
@@ -54,8 +59,27 @@ async function examine(io: Io, flags: SettingFlags): Promise<Section[]> {
   if (chains.length === 0) throw new UsageError("No chain has an endpoint to test.");
 
   warn(io, `Testing ${counted(chains.flatMap(([, each]) => each).length, "endpoint")}...`);
-  const checked = chains.map(([chainId, endpoints]) => checkChain(io.runtime, chainId, endpoints));
-  return (await Promise.all(checked)).flat();
+  const { runtime } = io;
+  const urls = chains.flatMap(([, endpoints]) => endpoints.map(({ url }) => url));
+  const isLocal = "NETWORK" in given ? settings.NETWORK === "local" : isLocalChain(urls);
+  const indexOf = (chainId: ChainId) =>
+    (chainId === BASE ? settings.BASE_INDEX_URL : settings.ETHEREUM_INDEX_URL) ??
+    (isLocal ? "none" : "public");
+  const sections = await Promise.all(
+    chains.map(([chainId, endpoints]) => checkChain(runtime, chainId, endpoints, indexOf)),
+  );
+
+  const { SOURCIFY_URL, IPFS_GATEWAY, CDP_API_KEY: apiKey, CDP_SQL_URL } = settings;
+  const isInUse = (name: string) => !isLocal || name in given;
+  const findings = await Promise.all([
+    ...(isInUse("SOURCIFY_URL") ? [checkSourcify(runtime, SOURCIFY_URL)] : []),
+    ...(isInUse("IPFS_GATEWAY") && IPFS_GATEWAY !== "none"
+      ? [checkIpfsGateway(runtime, IPFS_GATEWAY)]
+      : []),
+    ...(apiKey ? [checkCdp(runtime, { apiKey, url: CDP_SQL_URL })] : []),
+  ]);
+  const services = { chainId: null, subject: "Other services", findings };
+  return [...sections.flat(), ...(findings.length > 0 ? [services] : [])];
 }
 
 function render(sections: readonly Section[], paint: Paint): string {

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import type { Runtime } from "../../core/runtime.ts";
+import type { IndexChoice } from "../../history/sources/index-choice.ts";
 import { type ChainId, SEPOLIA } from "../../protocol/chains.ts";
 import { EndpointBudget } from "../../rpc/budget.ts";
 import type { Endpoint } from "../../rpc/endpoint.ts";
@@ -7,11 +8,13 @@ import { openPoolReader } from "../../rpc/pool.ts";
 import { chainLabel } from "../../rpc/reader.ts";
 import { checkContract, checkSchemas } from "./check-contracts.ts";
 import { checkEndpoint, OLD_STATE } from "./check-endpoint.ts";
+import { checkIndex } from "./check-services.ts";
 import { expectedContracts } from "./expected-contracts.ts";
 import { type Finding, finding } from "./finding.ts";
 
 export interface Section {
-  chainId: number;
+  /** Null for a service that no one chain depends on. */
+  chainId: number | null;
   /** Such as "Base endpoint 2 (drpc.org)". */
   subject: string;
   findings: Finding[];
@@ -21,6 +24,7 @@ export async function checkChain(
   runtime: Runtime,
   chainId: ChainId | typeof SEPOLIA,
   endpoints: readonly Endpoint[],
+  indexOf: (chainId: ChainId) => IndexChoice,
 ): Promise<Section[]> {
   const label = chainLabel(chainId);
   const budget = new EndpointBudget({ endpoints, runtime });
@@ -44,10 +48,16 @@ export async function checkChain(
     ...(chainId === SEPOLIA ? checkSchemas(pool) : []),
   ]);
   const contracts = { chainId, subject: `${label} contracts`, findings };
-  if (chainId === SEPOLIA || working.some(servesOldState)) return [...sections, contracts];
+  if (chainId === SEPOLIA) return [...sections, contracts];
+  const index = {
+    chainId,
+    subject: `${label} index`,
+    findings: [await checkIndex(runtime, pool, chainId, indexOf(chainId))],
+  };
+  if (working.some(servesOldState)) return [...sections, index, contracts];
   const detail = "No endpoint serves it, so no wallet can be graded. Add an archive endpoint.";
   const verdict = { chainId, subject: label, findings: [finding(OLD_STATE, "fail", detail)] };
-  return [...sections, verdict, contracts];
+  return [...sections, verdict, index, contracts];
 }
 
 function servesOldState({ findings }: Section): boolean {

@@ -1,12 +1,14 @@
+import { zeroAddress } from "viem";
 import { WINDOW } from "../../backtest/methods/tr-1.0/constants.ts";
 import { UnavailableError } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { counted } from "../../core/text.ts";
 import { DAY_SECONDS, HOUR_MS, SECOND_MS } from "../../core/time.ts";
+import { findWindowStart } from "../../history/window.ts";
 import { SEPOLIA } from "../../protocol/chains.ts";
 import { MULTICALL3 } from "../../rpc/address-book.ts";
 import type { Endpoint } from "../../rpc/endpoint.ts";
-import { lastBlockBefore } from "../../rpc/find-block.ts";
+import { failure } from "../../rpc/failure.ts";
 import type { BlockRef, ChainReader, RpcRequest } from "../../rpc/reader.ts";
 import { blockHeader, nonceAt, parseInteger } from "../../rpc/requests.ts";
 import { checkBatch, checkLogs, checkShortcuts } from "./check-limits.ts";
@@ -40,6 +42,8 @@ export async function checkEndpoint(
   const basics = [chain, describeHead(head, runtime.now())];
   // The attester reads only the present, a few calls at a time.
   if (pool.chainId === SEPOLIA) return basics;
+  if (endpoint.limits.only === "logs")
+    return [...basics, await checkLogs(probe, head, endpoint.limits)];
   return [
     ...basics,
     await checkOldState(probe, pool, head),
@@ -65,12 +69,19 @@ function describeHead({ number, timestamp }: BlockRef, nowMs: number): Finding {
 
 async function checkOldState(probe: Probe, pool: ChainReader, head: BlockRef): Promise<Finding> {
   try {
-    const old = await lastBlockBefore(pool, head.timestamp - HISTORY_DAYS * DAY_SECONDS, head);
-    const block = old?.number ?? 0;
-    const outcome = await probe(nonceAt(MULTICALL3, block));
-    const where = `At block ${block}, ${old ? `${HISTORY_DAYS} days back` : "the first"}`;
-    if ("answer" in outcome) return finding(OLD_STATE, "ok", `${where}.`);
-    return finding(OLD_STATE, "warn", `${where}, it ${outcome.failure.cause}.`);
+    const { from, stateCheck } = await findWindowStart(
+      pool,
+      zeroAddress,
+      head,
+      HISTORY_DAYS * DAY_SECONDS,
+    );
+    const block = Math.max(0, from.number - 1);
+    const outcome = await probe(nonceAt(stateCheck?.address ?? MULTICALL3, block));
+    const where = `At block ${block}, ${from.number > 0 ? `${HISTORY_DAYS} days back` : "the first"}`;
+    const isNewer = "answer" in outcome && outcome.answer > (stateCheck?.maxNonce ?? Infinity);
+    if ("answer" in outcome && !isNewer) return finding(OLD_STATE, "ok", `${where}.`);
+    const { cause } = "failure" in outcome ? outcome.failure : failure("newer-state");
+    return finding(OLD_STATE, "warn", `${where}, it ${cause}.`);
   } catch (error) {
     if (!(error instanceof UnavailableError)) throw error;
     return finding(OLD_STATE, "warn", `No block that old was found. ${error.message}.`);

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import type { IndexChoice } from "../../history/sources/index-choice.ts";
 import type { Endpoint } from "../../rpc/endpoint.ts";
 import { PACKAGE_ROOT } from "./package-files.ts";
 
@@ -15,6 +16,13 @@ export interface SettingsReader {
     SEPOLIA_RPC_URLS: Endpoint[];
     ATTESTER_KEY?: string;
     CENSUS_SCOPE: string;
+    NETWORK: string;
+    BASE_INDEX_URL?: IndexChoice | undefined;
+    ETHEREUM_INDEX_URL?: IndexChoice | undefined;
+    SOURCIFY_URL: string;
+    IPFS_GATEWAY: string;
+    CDP_API_KEY?: string | undefined;
+    CDP_SQL_URL: string;
   };
 }
 
