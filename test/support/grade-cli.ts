@@ -3,9 +3,10 @@ import { cli } from "./cli.ts";
 
 /** Flags that point every source of `grade` and `verify report` at a test's world. */
 export function sourceFlags(world, { chain = "base", rpc = world[chain].url } = {}) {
-  const { sourcify, lists } = world.standIns;
+  const { datasets, sourcify, lists } = world.standIns;
   const listFlags = Object.values(lists).flatMap((url) => ["--list", url]);
-  return ["--rpc", rpc, "--sourcify", sourcify, ...listFlags, "--no-cache"];
+  const chainFlags = ["--rpc", rpc, "--index", datasets[chain]];
+  return [...chainFlags, "--sourcify", sourcify, ...listFlags, "--no-cache"];
 }
 
 /** The envelope that `trackrecord grade --json` prints. */
