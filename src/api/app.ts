@@ -1,6 +1,7 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { cors } from "hono/cors";
 import { serveArena } from "./arena/routes.ts";
+import { serveProofs } from "./attestation/proof.ts";
 import { serveBacktest } from "./backtest/routes.ts";
 import { serveCensus } from "./census/routes.ts";
 import { serveDiff } from "./diff/routes.ts";
@@ -29,6 +30,7 @@ export function createApi(): App {
 
   serveService(app);
   serveBacktest(app);
+  serveProofs(app);
   serveCensus(app);
   serveDiff(app);
   serveArena(app);

@@ -5,8 +5,8 @@ import type { ChainReader } from "../rpc/reader.ts";
 import { balanceAt, blockHeader, nonceAt } from "../rpc/requests.ts";
 import type { Attester } from "./attester.ts";
 import { BATCH_SIZE } from "./offer.ts";
-import type { SchemaKind } from "./schemas.ts";
-import { sendNext } from "./send-next.ts";
+import { STATEMENT_KINDS, type StatementKind } from "./schemas.ts";
+import { sendNext, type Turn } from "./send-next.ts";
 import { AttesterSetupError, type Sender } from "./sender.ts";
 import { findMined, settle } from "./settle.ts";
 import type { AttesterState, Slot } from "./state.ts";
@@ -46,17 +46,17 @@ export function nextRunAt({ slots, headWaitingSince }: AttesterState, now: numbe
   return now + clamp(ageMs, SECOND_MS, LONGEST_POLL_MS);
 }
 
-/** Asks only D1, so that an idle attester costs no calls and an outage still shows a late head. */
+/** Asks only D1, so that an idle attester costs no calls and an outage still shows what is late. */
 async function hasWork(attester: Attester, state: AttesterState): Promise<boolean> {
   const now = attester.runtime.now();
   const signed = new Set(state.slots.flatMap((slot) => [...slot.statements.keys()]));
-  if ((await findUnclaimed(attester, state, "head", signed)).length > 0) {
-    state.headWaitingSince ??= now;
-    return true;
-  }
+  const owed = await findAllUnclaimed(attester, state, signed);
+  if (owed.head.length > 0) state.headWaitingSince ??= now;
+  if (owed.root.length > 0) state.rootWaitingSince ??= now;
+
   const isCheckDue = state.lastCheck === null || now - state.lastCheck.at >= IDLE_CHECK_MS;
   if (state.slots.length > 0 || state.trouble !== null || isCheckDue) return true;
-  return (await findUnclaimed(attester, state, "report", signed)).length > 0;
+  return Object.values(owed).some((statements) => statements.length > 0);
 }
 
 /** Says whether it sent a new transaction, after which there may be more to do. */
@@ -73,15 +73,17 @@ async function takeTurn(attester: Attester, sender: Sender, state: AttesterState
 
   const unsettled = await settleFinal(attester, state, finalNonce, finalBlock);
   const claimed = await claimedKeys(reader, state.slots, nonce);
-  const heads = await findUnclaimed(attester, state, "head", claimed);
-  const reports = await findUnclaimed(attester, state, "report", claimed);
-  const isHeadUnmined = state.slots.some(
-    (slot) => slot.nonce >= nonce && slot.attempts.at(-1)?.kind === "head",
-  );
-  const isHeadWaiting = heads.length > 0 || isHeadUnmined;
-  state.headWaitingSince = isHeadWaiting ? (state.headWaitingSince ?? runtime.now()) : null;
+  const owed = await findAllUnclaimed(attester, state, claimed);
+  const waitingSince = (kind: StatementKind, since: number | null) => {
+    const isUnmined = state.slots.some(
+      (slot) => slot.nonce >= nonce && slot.attempts.at(-1)?.kind === kind,
+    );
+    return isUnmined || owed[kind].length > 0 ? (since ?? runtime.now()) : null;
+  };
+  state.headWaitingSince = waitingSince("head", state.headWaitingSince);
+  state.rootWaitingSince = waitingSince("root", state.rootWaitingSince);
 
-  const turn = { attester, sender, state, finalBlock, nonce, balanceWei, heads, reports };
+  const turn = { attester, sender, state, finalBlock, nonce, balanceWei, owed };
   if (await sendNext(turn)) return true;
   if (unsettled) throw unsettled.error;
   return false;
@@ -106,7 +108,7 @@ async function settleFinal(
 }
 
 /**
- * What may not be signed again. A report stays claimed until its nonce is final, in case of a
+ * What may not be signed again. A statement stays claimed until its nonce is final, in case of a
  * reorg. A head that lost its nonce cannot wait that long, and attesting it twice does no harm.
  */
 async function claimedKeys(reader: ChainReader, slots: readonly Slot[], nonce: number) {
@@ -116,19 +118,22 @@ async function claimedKeys(reader: ChainReader, slots: readonly Slot[], nonce: n
     const mined = hasHead && slot.nonce < nonce ? await findMined(reader, slot) : undefined;
     const attested = mined?.receipt.succeeded ? mined.attempt.keys : [];
     for (const [key, { kind }] of slot.statements) {
-      if (kind === "report" || mined === undefined || attested.includes(key)) claimed.add(key);
+      if (kind !== "head" || mined === undefined || attested.includes(key)) claimed.add(key);
     }
   }
   return claimed;
 }
 
-async function findUnclaimed(
+async function findAllUnclaimed(
   attester: Attester,
   state: AttesterState,
-  kind: SchemaKind,
   claimed: ReadonlySet<string>,
-) {
-  const page = await attester.findOwed(kind, state.cursors[kind], claimed.size + BATCH_SIZE);
-  state.cursors[kind] = page.cursor;
-  return page.statements.filter((statement) => !claimed.has(subjectKey(statement)));
+): Promise<Turn["owed"]> {
+  const owed: Turn["owed"] = { head: [], root: [], revocation: [], report: [] };
+  for (const kind of STATEMENT_KINDS) {
+    const page = await attester.findOwed(kind, state.cursors[kind], claimed.size + BATCH_SIZE);
+    state.cursors[kind] = page.cursor;
+    owed[kind] = page.statements.filter((statement) => !claimed.has(subjectKey(statement)));
+  }
+  return owed;
 }

@@ -1,7 +1,7 @@
 import type { Runtime } from "../core/runtime.ts";
 import type { ReportAttestation } from "../protocol/report.ts";
 import type { ChainReader } from "../rpc/reader.ts";
-import type { SchemaKind } from "./schemas.ts";
+import type { StatementKind } from "./schemas.ts";
 import type { Sender } from "./sender.ts";
 import type { Signer } from "./signer.ts";
 import type { AttesterState } from "./state.ts";
@@ -9,14 +9,15 @@ import type { Statement, Subject } from "./statements.ts";
 
 /** Heads are bound by none of these. */
 export interface ReportLimits {
+  /** For single reports only. Roots and revocations are few, and must not wait behind them. */
   dailyGas: bigint;
-  /** The balance that reports leave for heads. */
+  /** The balance that is left for heads. */
   reserveWei: bigint;
   maxFeePerGas: bigint;
 }
 
 export interface OwedPage {
-  /** Oldest first. They stay owed until they are recorded. */
+  /** Most urgent first. They stay owed until they are recorded. */
   statements: Statement[];
   /** Nothing at or below this id is owed. */
   cursor: number;
@@ -29,7 +30,7 @@ export interface Attester {
   limits: ReportLimits;
   reader: ChainReader;
   connect(): Promise<Sender>;
-  findOwed(kind: SchemaKind, cursor: number, limit: number): Promise<OwedPage>;
+  findOwed(kind: StatementKind, cursor: number, limit: number): Promise<OwedPage>;
   record(attested: readonly (Subject & ReportAttestation)[]): Promise<void>;
   load(): Promise<AttesterState>;
   /** Resolves once the state would survive a crash. */

@@ -6,13 +6,15 @@ import { callAt, contractCall, tryCallAt } from "../rpc/contract-call.ts";
 import { type LogQuery, readLogPages } from "../rpc/logs.ts";
 import type { ChainReader, RpcRequest } from "../rpc/reader.ts";
 import { parseBytes, parseInteger, parseList, parseRecord } from "../rpc/requests.ts";
-import { SCHEMAS, type Schema, type SchemaKind } from "./schemas.ts";
+import { SCHEMAS, type Schema, type StatementKind } from "./schemas.ts";
 import type { Statement } from "./statements.ts";
 
 const EAS_ABI = parseAbi([
   "struct Request { address recipient; uint64 expirationTime; bool revocable; bytes32 refUID; bytes data; uint256 value; }",
   "struct Attestation { bytes32 uid; bytes32 schema; uint64 time; uint64 expirationTime; uint64 revocationTime; bytes32 refUID; address recipient; address attester; bool revocable; bytes data; }",
   "function multiAttest((bytes32 schema, Request[] data)[] requests) payable returns (bytes32[])",
+  "struct Revocation { bytes32 uid; uint256 value; }",
+  "function multiRevoke((bytes32 schema, Revocation[] data)[] requests) payable",
   "function getAttestation(bytes32 uid) view returns (Attestation)",
 ]);
 
@@ -21,8 +23,9 @@ const REGISTRY_ABI = parseAbi([
   "function getSchema(bytes32 uid) view returns ((bytes32 uid, address resolver, bool revocable, string schema))",
 ]);
 
-/** Its topics are the recipient, the attester and the schema. Its data is the UID. */
+/** The topics of both are the recipient, the attester and the schema. Their data is the UID. */
 const ATTESTED_TOPIC = toEventSelector("Attested(address,address,bytes32,bytes32)");
+const REVOKED_TOPIC = toEventSelector("Revoked(address,address,bytes32,bytes32)");
 
 export interface Call {
   to: Address;
@@ -34,14 +37,23 @@ export interface Receipt {
   succeeded: boolean;
   /** In the order of the transaction's statements. */
   uids: Hex[];
+  revokedUids: Hex[];
 }
 
-export function attestCall(kind: SchemaKind, statements: readonly Statement[]): Call {
+/** The call that puts statements of one kind on chain. */
+export function callFor(kind: StatementKind, statements: readonly Statement[]): Call {
+  if (kind === "revocation") return revokeCall(statements);
   const { uid: schema, revocable } = SCHEMAS[kind];
   const terms = { expirationTime: 0n, revocable, refUID: zeroHash, value: 0n };
   const requests = statements.map(({ recipient, data }) => ({ ...terms, recipient, data }));
   const args = [[{ schema, data: requests }]] as const;
   return { to: EAS, data: encodeFunctionData({ abi: EAS_ABI, functionName: "multiAttest", args }) };
+}
+
+function revokeCall(statements: readonly Statement[]): Call {
+  const requests = statements.map(({ data: uid }) => ({ uid, value: 0n }));
+  const args = [[{ schema: SCHEMAS.report.uid, data: requests }]] as const;
+  return { to: EAS, data: encodeFunctionData({ abi: EAS_ABI, functionName: "multiRevoke", args }) };
 }
 
 export function registerCall({ fields, revocable }: Schema): Call {
@@ -62,14 +74,14 @@ export async function isRegistered(reader: ChainReader, { uid }: Schema): Promis
 }
 
 /** For a UID that it does not know, EAS answers with every field zero. */
-export function attestationOf(uid: Hex) {
+export function attestationOf(uid: Hex, block: number | "latest" = "latest") {
   const call = contractCall({
     address: EAS,
     abi: EAS_ABI,
     functionName: "getAttestation",
     args: [uid],
   });
-  return callAt(call, { block: "latest" });
+  return callAt(call, { block });
 }
 
 export function receiptOf(txHash: Hex): RpcRequest<Receipt | null> {
@@ -79,13 +91,19 @@ export function receiptOf(txHash: Hex): RpcRequest<Receipt | null> {
     parse(result) {
       if (result === null) return null;
       const receipt = parseRecord(result);
-      const uids = parseList(receipt.logs)
+      const logs = parseList(receipt.logs)
         .map(parseRecord)
-        .filter((log) => lowerAddress(String(log.address)) === EAS)
-        .filter((log) => parseList(log.topics)[0] === ATTESTED_TOPIC)
-        .map((log) => parseBytes(log.data, 32));
-      const succeeded = parseInteger(receipt.status) === 1;
-      return { blockNumber: parseInteger(receipt.blockNumber), succeeded, uids };
+        .filter((log) => lowerAddress(String(log.address)) === EAS);
+      const uidsUnder = (topic: Hex) =>
+        logs
+          .filter((log) => parseList(log.topics)[0] === topic)
+          .map((log) => parseBytes(log.data, 32));
+      return {
+        blockNumber: parseInteger(receipt.blockNumber),
+        succeeded: parseInteger(receipt.status) === 1,
+        uids: uidsUnder(ATTESTED_TOPIC),
+        revokedUids: uidsUnder(REVOKED_TOPIC),
+      };
     },
   };
 }

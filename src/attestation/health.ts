@@ -1,12 +1,15 @@
 import { formatEther } from "viem";
 import { counted } from "../core/text.ts";
-import { MINUTE_MS } from "../core/time.ts";
+import { HOUR_MS, MINUTE_MS } from "../core/time.ts";
 import type { Address } from "../protocol/address.ts";
 import type { HealthPart } from "../protocol/health.ts";
 import type { AttesterState } from "./state.ts";
 
 /** A head has an hour from the deadline to the close, so this leaves time to act. */
 const HEAD_OVERDUE_MS = 20 * MINUTE_MS;
+
+/** A root is made every 23 hours, so one that waits longer leaves reports unanchored for a day. */
+const ROOT_OVERDUE_MS = HOUR_MS;
 
 export const ATTESTER_OFF: HealthPart = {
   name: "attester",
@@ -15,7 +18,7 @@ export const ATTESTER_OFF: HealthPart = {
 };
 
 export function describeAttester(
-  { lastCheck, trouble, headWaitingSince, slots }: AttesterState,
+  { lastCheck, trouble, headWaitingSince, rootWaitingSince, slots }: AttesterState,
   { address, reserveWei, now }: { address: Address; reserveWei: bigint; now: number },
 ): HealthPart {
   const part = (state: HealthPart["state"], detail: string) => ({
@@ -25,11 +28,16 @@ export function describeAttester(
   });
   if (trouble?.needsOperator) return part("failing", trouble.detail);
 
-  const waitedMs = now - (headWaitingSince ?? now);
-  if (waitedMs >= HEAD_OVERDUE_MS) {
+  const deadlines = [
+    { what: "A season's head", since: headWaitingSince, overdueMs: HEAD_OVERDUE_MS },
+    { what: "The day's root of reports", since: rootWaitingSince, overdueMs: ROOT_OVERDUE_MS },
+  ];
+  for (const { what, since, overdueMs } of deadlines) {
+    const waitedMs = now - (since ?? now);
+    if (waitedMs < overdueMs) continue;
     const waited = counted(Math.floor(waitedMs / MINUTE_MS), "minute");
     const cause = trouble?.detail ?? "Its transaction is not being mined.";
-    return part("failing", `A season's head has waited ${waited}. ${cause}`);
+    return part("failing", `${what} has waited ${waited}. ${cause}`);
   }
   const holding = lastCheck && `${address} holds ${formatEther(lastCheck.balanceWei)} Sepolia ETH`;
   if (lastCheck && lastCheck.balanceWei < reserveWei) {

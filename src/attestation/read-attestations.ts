@@ -11,8 +11,10 @@ import { SCHEMAS } from "./schemas.ts";
 import {
   decodeHead,
   decodeReport,
+  decodeRoot,
   type HeadFields,
   type ReportFields,
+  type RootFields,
   seasonRecipient,
 } from "./statements.ts";
 
@@ -28,6 +30,7 @@ export interface ChainAttestation {
   /** Null under another schema, or when the data does not decode. */
   report: ReportFields | null;
   head: HeadFields | null;
+  root: RootFields | null;
 }
 
 export interface AttestedHead extends HeadFields {
@@ -85,6 +88,7 @@ function interpret(record: EasRecord): ChainAttestation | null {
     revokedAtMs: revocationTime === 0n ? null : Number(revocationTime) * SECOND_MS,
     report: schema === SCHEMAS.report.uid ? tryDecode(decodeReport, data) : null,
     head: schema === SCHEMAS.head.uid ? tryDecode(decodeHead, data) : null,
+    root: schema === SCHEMAS.root.uid ? tryDecode(decodeRoot, data) : null,
   };
 }
 

@@ -1,9 +1,11 @@
 import { defined } from "../core/errors.ts";
-import { isoDate, MINUTE_MS } from "../core/time.ts";
+import { DAY_MS, HOUR_MS, isoDate, MINUTE_MS } from "../core/time.ts";
 import type { Attester } from "./attester.ts";
 import { isFarOverMarket, outbid } from "./fees.ts";
-import { makeOffer, type Offer } from "./offer.ts";
+import { makeOffer, type Offer, type Wish } from "./offer.ts";
+import { STATEMENT_KINDS, type StatementKind } from "./schemas.ts";
 import type { Sender } from "./sender.ts";
+import { skipRevoked } from "./settle.ts";
 import type { AttesterState, Slot } from "./state.ts";
 import { type Statement, subjectKey } from "./statements.ts";
 
@@ -23,8 +25,7 @@ export interface Turn {
   nonce: number;
   balanceWei: bigint;
   /** Owed, and in no transaction that is or could still be mined. */
-  heads: Statement[];
-  reports: Statement[];
+  owed: Record<StatementKind, Statement[]>;
 }
 
 /** Signs at most one transaction, and says whether it did. Only one nonce is unmined at a time. */
@@ -43,15 +44,8 @@ export async function sendNext(turn: Turn): Promise<boolean> {
 }
 
 async function openSlot(turn: Turn): Promise<boolean> {
-  const { attester, sender, state, heads, reports, balanceWei } = turn;
-  const mayReport = reports.length > 0 && state.slots.length < MAX_UNSETTLED_SLOTS;
-  if (heads.length === 0 && !mayReport) return false;
-
-  const terms = { fees: await sender.fees(), balanceWei };
-  const offer =
-    heads.length > 0
-      ? await makeOffer(attester, sender, { ...terms, kind: "head", statements: heads })
-      : await offerReports(turn, terms);
+  const offer = await offerMostUrgent(turn);
+  if (offer === undefined) return false;
   const slot: Slot = {
     nonce: turn.nonce,
     afterBlock: turn.finalBlock,
@@ -63,24 +57,65 @@ async function openSlot(turn: Turn): Promise<boolean> {
   return true;
 }
 
-async function offerReports(
-  { attester, sender, state, reports }: Turn,
-  terms: Pick<Offer, "fees"> & { balanceWei: bigint },
-): Promise<Offer> {
-  const date = isoDate(attester.runtime.now());
+/** Nothing goes before a head. Another kind that cannot be sent does not hold up those after it. */
+async function offerMostUrgent(turn: Turn): Promise<Offer | undefined> {
+  const hasRoom = turn.state.slots.length < MAX_UNSETTLED_SLOTS;
+  const kinds = STATEMENT_KINDS.filter(
+    (kind) => turn.owed[kind].length > 0 && (hasRoom || kind === "head" || kind === "root"),
+  );
+  if (kinds.length === 0) return undefined;
+
+  const terms = { fees: await turn.sender.fees(), balanceWei: turn.balanceWei };
+  const errors: unknown[] = [];
+  for (const kind of kinds) {
+    try {
+      const offer = await offerKind(turn, { ...terms, kind, statements: turn.owed[kind] });
+      if (offer) return offer;
+    } catch (error) {
+      if (kind === "head") throw error;
+      errors.push(error);
+    }
+  }
+  if (errors.length > 0) throw errors[0];
+  return undefined;
+}
+
+async function offerKind(turn: Turn, wish: Wish): Promise<Offer | undefined> {
+  const { attester, sender, finalBlock } = turn;
+  if (wish.kind === "report") return offerReports(turn, wish);
+  const statements =
+    wish.kind === "revocation"
+      ? await skipRevoked(attester, wish.statements, finalBlock)
+      : wish.statements;
+  return statements.length > 0 ? makeOffer(attester, sender, { ...wish, statements }) : undefined;
+}
+
+/**
+ * Reports that nobody asked for would spend the budget in the day's first minutes. So they leave
+ * half of it for people's requests, until the day's last hour.
+ */
+async function offerReports({ attester, sender, state }: Turn, wish: Wish): Promise<Offer> {
+  const now = attester.runtime.now();
+  const requested = wish.statements.filter(({ isRequested }) => isRequested);
+  const statements = requested.length > 0 ? requested : wish.statements;
+  const isLastHour = now % DAY_MS >= DAY_MS - HOUR_MS;
+  const { dailyGas } = attester.limits;
+  const budget = requested.length > 0 || isLastHour ? dailyGas : dailyGas / 2n;
+
+  const date = isoDate(now);
   const spentGas = state.spent.date === date ? state.spent.gas : 0n;
-  const gasLeft = attester.limits.dailyGas - spentGas;
-  const wish = { ...terms, kind: "report", statements: reports, gasLeft } as const;
-  const offer = await makeOffer(attester, sender, wish);
+  const gasLeft = budget - spentGas;
+  const offer = await makeOffer(attester, sender, { ...wish, statements, gasLeft });
   state.spent = { date, gas: spentGas + offer.gas };
   return offer;
 }
 
-/** A head takes the nonce of waiting reports at once. Anything else is outbid when it is stuck. */
+/** A head takes the nonce of any other kind at once. Anything else is outbid when it is stuck. */
 async function replaceIfNeeded(turn: Turn, slot: Slot): Promise<boolean> {
-  const { attester, sender, heads, balanceWei } = turn;
+  const { attester, sender, balanceWei } = turn;
+  const heads = turn.owed.head;
   const newest = defined(slot.attempts.at(-1));
-  const isOvertaking = newest.kind === "report" && heads.length > 0;
+  const isOvertaking = newest.kind !== "head" && heads.length > 0;
   const isStuck = attester.runtime.now() - newest.signedAt >= STUCK_AFTER_MS;
   if (!isOvertaking && !isStuck) return false;
 

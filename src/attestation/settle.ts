@@ -1,10 +1,13 @@
+import { zeroHash } from "viem";
 import { defined, UnavailableError } from "../core/errors.ts";
+import type { Hex } from "../core/hash.ts";
 import { SEPOLIA } from "../protocol/chains.ts";
 import type { ChainReader } from "../rpc/reader.ts";
 import type { Attester } from "./attester.ts";
-import { findAttested, type Receipt, receiptOf } from "./eas.ts";
-import { SCHEMAS } from "./schemas.ts";
+import { attestationOf, findAttested, type Receipt, receiptOf } from "./eas.ts";
+import { SCHEMAS, schemaKindOf } from "./schemas.ts";
 import type { Attempt, Slot } from "./state.ts";
+import type { Statement } from "./statements.ts";
 
 /** The attempt that the chain took, if an endpoint knows of one. */
 export async function findMined(
@@ -22,7 +25,7 @@ export async function findMined(
  * never be mined, and is simply still owed.
  */
 export async function settle(attester: Attester, slot: Slot, finalBlock: number): Promise<void> {
-  const { reader, signer, runtime } = attester;
+  const { reader, runtime } = attester;
   const mined = await findMined(reader, slot);
   if (mined === undefined) return confirmNothingAttested(attester, slot, finalBlock);
 
@@ -31,16 +34,47 @@ export async function settle(attester: Attester, slot: Slot, finalBlock: number)
   if (!receipt.succeeded) {
     return runtime.log("warn", "attestation-reverted", { txHash: attempt.hash });
   }
-  if (receipt.uids.length !== attempt.keys.length) throw endpointIsBehind();
+  const uids = attempt.kind === "revocation" ? receipt.revokedUids : receipt.uids;
+  if (uids.length !== attempt.keys.length) throw endpointIsBehind();
 
-  const made = { txHash: attempt.hash, chainId: SEPOLIA, attester: signer.address };
   await attester.record(
-    attempt.keys.map((key, index) => {
-      const { kind, subject, position } = defined(slot.statements.get(key));
-      const uid = defined(receipt.uids[index]);
-      return { kind, subject, position, uid, schemaUid: SCHEMAS[kind].uid, ...made };
-    }),
+    attempt.keys.map((key, index) =>
+      toRecord(attester, defined(slot.statements.get(key)), defined(uids[index]), attempt.hash),
+    ),
   );
+}
+
+/**
+ * Gives the revocations that are still to be made, and records the others, without a transaction.
+ * EAS reverts a whole batch if one was made already, by the operator or before D1 was restored.
+ */
+export async function skipRevoked(
+  attester: Attester,
+  revocations: readonly Statement[],
+  finalBlock: number,
+): Promise<Statement[]> {
+  const requests = revocations.map(({ data: uid }) => attestationOf(uid, finalBlock));
+  const onChain = await attester.reader.readAll(requests);
+  const made = revocations.filter((_, index) => defined(onChain[index]).revocationTime > 0n);
+  if (made.length > 0) {
+    await attester.record(made.map((it) => toRecord(attester, it, it.data, zeroHash)));
+  }
+  return revocations.filter((revocation) => !made.includes(revocation));
+}
+
+function toRecord({ signer }: Attester, statement: Statement, uid: Hex, txHash: Hex) {
+  const { kind, subject, position } = statement;
+  const schemaUid = SCHEMAS[schemaKindOf(kind)].uid;
+  return {
+    kind,
+    subject,
+    position,
+    uid,
+    txHash,
+    schemaUid,
+    chainId: SEPOLIA,
+    attester: signer.address,
+  };
 }
 
 /**

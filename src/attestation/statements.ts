@@ -1,21 +1,24 @@
-import { decodeAbiParameters, encodeAbiParameters, parseAbiParameters } from "viem";
+import { decodeAbiParameters, encodeAbiParameters, parseAbiParameters, zeroAddress } from "viem";
 import type { Hex } from "../core/hash.ts";
 import { type Address, lowerAddress } from "../protocol/address.ts";
-import { HEAD_FIELDS, REPORT_FIELDS, type SchemaKind } from "./schemas.ts";
+import { HEAD_FIELDS, REPORT_FIELDS, ROOT_FIELDS, type StatementKind } from "./schemas.ts";
 
 /** Names a thing that is attested once. */
 export interface Subject {
-  kind: SchemaKind;
-  /** A report's hash, or a season's id. */
+  kind: StatementKind;
+  /** A report's hash, a root, or a season's id. */
   subject: string;
-  /** A head's position in its season's log. Zero for a report. */
+  /** A head's position in its season's log. Zero for the other kinds. */
   position: number;
 }
 
-/** All that the attester knows of a report or a head. */
+/** All that the attester knows of what it sends. */
 export interface Statement extends Subject {
   recipient: Address;
+  /** The encoded fields. For a revocation, the UID to revoke. */
   data: Hex;
+  /** Set on the report of a wallet that a person asked for. */
+  isRequested?: true;
 }
 
 export interface ReportFields {
@@ -40,12 +43,18 @@ export interface HeadFields {
   head: Hex;
 }
 
+export interface RootFields {
+  reportsRoot: Hex;
+  reportCount: number;
+}
+
 type ScoredReport = Omit<ReportFields, "ktId" | "coverage" | "reportHash"> & {
   coverage: { weightMeasured: number };
 };
 
 const REPORT_PARAMETERS = parseAbiParameters(REPORT_FIELDS);
 const HEAD_PARAMETERS = parseAbiParameters(HEAD_FIELDS);
+const ROOT_PARAMETERS = parseAbiParameters(ROOT_FIELDS);
 const MAX_UINT16 = 65_535;
 
 export function subjectKey({ kind, subject, position }: Subject): string {
@@ -81,6 +90,20 @@ export function decodeReport(data: Hex): ReportFields {
     decodeAbiParameters(REPORT_PARAMETERS, data);
   const wallet = lowerAddress(address);
   return { ktId, wallet, chainId, score, grade, txCount, coverage, methodVersion, reportHash };
+}
+
+export function revocationStatement(reportHash: Hex, wallet: Address, uid: Hex): Statement {
+  return { kind: "revocation", subject: reportHash, position: 0, recipient: wallet, data: uid };
+}
+
+export function rootStatement({ reportsRoot, reportCount }: RootFields): Statement {
+  const data = encodeAbiParameters(ROOT_PARAMETERS, [reportsRoot, reportCount]);
+  return { kind: "root", subject: reportsRoot, position: 0, recipient: zeroAddress, data };
+}
+
+export function decodeRoot(data: Hex): RootFields {
+  const [reportsRoot, reportCount] = decodeAbiParameters(ROOT_PARAMETERS, data);
+  return { reportsRoot, reportCount };
 }
 
 export function headStatement(fields: HeadFields): Statement {

@@ -11,6 +11,8 @@ export const PROBLEM_STATUS = {
   "no-wallet": 404,
   "method-not-allowed": 405,
   conflict: 409,
+  "not-rated": 409,
+  "stale-report": 409,
   late: 409,
   "wrong-session": 409,
   "wrong-manifest": 409,

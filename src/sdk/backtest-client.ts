@@ -11,6 +11,7 @@ import {
   requestGradeRoute,
 } from "../protocol/backtest.ts";
 import { BASE, type ChainId, type ChainName } from "../protocol/chains.ts";
+import { getProofRoute } from "../protocol/proof.ts";
 import { openRoute, type QueryOf, readRoute } from "./call-route.ts";
 import type { Connection } from "./transport.ts";
 import { type WaitOptions, waitForJob } from "./wait-for-job.ts";
@@ -58,6 +59,8 @@ export function createBacktestClient(connection: Connection) {
       const reply = await openRoute(connection, getListRoute, { params: { version } });
       return (await reply.text()).split("\n");
     },
+    getProof: (address: string, options?: OnChain) =>
+      readRoute(connection, getProofRoute, { params: walletParams(address, options) }),
     requestGrade,
 
     /** Asks for a grade, waits for it, and gives the report. */

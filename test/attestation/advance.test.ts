@@ -4,7 +4,9 @@ import { fund } from "../../devnet/chain/accounts.ts";
 import { startAnvil } from "../../devnet/chain/anvil.ts";
 import { advance } from "../../src/attestation/advance.ts";
 import { describeAttester } from "../../src/attestation/health.ts";
-import { subjectKey } from "../../src/attestation/statements.ts";
+import { SCHEMAS } from "../../src/attestation/schemas.ts";
+import { rootStatement, subjectKey } from "../../src/attestation/statements.ts";
+import { sha256Hex } from "../../src/core/hash.ts";
 import { DAY_MS, MINUTE_MS } from "../../src/core/time.ts";
 import {
   ATTESTER,
@@ -12,6 +14,7 @@ import {
   createWorld,
   headAt,
   reportsUpTo,
+  repriced,
   startSepolia,
 } from "./fixture.ts";
 
@@ -249,9 +252,9 @@ describe("a faulty endpoint", () => {
 
   test("that underestimates gas costs a reverted transaction, and the batch goes again", async () => {
     const world = createWorld(chain, { owed: reportsUpTo(2) });
-    let estimates = 0;
+    const isFirstBatch = () => world.runtime.logs.length === 0;
     world.intercept = (call, forward) =>
-      call.method === "eth_estimateGas" && estimates++ === 0 ? { result: "0x30000" } : forward();
+      call.method === "eth_estimateGas" && isFirstBatch() ? { result: "0x30000" } : forward();
     await run(world);
     expect(world.runtime.logs).toMatchObject([{ event: "attestation-reverted" }]);
     await expectEachOnce(world);
@@ -265,6 +268,70 @@ describe("a faulty endpoint", () => {
     expect(healthOf(world)).toMatchObject({
       state: "failing",
       detail: "The endpoint is on chain 1. Attestations go only to Sepolia (11155111).",
+    });
+  });
+});
+
+describe("at Sepolia's prices", () => {
+  test.each([
+    { capGas: 50_000_000, largest: 5 },
+    { capGas: 6_000_000, largest: 2 },
+    { capGas: 3_000_000, largest: 1 },
+  ])("a cap of $capGas on estimates gives batches of $largest", async ({ capGas, largest }) => {
+    const world = createWorld(chain, { owed: reportsUpTo(largest > 2 ? 21 : 5) });
+    world.intercept = repriced(capGas);
+    await run(world);
+
+    await expectEachOnce(world);
+    const batches = Map.groupBy(await attestedOnChain(chain), ({ txHash }) => txHash);
+    expect(Math.max(...[...batches.values()].map((batch) => batch.length))).toBe(largest);
+  });
+
+  test("a cap that not even one report fits under fails health, and says what to do", async () => {
+    const world = createWorld(chain, { owed: reportsUpTo(2) });
+    world.intercept = repriced(2_000_000);
+    await run(world);
+    expect(healthOf(world)).toMatchObject({
+      state: "failing",
+      detail: expect.stringMatching(/Add one with a higher cap.*allowance \(2000000\)/),
+    });
+  });
+});
+
+describe("a root", () => {
+  const root = rootStatement({ reportsRoot: sha256Hex("root"), reportCount: 7 });
+
+  test("goes before reports and outside their budget, and gives its nonce up to a head", async () => {
+    const world = createWorld(chain, { owed: [...reportsUpTo(1), root], limits: { dailyGas: 0n } });
+    world.minesAtOnce = false;
+    await run(world);
+    world.owed.push(headAt(1));
+    world.minesAtOnce = true;
+    await run(world);
+    expect([...world.recorded.values()].map(({ kind }) => kind)).toEqual(["head", "root"]);
+  });
+
+  test("that has waited an hour fails health, with the cause", async () => {
+    const world = createWorld(chain, { owed: [root], limits: { maxFeePerGas: 1n } });
+    await run(world);
+    expect(healthOf(world).state).toBe("degraded");
+    world.runtime.nowMs += 60 * MINUTE_MS;
+    expect(healthOf(world)).toMatchObject({
+      state: "failing",
+      detail: expect.stringMatching(/root of reports has waited 60 minutes.*cheaper gas/),
+    });
+  });
+
+  test("whose schema an upgraded server has not registered holds up no report", async () => {
+    const world = createWorld(chain, { owed: [root, ...reportsUpTo(2)] });
+    const asksForRoot = ({ method, params }) =>
+      method === "eth_call" && params[0].data.includes(SCHEMAS.root.uid.slice(2));
+    world.intercept = (call, forward) => (asksForRoot(call) ? { result: "0x" } : forward());
+    await run(world);
+    expect(world.recorded.size).toBe(2);
+    expect(healthOf(world)).toMatchObject({
+      state: "failing",
+      detail: 'The root schema is not registered. Run "trackrecord register-schemas".',
     });
   });
 });
@@ -300,7 +367,8 @@ describe("limits", () => {
   });
 
   test("reports stop at the day's gas budget, heads do not, and the next day goes on", async () => {
-    const world = createWorld(chain, { owed: reportsUpTo(5), limits: { dailyGas: 2_000_000n } });
+    const owed = reportsUpTo(5).map((report) => ({ ...report, isRequested: true }));
+    const world = createWorld(chain, { owed, limits: { dailyGas: 2_000_000n } });
     await run(world);
     expect(world.recorded.size).toBe(3);
     expect(healthOf(world)).toMatchObject({

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { parseEther, parseGwei } from "viem";
+import { parseEther, parseGwei, toEventSelector, toHex } from "viem";
 import { addressOf, fund, keyOf } from "../../devnet/chain/accounts.ts";
 import { startAnvil } from "../../devnet/chain/anvil.ts";
 import { deployEas } from "../../devnet/contracts/infrastructure.ts";
@@ -8,11 +8,13 @@ import { connectSender } from "../../src/attestation/sender.ts";
 import { createSigner } from "../../src/attestation/signer.ts";
 import { initialState } from "../../src/attestation/state.ts";
 import { headStatement, reportStatement, subjectKey } from "../../src/attestation/statements.ts";
+import { recordAttestations } from "../../src/attestation/store.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
 import { SEPOLIA } from "../../src/protocol/chains.ts";
 import { EAS } from "../../src/rpc/address-book.ts";
 import { endpointSchema } from "../../src/rpc/endpoint.ts";
 import { openLocalReader } from "../../src/rpc/pool.ts";
+import { findOwed } from "../../workers/attestation/owed.ts";
 import { testRuntime } from "../support/runtime.ts";
 
 export const KEY = keyOf("attester under test");
@@ -38,9 +40,24 @@ export function independentClient(chain) {
   return { sdk, provider };
 }
 
+/**
+ * An `intercept` for Sepolia's prices: estimates are scaled so that one report costs about 2.6M,
+ * and one over the cap is refused in geth's words.
+ */
+export function repriced(capGas = 50_000_000) {
+  return async (call, forward) => {
+    const reply = await forward();
+    if (call.method !== "eth_estimateGas" || reply.error) return reply;
+    const gas = Math.round(Number(reply.result) * 4.6);
+    if (gas <= capGas) return { result: toHex(gas) };
+    return { error: { code: -32000, message: `gas required exceeds allowance (${capGas})` } };
+  };
+}
+
 /** Every attestation on the chain, read straight from EAS's events. */
 export async function attestedOnChain(chain) {
-  const logs = await chain.rpc("eth_getLogs", [{ address: EAS, fromBlock: "0x0" }]);
+  const topics = [toEventSelector("Attested(address,address,bytes32,bytes32)")];
+  const logs = await chain.rpc("eth_getLogs", [{ address: EAS, fromBlock: "0x0", topics }]);
   return logs.map((log) => ({
     uid: log.data,
     txHash: log.transactionHash,
@@ -81,8 +98,9 @@ export function headAt(position, changes = {}) {
 /**
  * The real attester on a real chain, with its storage in memory. `world.around` wraps each of its
  * effects, and `world.intercept` each JSON-RPC call, so that a test can break any one of them.
+ * With `db`, what is owed and what is recorded are in that database.
  */
-export function createWorld(chain, { owed = [], limits = {} } = {}) {
+export function createWorld(chain, { owed = [], limits = {}, db = undefined } = {}) {
   const world = {
     owed,
     minesAtOnce: true,
@@ -140,6 +158,10 @@ export function createWorld(chain, { owed = [], limits = {} } = {}) {
     load: async () => structuredClone(world.stored),
     save: wrapped("save", (state) => {
       world.stored = structuredClone(state);
+    }),
+    ...(db && {
+      findOwed: (...page) => findOwed(db, ...page, { attester: ATTESTER, nowMs: runtime.now() }),
+      record: (rows) => recordAttestations(db, rows),
     }),
   });
   return Object.assign(world, { runtime, attester });

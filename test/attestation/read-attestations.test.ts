@@ -2,7 +2,7 @@ import { encodeFunctionData, parseAbi } from "viem";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { addressOf, fund } from "../../devnet/chain/accounts.ts";
 import { send } from "../../devnet/chain/mine.ts";
-import { attestCall } from "../../src/attestation/eas.ts";
+import { callFor } from "../../src/attestation/eas.ts";
 import { findSeasonHeads, readAttestation } from "../../src/attestation/read-attestations.ts";
 import { SCHEMAS } from "../../src/attestation/schemas.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
@@ -27,7 +27,7 @@ afterAll(() => chain.stop());
 
 async function attest(statement, from = ATTESTER) {
   seconds += 60;
-  const receipt = await send(chain, { from, ...attestCall(statement.kind, [statement]) }, seconds);
+  const receipt = await send(chain, { from, ...callFor(statement.kind, [statement]) }, seconds);
   return { uid: receipt.logs[0].data, txHash: receipt.transactionHash, minedAtMs: seconds * 1000 };
 }
 

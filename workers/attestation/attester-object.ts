@@ -4,9 +4,13 @@ import type { Attester } from "../../src/attestation/attester.ts";
 import { ATTESTER_OFF, describeAttester } from "../../src/attestation/health.ts";
 import { connectSender } from "../../src/attestation/sender.ts";
 import { createSigner } from "../../src/attestation/signer.ts";
-import { type AttesterState, initialState } from "../../src/attestation/state.ts";
+import {
+  type AttesterState,
+  initialState,
+  type StoredState,
+  upgradeState,
+} from "../../src/attestation/state.ts";
 import { recordAttestations } from "../../src/attestation/store.ts";
-import { assert } from "../../src/core/errors.ts";
 import type { Hex } from "../../src/core/hash.ts";
 import { oneAtATime } from "../../src/core/one-at-a-time.ts";
 import { MINUTE_MS } from "../../src/core/time.ts";
@@ -59,19 +63,16 @@ export class AttesterObject extends WiredObject {
     if (dueAt !== null && (await this.ctx.storage.getAlarm()) === null) await this.wakeAt(dueAt);
   }
 
-  /** A release that changes the state raises its `format`, and converts the older ones here. */
   async #load(): Promise<AttesterState> {
-    const empty = initialState();
-    const state = (await this.ctx.storage.get<AttesterState>(STATE_KEY)) ?? empty;
-    assert(state.format === empty.format, "this release can read the attester's state");
-    return state;
+    return upgradeState((await this.ctx.storage.get<StoredState>(STATE_KEY)) ?? initialState());
   }
 
   #assemble(key: Hex): Attester {
     const { settings, runtime, db, openReader } = this.context;
+    const signer = createSigner(key);
     return {
       runtime,
-      signer: createSigner(key),
+      signer,
       limits: {
         dailyGas: BigInt(settings.ATTESTER_DAILY_GAS),
         reserveWei: settings.ATTESTER_RESERVE_ETH,
@@ -79,7 +80,8 @@ export class AttesterObject extends WiredObject {
       },
       reader: openReader(SEPOLIA, { lane: "closes", maxCalls: 500, maxMs: 2 * MINUTE_MS }),
       connect: () => connectSender(endpointsOf(settings, SEPOLIA), runtime),
-      findOwed: (kind, cursor, limit) => findOwed(db, kind, cursor, limit),
+      findOwed: (kind, cursor, limit) =>
+        findOwed(db, kind, cursor, limit, { attester: signer.address, nowMs: runtime.now() }),
       record: (attested) => recordAttestations(db, attested),
       load: () => this.#load(),
       // The platform holds back every outgoing request until this write is durable.

@@ -9,7 +9,7 @@ export const attestationSettings = {
   ATTESTER_MAX_FEE_GWEI: integerSetting(50, 1),
   ATTESTER_RESERVE_ETH: z.coerce
     .string()
-    .regex(/^\d+(\.\d{1,18})?$/, "must be an amount of ETH, such as 0.1")
-    .default("0.1")
+    .regex(/^\d+(\.\d{1,18})?$/, "must be an amount of ETH, such as 0.5")
+    .default("0.5")
     .transform((text) => parseEther(text)),
 };

@@ -1,5 +1,7 @@
 import type { AttestationServices } from "../../src/api/attestation/services.ts";
 import { ATTESTER_OFF } from "../../src/attestation/health.ts";
+import { signProof } from "../../src/attestation/offchain.ts";
+import { rootTask } from "../../src/attestation/roots.ts";
 import { createSigner } from "../../src/attestation/signer.ts";
 import { listHeadAttestations } from "../../src/attestation/store.ts";
 import { describeError } from "../../src/core/errors.ts";
@@ -13,12 +15,15 @@ export const attestationFeature: Feature = {
     const attester = attesterObject(context);
     if (attester === null) return [];
     const run = () => attester.advance().then(() => "done" as const);
-    return [{ name: "attest", everyMs: 0, run }];
+    return [rootTask(context.db, context.runtime), { name: "attest", everyMs: 0, run }];
   },
 };
 
 export function attestationServices(context: Context): AttestationServices {
+  const key = context.settings.ATTESTER_KEY;
   return {
+    signProof:
+      key === undefined ? null : (fields, checkedAtMs) => signProof(key, fields, checkedAtMs),
     headAttestations: (seasonId) => listHeadAttestations(context.db, seasonId),
     async attesterHealth() {
       try {

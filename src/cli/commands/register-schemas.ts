@@ -16,7 +16,7 @@ Example:
 export function addRegisterSchemasCommand(parent: Command, io: Io): void {
   parent
     .command("register-schemas")
-    .description("register the report and season-head schemas with EAS on Sepolia")
+    .description("register the report, root and season-head schemas with EAS on Sepolia")
     .option(
       "--rpc <url>",
       "a Sepolia endpoint; repeatable (default: SEPOLIA_RPC_URLS, or public ones)",

@@ -1,15 +1,19 @@
 import type { Command } from "commander";
 import { getAddress } from "viem/utils";
+import * as z from "zod";
 import { receiptOf } from "../../attestation/eas.ts";
+import { rootOf } from "../../attestation/merkle.ts";
 import { type ChainAttestation, readAttestation } from "../../attestation/read-attestations.ts";
 import { reportFields } from "../../attestation/statements.ts";
 import type { Step, Verifiable } from "../../backtest/verify/verify-report.ts";
-import { findDifferences } from "../../core/differences.ts";
+import { type Difference, findDifferences } from "../../core/differences.ts";
 import { isoTime } from "../../core/time.ts";
 import { type AddressInput, addressInput } from "../../protocol/address.ts";
+import { type Anchor, publicationFields } from "../../protocol/attestation.ts";
 import { SEPOLIA } from "../../protocol/chains.ts";
 import type { ReportAttestation } from "../../protocol/report.ts";
 import { DEFAULT_RPC_URLS } from "../../rpc/endpoint.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
 import type { Io } from "../io.ts";
 import { isLocalChain, openEndpoints } from "../open-chain.ts";
 import { parsedBy, repeatable } from "../options/parsers.ts";
@@ -27,12 +31,21 @@ export function addAttestationFlags(command: Command): Command {
     )
     .option(
       "--attester <address>",
-      "require an attestation by this address (repeatable)",
+      "require an attestation or an anchor by this address (repeatable)",
       repeatable(parsedBy(addressInput)),
     );
 }
 
 const failed = (detail: string): Step => ({ status: "failed", detail });
+
+const publicationSchema = z.object(publicationFields);
+
+/** A report's own attestation, or that of a root over it. */
+interface Claimed {
+  field: "attestation" | "anchor";
+  attestation: ReportAttestation;
+  findMismatch(found: ChainAttestation): string | undefined;
+}
 
 /** Anyone can attest anything, so an attestation is worth what its attester is. */
 export async function checkAttestation(
@@ -42,51 +55,119 @@ export async function checkAttestation(
 ): Promise<Step> {
   const trusted = flags.attester?.map(({ address }) => address);
   const unchecked = (detail: string): Step => ({ status: trusted ? "failed" : "skipped", detail });
-  const claimed = envelope.attestation;
-  if (!claimed) return unchecked("The envelope names no attestation.");
-  if (claimed.chainId !== SEPOLIA) return failed("attestation.chainId is not Sepolia's.");
+  const claims = readClaims(envelope);
+  if ("status" in claims) return claims;
+  if (claims.length === 0) return unchecked("The envelope names no attestation, and no anchor.");
   if (flags.attestationRpc === undefined && flags.rpc && isLocalChain(flags.rpc)) {
     return unchecked("Not checked: with a local --rpc, give --attestation-rpc too.");
   }
 
   const urls = flags.attestationRpc ?? DEFAULT_RPC_URLS[SEPOLIA];
   const reader = openEndpoints(io, SEPOLIA, urls, "--attestation-rpc");
-  const found = await readAttestation(reader, claimed.uid);
-  if (found === null) return failed("EAS on Sepolia has no attestation with this attestation.uid.");
-  const mismatch = findMismatch(envelope, claimed, found);
-  if (mismatch !== undefined) return failed(mismatch);
-
-  const receipt = await reader.read(receiptOf(claimed.txHash));
-  if (!receipt?.uids.includes(claimed.uid)) {
-    return failed("attestation.txHash did not make it, or the endpoint has pruned that receipt.");
+  const sentences: string[] = [];
+  let isTrusted = false;
+  for (const claim of claims) {
+    const found = await findOnChain(reader, claim);
+    if ("status" in found) return found;
+    sentences.push(describeFound(claim, found, trusted));
+    isTrusted ||= found.revokedAtMs === null && trusted?.includes(found.attester) === true;
   }
-  const made = `Attested at ${isoTime(found.minedAtMs)} by ${getAddress(found.attester)}`;
-  if (trusted === undefined) {
-    return { status: "passed", detail: `${made}. Give --attester to require one that you trust.` };
-  }
-  return trusted.includes(found.attester)
-    ? { status: "passed", detail: `${made}, which you trust.` }
-    : failed(`${made}, which is not an --attester that you gave.`);
+  if (trusted === undefined) sentences.push("Give --attester to require one that you trust.");
+  const detail = sentences.join(" ");
+  return { status: trusted === undefined || isTrusted ? "passed" : "failed", detail };
 }
 
-function findMismatch(
-  { report, reportHash }: Verifiable,
-  claimed: ReportAttestation,
-  found: ChainAttestation,
-): string | undefined {
-  if (found.revokedAtMs !== null) return `It was revoked at ${isoTime(found.revokedAtMs)}.`;
+/** What the envelope says is on chain, or a fault that shows without the chain. */
+function readClaims(envelope: Verifiable): Claimed[] | Step {
+  const parsed = publicationSchema.safeParse(envelope);
+  if (!parsed.success)
+    return failed(`No envelope can have this ${parsed.error.issues[0]?.path.join(".")}.`);
+
+  const { anchor, attestationRevoked = false } = parsed.data;
+  const claims: Claimed[] = [];
+  if (envelope.attestation) {
+    claims.push({
+      field: "attestation",
+      attestation: envelope.attestation,
+      findMismatch: (found) =>
+        findRevocationMismatch(found, attestationRevoked) ?? findReportMismatch(envelope, found),
+    });
+  }
+  if (anchor) {
+    claims.push({
+      field: "anchor",
+      attestation: anchor,
+      findMismatch: (found) => findAnchorMismatch(envelope, anchor, found),
+    });
+  }
+  const elsewhere = claims.find(({ attestation }) => attestation.chainId !== SEPOLIA);
+  return elsewhere ? failed(`${elsewhere.field}.chainId is not Sepolia's.`) : claims;
+}
+
+async function findOnChain(reader: ChainReader, claim: Claimed): Promise<ChainAttestation | Step> {
+  const { field, attestation } = claim;
+  const found = await readAttestation(reader, attestation.uid);
+  if (found === null) return failed(`EAS on Sepolia has no attestation with this ${field}.uid.`);
+  const mismatch =
+    claim.findMismatch(found) ??
+    describeDifferences([
+      ...findDifferences(`${field}.attester`, attestation.attester, found.attester),
+      ...findDifferences(`${field}.schemaUid`, attestation.schemaUid, found.schemaUid),
+    ]);
+  if (mismatch !== undefined) return failed(mismatch);
+
+  const receipt = await reader.read(receiptOf(attestation.txHash));
+  if (receipt?.uids.includes(attestation.uid)) return found;
+  return failed(`${field}.txHash did not make it, or the endpoint has pruned that receipt.`);
+}
+
+function describeFound({ field }: Claimed, found: ChainAttestation, trusted?: readonly string[]) {
+  const verb = field === "anchor" ? "Anchored in a root" : "Attested";
+  const made = `${verb} at ${isoTime(found.minedAtMs)} by ${getAddress(found.attester)}`;
+  if (found.revokedAtMs !== null) {
+    return `${made}, and revoked at ${isoTime(found.revokedAtMs)}: a later report is worse.`;
+  }
+  if (trusted === undefined) return `${made}.`;
+  return trusted.includes(found.attester)
+    ? `${made}, which you trust.`
+    : `${made}, which is not an --attester that you gave.`;
+}
+
+/** An old report stays true of its block. What fails is to show its attestation as standing. */
+function findRevocationMismatch({ revokedAtMs }: ChainAttestation, isClaimedRevoked: boolean) {
+  if (revokedAtMs === null) {
+    return isClaimedRevoked ? "attestationRevoked is true, but EAS has not revoked it." : undefined;
+  }
+  if (isClaimedRevoked) return undefined;
+  return `It was revoked at ${isoTime(revokedAtMs)}. Ask the server for the wallet's current report.`;
+}
+
+function findReportMismatch({ report, reportHash }: Verifiable, found: ChainAttestation) {
   if (found.report === null) return "What attestation.uid names is not a report's attestation.";
   const { score } = report;
   if (score === null) return "The report has no score, and only scored ones are attested.";
 
   // The agent's id is outside the hash, so there is nothing to hold it against.
   const expected = reportFields({ ...report, score }, reportHash, found.report.ktId);
-  const differences = [
+  return describeDifferences([
     ...findDifferences("attestation", expected, found.report),
     ...findDifferences("attestation.recipient", report.wallet, found.recipient),
-    ...findDifferences("attestation.attester", claimed.attester, found.attester),
-    ...findDifferences("attestation.schemaUid", claimed.schemaUid, found.schemaUid),
-  ];
+  ]);
+}
+
+function findAnchorMismatch(envelope: Verifiable, anchor: Anchor, found: ChainAttestation) {
+  if (found.root?.reportsRoot !== anchor.root) {
+    return "What anchor.uid names is not an attestation of anchor.root.";
+  }
+  const { report, reportHash, window } = envelope;
+  const { score } = report;
+  const root =
+    score === null ? null : rootOf({ ...report, ...window, score, reportHash }, anchor.proof);
+  if (root === anchor.root) return undefined;
+  return "anchor.proof does not lead to anchor.root from this report at this block. The report, its window or the proof was altered.";
+}
+
+function describeDifferences(differences: readonly Difference[]): string | undefined {
   const clauses = differences.map(
     ({ field, reported, recomputed }) => `${field} is ${recomputed} on chain, not ${reported}`,
   );

@@ -35,15 +35,18 @@ test("an unfunded key is told so", async () => {
   expect(stderr).toMatch(/holds 0 Sepolia ETH.*Fund it/);
 });
 
-test("it registers both schemas once, as eas-sdk reads them", async () => {
+test("it registers each schema once, as eas-sdk reads them", async () => {
   const { schemas } = JSON.parse((await register(chain.url, `${KEY.slice(2)}\r\n`)).stdout);
   const { sdk, provider } = independentClient(chain);
   const registry = new sdk.SchemaRegistry(EAS_SCHEMA_REGISTRY).connect(provider);
-  const [report, head] = await Promise.all(schemas.map(({ uid }) => registry.getSchema({ uid })));
+  const [report, head, root] = await Promise.all(
+    schemas.map(({ uid }) => registry.getSchema({ uid })),
+  );
   expect(report.schema).toBe(
     "string ktId,address wallet,uint32 chainId,uint8 score,string grade,uint16 txCount,string coverage,string methodVersion,bytes32 reportHash",
   );
   expect(head.revocable).toBe(false);
+  expect([root.schema, root.revocable]).toEqual(["bytes32 reportsRoot,uint32 reportCount", false]);
 
   const again = JSON.parse((await register(chain.url, KEY)).stdout);
   expect(again.schemas).toEqual(schemas.map((schema) => ({ ...schema, txHash: null })));
