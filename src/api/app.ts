@@ -9,6 +9,7 @@ import { serveDiscovery } from "./discovery/routes.ts";
 import { problemResponse, toProblem } from "./http/problem-response.ts";
 import type { App, AppEnv } from "./http/serve.ts";
 import { refuseUnknownRoute } from "./http/unknown-route.ts";
+import { serveApiKeys } from "./service/api-keys.ts";
 import { serveService } from "./service/routes.ts";
 
 export function createApi(): App {
@@ -23,11 +24,12 @@ export function createApi(): App {
     headers.set("access-control-allow-origin", "*");
     headers.set(
       "access-control-expose-headers",
-      "etag, location, retry-after, trackrecord-network",
+      "etag, location, retry-after, trackrecord-ignored-parameters, trackrecord-network",
     );
   });
   app.options("*", cors({ maxAge: 86_400 }));
 
+  serveApiKeys(app);
   serveService(app);
   serveBacktest(app);
   serveProofs(app);

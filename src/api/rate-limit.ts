@@ -1,5 +1,8 @@
+import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
+import type { ApiKey } from "../protocol/api-keys.ts";
 import { RATE_LIMITS, type RateClass } from "../protocol/limits.ts";
 import { refuse } from "../protocol/problem.ts";
+import { countUse } from "../storage/api-keys.ts";
 import type { BaseServices } from "./base-services.ts";
 
 const COUNTED: Record<RateClass, string> = {
@@ -9,7 +12,17 @@ const COUNTED: Record<RateClass, string> = {
 
 /** Operations call this, rather than routes, so that HTTP, MCP and pages share one allowance. */
 export async function spendRate(services: BaseServices, rateClass: RateClass): Promise<void> {
+  if (services.apiKey) return spendKeyRate(services, services.apiKey, rateClass);
   if (await services.isWithinRate(rateClass)) return;
   const detail = `A client may send ${RATE_LIMITS[rateClass]} ${COUNTED[rateClass]} a minute. Wait, then try again.`;
   refuse("rate-limited", detail, { retryAfterSeconds: 60 });
+}
+
+async function spendKeyRate({ db, runtime }: BaseServices, apiKey: ApiKey, rateClass: RateClass) {
+  const nowMs = runtime.now();
+  const limit = rateClass === "rpc" ? apiKey.requestsPerMinute : apiKey.intentsPerMinute;
+  if ((await countUse(db, apiKey.id, rateClass, nowMs)) <= limit) return;
+  const detail = `This API key may send ${limit} ${COUNTED[rateClass]} a minute. Wait, then try again.`;
+  const retryAfterSeconds = Math.ceil((MINUTE_MS - (nowMs % MINUTE_MS)) / SECOND_MS);
+  refuse("rate-limited", detail, { retryAfterSeconds });
 }

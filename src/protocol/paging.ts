@@ -18,8 +18,12 @@ export interface Page<Item> {
   nextCursor: string | null;
 }
 
+export const ignoredParametersSchema = z.array(z.string()).optional().meta({
+  description: "Query parameters that had no effect: unknown ones, and repeats after the first",
+});
+
 export function pageOf<Item extends z.ZodType>(item: Item) {
-  return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+  return z.object({ items: z.array(item), nextCursor: z.string().nullable(), ignoredParameters: ignoredParametersSchema });
 }
 
 /** Makes a page from `limit + 1` rows. The extra row only shows that there is more. */

@@ -13,6 +13,8 @@ export interface Route {
   description?: string;
   params?: z.ZodObject;
   query?: z.ZodObject;
+  /** Query parameters that hold a list between commas. To repeat one adds to its list. */
+  listParameters?: readonly string[];
   /** Names in lower case. */
   headers?: z.ZodObject;
   body?: z.ZodType;

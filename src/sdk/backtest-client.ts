@@ -11,6 +11,12 @@ import {
   requestGradeRoute,
 } from "../protocol/backtest.ts";
 import { BASE, type ChainId, type ChainName } from "../protocol/chains.ts";
+import { parseAgentId } from "../protocol/agent-id.ts";
+import { listChangesRoute } from "../protocol/changes.ts";
+import { lookupWalletsRoute } from "../protocol/lookup.ts";
+import { problem } from "../protocol/problem.ts";
+import { getAgentRoute } from "../protocol/agents.ts";
+import { ApiError } from "./errors.ts";
 import { getProofRoute } from "../protocol/proof.ts";
 import { openRoute, type QueryOf, readRoute } from "./call-route.ts";
 import type { Connection } from "./transport.ts";
@@ -61,13 +67,27 @@ export function createBacktestClient(connection: Connection) {
     },
     getProof: (address: string, options?: OnChain) =>
       readRoute(connection, getProofRoute, { params: walletParams(address, options) }),
+    lookupWallets: (wallets: readonly string[], { chain }: OnChain = {}) =>
+      readRoute(connection, lookupWalletsRoute, { body: { wallets: [...wallets], chain } }),
+    listChanges: (query?: QueryOf<typeof listChangesRoute>) =>
+      readRoute(connection, listChangesRoute, { query }),
     requestGrade,
 
-    /** Asks for a grade, waits for it, and gives the report. */
-    async grade(address: string, options?: OnChain & WaitOptions) {
-      const job = await requestGrade(address, options);
+    /** Asks for a grade of a wallet, or of an agent's wallet, waits for it, and gives the report. */
+    async grade(addressOrAgentId: string, options: OnChain & WaitOptions = {}) {
+      const { address, chain } = await resolveWallet(connection, addressOrAgentId, options);
+      const job = await requestGrade(address, { chain });
       await waitForJob(connection, job.id, options);
-      return getWalletReport(address, options);
+      return getWalletReport(address, { chain });
     },
   };
+}
+
+/** An agent's id stands for its wallet, on its own chain unless another is asked for. */
+async function resolveWallet(connection: Connection, subject: string, { chain }: OnChain) {
+  const named = parseAgentId(subject);
+  if ("error" in named) return { address: subject, chain };
+  const { wallet, chainId } = await readRoute(connection, getAgentRoute, { params: named });
+  if (wallet !== null) return { address: wallet, chain: chain ?? chainId };
+  throw new ApiError(problem("no-wallet", `${named.agentId} has no wallet, so there is nothing to grade.`));
 }

@@ -57,9 +57,8 @@ function toHttp<R extends Route>(
 
   const headers = asText(request.headers);
   if (request.body !== undefined) headers["content-type"] = "application/json";
-  if (route.tag === "Admin" && connection.adminToken) {
-    headers.authorization = `Bearer ${connection.adminToken}`;
-  }
+  const token = route.tag === "Admin" ? connection.adminToken : connection.apiKey;
+  if (token) headers.authorization = `Bearer ${token}`;
   const body: unknown = request.body;
   return {
     method: route.method.toUpperCase(),

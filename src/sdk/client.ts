@@ -5,6 +5,7 @@ import {
   linkKeyRoute,
   listAgentsRoute,
 } from "../protocol/agents.ts";
+import { API_KEY_PATTERN } from "../protocol/api-keys.ts";
 import { checkDiffRoute, type Diff, getDiffRoute } from "../protocol/diff.ts";
 import { getHealthRoute } from "../protocol/health.ts";
 import { getJobRoute } from "../protocol/jobs.ts";
@@ -12,6 +13,8 @@ import { createArenaClient } from "./arena-client.ts";
 import { createBacktestClient } from "./backtest-client.ts";
 import { callRoute, type QueryOf, type RouteRequest, readRoute } from "./call-route.ts";
 import { JobError } from "./errors.ts";
+import { type ScreenOptions, screen } from "./screen.ts";
+import { type WatchOptions, watch } from "./watch.ts";
 import type { Connection } from "./transport.ts";
 import { type WaitOptions, waitForJob } from "./wait-for-job.ts";
 
@@ -21,6 +24,10 @@ export type Client = ReturnType<typeof createClient>;
 export function createClient(connection: Connection) {
   if (!URL.canParse(connection.url) || !/^https?:/.test(connection.url)) {
     throw new TypeError("`url` must be a server's http or https URL.");
+  }
+  // `fetch` would quote a key that cannot be a header in its error.
+  if (connection.apiKey && !API_KEY_PATTERN.test(connection.apiKey)) {
+    throw new TypeError("`apiKey` must be trk_ and 48 hex digits, as the operator issued it.");
   }
   return {
     getHealth: () => readRoute(connection, getHealthRoute),
@@ -42,6 +49,10 @@ export function createClient(connection: Connection) {
     diff: (address: string, options?: WaitOptions) => diff(connection, address, options),
 
     ...createBacktestClient(connection),
+    /** Grades for a list of addresses or agent ids, held against the gate's rules. */
+    screen: (wallets: readonly string[], options?: ScreenOptions) => screen(connection, wallets, options),
+    /** Follows `listChanges`, giving each new report once. */
+    watch: (options?: WatchOptions) => watch(connection, options),
     ...createArenaClient(connection),
   };
 }

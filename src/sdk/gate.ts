@@ -1,19 +1,14 @@
 import { describeError } from "../core/errors.ts";
 import { hashJson } from "../core/hash.ts";
 import { systemRuntime } from "../core/runtime.ts";
-import { HOUR_MS } from "../core/time.ts";
 import { parseAddress } from "../protocol/address.ts";
+import { parseAgentId } from "../protocol/agent-id.ts";
 import { findChain } from "../protocol/chains.ts";
-import { evaluateGate, type GateFailure, type GateRules } from "../protocol/gate.ts";
-import { type Envelope, FLAGS } from "../protocol/report.ts";
+import { DEFAULT_MAX_AGE_MS, evaluateGate, findMisspeltRule, type GateFailure, type GateRules } from "../protocol/gate.ts";
+import type { Envelope } from "../protocol/report.ts";
 import { type OnChain, walletParams } from "./backtest-client.ts";
 import type { Client } from "./client.ts";
 import { ApiError } from "./errors.ts";
-
-/** As long as a server itself calls a report fresh. */
-const DEFAULT_MAX_AGE_MS = 48 * HOUR_MS;
-
-const OPTION_NAMES = ["minGrade", "minCoverage", "denyFlags", "maxAgeMs", "chain", "now"];
 
 export interface GateOptions extends GateRules, OnChain {
   now?(): number;
@@ -29,27 +24,31 @@ export interface GateDecision {
   envelope?: Envelope;
 }
 
+/** An agent that is unknown or has no wallet has no grade either. */
+const NO_REPORT_CODES = ["not-graded", "no-wallet", "not-found"];
+
 /**
- * Whether a wallet's current report meets the rules. It never throws, and it fails closed: no
- * report, no server, an old report, an unrated wallet and a misspelt rule all give `passed: false`.
+ * Whether the current report of a wallet, or of an agent's wallet, meets the rules. It never throws,
+ * and it fails closed: no report, no server, an old report, an unrated wallet and a misspelt rule
+ * all give `passed: false`.
  */
 export async function gate(
   client: Client,
-  address: string,
+  addressOrAgentId: string,
   options: GateOptions = {},
 ): Promise<GateDecision> {
   try {
-    const misspelt = findMisspeltRule(options);
-    if (misspelt) return closed("bad-rule", `"${misspelt}" is no rule or flag.`);
+    const misspelt = findMisspeltRule(options, ["chain", "now"]);
+    if (misspelt) return closed("bad-rule", misspelt);
 
-    const envelope = await client.getWalletReport(address, options);
-    if (!isReportOn(envelope, address, options)) {
+    const envelope = await readReport(client, addressOrAgentId, options);
+    if (envelope === undefined || hashJson(envelope.report) !== envelope.reportHash) {
       return closed("bad-report", "The report is on another wallet, or does not match its hash.");
     }
     const rules = { ...options, maxAgeMs: options.maxAgeMs ?? DEFAULT_MAX_AGE_MS };
     return { ...evaluateGate(envelope, rules, (options.now ?? systemRuntime.now)()), envelope };
   } catch (error) {
-    const isUngraded = error instanceof ApiError && error.code === "not-graded";
+    const isUngraded = error instanceof ApiError && NO_REPORT_CODES.includes(error.code);
     return closed(isUngraded ? "not-graded" : "unavailable", describeError(error));
   }
 }
@@ -58,14 +57,24 @@ function closed(code: GateDecision["failures"][number]["code"], message: string)
   return { passed: false, failures: [{ code, message }] };
 }
 
-function findMisspeltRule(options: GateOptions): string | undefined {
-  const unknownOption = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
-  return unknownOption ?? options.denyFlags?.find((flag) => !FLAGS.includes(flag));
+/** Undefined when the server answers with a report on something else. */
+async function readReport(client: Client, subject: string, options: OnChain) {
+  const named = parseAgentId(subject);
+  if ("error" in named) {
+    const envelope = await client.getWalletReport(subject, options);
+    return isReportOn(envelope, subject, options) ? envelope : undefined;
+  }
+  const { agent, otherChain: _otherChain, ...own } = await client.getAgentReport(named.agentId);
+  if (agent.agentId !== named.agentId || agent.wallet === null) return undefined;
+
+  const onChain = { chain: options.chain ?? agent.chainId };
+  const isOwnChain = findChain(String(onChain.chain)) === agent.chainId;
+  const envelope = isOwnChain ? own : await client.getWalletReport(agent.wallet, onChain);
+  return isReportOn(envelope, agent.wallet, onChain) ? envelope : undefined;
 }
 
-function isReportOn({ report, reportHash }: Envelope, address: string, options: OnChain): boolean {
+function isReportOn({ report }: Envelope, address: string, options: OnChain): boolean {
   const asked = parseAddress(address);
   const isSameWallet = "address" in asked && asked.address === report.wallet;
-  const isSameChain = findChain(walletParams(address, options).chain) === report.chainId;
-  return isSameWallet && isSameChain && hashJson(report) === reportHash;
+  return isSameWallet && findChain(walletParams(address, options).chain) === report.chainId;
 }

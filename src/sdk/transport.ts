@@ -9,6 +9,8 @@ export interface Connection {
   url: string;
   /** For the operator's routes. */
   adminToken?: string;
+  /** From the operator, for limits of your own in place of those of your IP address. */
+  apiKey?: string;
   /** Further tries after a lost connection, a 429 or a 5xx. Default 3. */
   retries?: number;
   /** For one try. Default 30 seconds. */
@@ -40,16 +42,20 @@ export async function send<T>(
       return await sendOnce(connection, request, read);
     } catch (error) {
       if (attempt >= retries || !isPassing(error)) throw error;
-      const askedSeconds = error instanceof ApiError ? error.problem.retryAfterSeconds : undefined;
-      await sleep(
-        askedSeconds === undefined ? FIRST_BACK_OFF_MS * 2 ** attempt : askedSeconds * SECOND_MS,
-      );
+      await sleep(askedPauseMs(error) ?? FIRST_BACK_OFF_MS * 2 ** attempt);
     }
   }
 }
 
-function isPassing(error: unknown): boolean {
-  if (!(error instanceof ApiError)) return true;
+/** How long the server asked to be left alone, if it said. */
+export function askedPauseMs(error: unknown): number | undefined {
+  const seconds = error instanceof ApiError ? error.problem.retryAfterSeconds : undefined;
+  return seconds === undefined ? undefined : seconds * SECOND_MS;
+}
+
+/** Whether the same request may succeed later. */
+export function isPassing(error: unknown): boolean {
+  if (!(error instanceof ApiError)) return error instanceof ConnectionError;
   return ["rate-limited", "unavailable", "internal"].includes(error.code);
 }
 

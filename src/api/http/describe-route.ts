@@ -3,6 +3,7 @@ import { PROBLEM_STATUS, type ProblemCode, problemSchema } from "../../protocol/
 import type { Route } from "../../protocol/route.ts";
 
 export const ADMIN_SECURITY = "adminToken";
+export const API_KEY_SECURITY = "apiKey";
 
 /** A route as OpenAPI describes it. */
 export function describeRoute(route: Route): RouteConfig {
@@ -31,16 +32,16 @@ export function describeRoute(route: Route): RouteConfig {
     tags: [route.tag],
     summary: route.summary,
     description: route.description,
-    security: route.tag === "Admin" ? [{ [ADMIN_SECURITY]: [] }] : [],
+    // The empty requirement says that a key is optional.
+    security: route.tag === "Admin" ? [{ [ADMIN_SECURITY]: [] }] : [{}, { [API_KEY_SECURITY]: [] }],
     request: { params: route.params, query: route.query, headers: route.headers, body },
     responses,
   };
 }
 
 function problemsOf(route: Route): Set<ProblemCode> {
-  const codes = new Set<ProblemCode>([...(route.problems ?? []), "internal"]);
+  const codes = new Set<ProblemCode>([...(route.problems ?? []), "unauthorized", "internal"]);
   if (route.params || route.query || route.headers || route.body) codes.add("malformed");
   if (route.method === "post") codes.add("too-large");
-  if (route.tag === "Admin") codes.add("unauthorized");
   return codes;
 }

@@ -1,6 +1,7 @@
 import type { HonoRequest } from "hono";
 import type * as z from "zod";
 import { readBounded } from "../../core/read-bounded.ts";
+import { shorten } from "../../core/text.ts";
 import { REQUEST_LIMITS } from "../../protocol/limits.ts";
 import {
   type FieldError,
@@ -12,12 +13,34 @@ import {
 import type { Route, RouteInput } from "../../protocol/route.ts";
 import { parseStrictJson } from "../../protocol/strict-json.ts";
 
+const MAX_IGNORED_NAMES = 10;
+const MAX_NAME_CHARACTERS = 40;
+
 /** The body's exact bytes. The limit holds whether or not the request states a length. */
 async function readBody(request: Request): Promise<Uint8Array> {
   const { bodyBytes } = REQUEST_LIMITS;
   const statesTooMuch = Number(request.headers.get("content-length")) > bodyBytes;
   const bytes = statesTooMuch ? null : await readBounded(request.body, bodyBytes);
   return bytes ?? refuse("too-large", `A body may be at most ${bodyBytes / 1024} KiB. Shorten it.`);
+}
+
+function readQuery(route: Route, request: HonoRequest): Record<string, string | undefined> {
+  const fields = Object.entries(request.queries()).map(([name, values]) => [
+    name,
+    route.listParameters?.includes(name) ? values.join(",") : values[0],
+  ]);
+  return Object.fromEntries(fields);
+}
+
+/** A misspelt filter must not pass for one that was applied, yet released clients may send any. */
+export function findIgnoredParameters(route: Route, request: HonoRequest): string[] {
+  const isIgnored = ([name, values]: [string, string[]]) =>
+    !Object.hasOwn(route.query?.shape ?? {}, name) ||
+    (new Set(values).size > 1 && !route.listParameters?.includes(name));
+  return Object.entries(request.queries())
+    .filter(isIgnored)
+    .slice(0, MAX_IGNORED_NAMES)
+    .map(([name]) => shorten(name, MAX_NAME_CHARACTERS));
 }
 
 /** Validates every part of a request, and refuses with all that is wrong at once. */
@@ -40,7 +63,7 @@ export async function readInput<R extends Route>(
   const bytes = route.method === "post" ? await readBody(request.raw) : new Uint8Array();
   const input = {
     params: check(route.params, () => request.param()),
-    query: check(route.query, () => request.query()),
+    query: check(route.query, () => readQuery(route, request)),
     headers: check(route.headers, () => request.header()),
     body: route.signedBody ? bytes : route.body && checkJson(bytes),
   };

@@ -1,10 +1,12 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
+import type { Context } from "hono";
 import { etag } from "hono/etag";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { isRecord } from "../../core/is-record.ts";
 import type { Route, RouteInput, RouteReply } from "../../protocol/route.ts";
 import type { Services } from "../services.ts";
 import { describeRoute } from "./describe-route.ts";
-import { readInput } from "./read-input.ts";
+import { findIgnoredParameters, readInput } from "./read-input.ts";
 import { requireAdmin } from "./require-admin.ts";
 import { taggedJson } from "./tagged-json.ts";
 
@@ -31,13 +33,30 @@ export function serve<R extends Route>(app: App, route: R, handler: Handler<R>):
       await requireAdmin(context.env.adminToken, context.req.header("authorization"));
     }
     const reply = await handler(context.env, await readInput(route, context.req));
-    if (reply instanceof Response) return reply;
-    if (route.method === "get" && reply.status === 200) {
-      return taggedJson(reply.body, context.req.header("if-none-match"));
+    const ignored = findIgnoredParameters(route, context.req);
+    context.res = reply instanceof Response ? reply : await toResponse(route, context, reply, ignored);
+    if (ignored.length > 0) {
+      const names = ignored.map((name) => encodeURIComponent(name.toWellFormed()));
+      context.header("trackrecord-ignored-parameters", names.join(", "));
     }
-    if (reply.location) context.header("location", reply.location);
-    return context.json(reply.body as unknown as object, reply.status as ContentfulStatusCode);
+    return context.res;
   });
+}
+
+async function toResponse(
+  route: Route,
+  context: Context<AppEnv>,
+  { status, body, location }: { status: unknown; body: unknown; location?: string },
+  ignoredParameters: string[],
+): Promise<Response> {
+  if (route.method === "get" && status === 200) {
+    // Only a list's body names them, since other replies may be signed or hashed as they are.
+    const isNamed = ignoredParameters.length > 0 && isRecord(body) && "nextCursor" in body;
+    const shown = isNamed ? { ...body, ignoredParameters } : body;
+    return taggedJson(shown, context.req.header("if-none-match"));
+  }
+  if (location) context.header("location", location);
+  return context.json(body as object, status as ContentfulStatusCode);
 }
 
 export function ok<Body>(body: Body) {

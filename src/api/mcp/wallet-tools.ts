@@ -11,12 +11,28 @@ import { walletKey } from "../backtest/wallet-key.ts";
 import { listAgents } from "../census/agents.ts";
 import { checkDiff, getDiff } from "../diff/operations.ts";
 import { getJob } from "../service/get-job.ts";
+import { listChangesRoute } from "../../protocol/changes.ts";
+import type { Envelope } from "../../protocol/report.ts";
+import { getProof } from "../attestation/proof.ts";
+import { listChanges } from "../backtest/changes.ts";
+import { SCREEN_TOOL } from "./screen-tool.ts";
+import { shortEnvelope } from "./short-envelope.ts";
 import { defineTool } from "./tool.ts";
 
 const walletInput = z.object({ address: addressInput, chain: chainInput.optional() });
 
 function keyOf({ address, chain }: z.output<typeof walletInput>) {
   return walletKey({ address, chain: chain ?? address.chainId ?? BASE });
+}
+
+const fullInput = {
+  full: z.boolean().default(false).meta({
+    description: "Give the whole envelope, with every finding: tens of kilobytes",
+  }),
+};
+
+function shown(envelope: Envelope, { full }: { full: boolean }): object {
+  return full ? envelope : shortEnvelope(envelope);
 }
 
 export const WALLET_TOOLS = [
@@ -29,23 +45,38 @@ export const WALLET_TOOLS = [
   }),
   defineTool({
     name: "get_wallet_grade",
-    description: "A wallet's current Backtest report. If it has none, call request_grade.",
-    input: walletInput,
-    run: (services, input) => getWalletReport(services, keyOf(input)),
+    description: "A wallet's current grade: its kind of account (accountType), its actions by kind, how much of its history was read (scope), the ceilings that hold its score down, its money in cents (results) and what would raise the score (advice). If it has none, call request_grade.",
+    input: walletInput.extend(fullInput),
+    run: async (services, input) => shown(await getWalletReport(services, keyOf(input)), input),
   }),
   defineTool({
     name: "get_agent_grade",
     description:
-      "The current Backtest report on an agent's wallet, by an id such as erc8004:8453:7.",
-    input: agentParams,
+      "The same as get_wallet_grade for an agent's wallet, by an id such as erc8004:8453:7.",
+    input: agentParams.extend(fullInput),
     hasThirdPartyText: true,
-    run: (services, { agentId }) => getAgentReport(services, agentId),
+    run: async (services, input) => shown(await getAgentReport(services, input.agentId), input),
   }),
   defineTool({
     name: "get_report",
-    description: "Any published Backtest report, by its hash.",
-    input: getReportRoute.params,
-    run: (services, { reportHash }) => getReport(services, reportHash),
+    description: "Any published Backtest report, by its hash. supersededBy names the current one.",
+    input: getReportRoute.params.extend(fullInput),
+    run: async (services, input) => shown(await getReport(services, input.reportHash), input),
+  }),
+  SCREEN_TOOL,
+  defineTool({
+    name: "list_changes",
+    description:
+      "New reports in order, with the grade and flags before and after. Keep nextCursor, and send it as cursor next time.",
+    input: listChangesRoute.query,
+    run: listChanges,
+  }),
+  defineTool({
+    name: "get_proof",
+    description:
+      "A wallet's current grade as a signed EAS off-chain attestation, which a contract can check. It expires 48 hours after the last check.",
+    input: walletInput,
+    run: (services, input) => getProof(services, keyOf(input)),
   }),
   defineTool({
     name: "list_grades",

@@ -1,0 +1,31 @@
+import { pageChanges } from "../../backtest/pipeline/store/changes.ts";
+import { findAgentWallets } from "../../backtest/pipeline/store/find-standings.ts";
+import { type AddressInput, chainConflict } from "../../protocol/address.ts";
+import type { ChangePage, ChangesQuery } from "../../protocol/changes.ts";
+import { malformed, ProblemError } from "../../protocol/problem.ts";
+import type { WalletRef } from "../../protocol/wallet-ref.ts";
+import type { Database } from "../../storage/database.ts";
+import type { BaseServices } from "../base-services.ts";
+import { refuseUnknownAgent } from "../census/agents.ts";
+
+export async function listChanges({ db }: BaseServices, query: ChangesQuery): Promise<ChangePage> {
+  const { chain } = query;
+  const wallets = query.wallet && (await resolveAgents(db, query.wallet));
+  for (const wallet of wallets ?? []) {
+    // Such a filter could never match, and its follower would wait in silence.
+    const message = chain && chainConflict(wallet, chain);
+    if (message) throw new ProblemError(malformed([{ field: "wallet", message }]));
+  }
+  return pageChanges(db, { chain, wallets }, query);
+}
+
+/** An agent stands for the wallet that it has now, on its own chain. */
+async function resolveAgents(db: Database, refs: readonly WalletRef[]): Promise<AddressInput[]> {
+  const agentIds = refs.flatMap((ref) => ("agentId" in ref ? [ref.agentId] : []));
+  const agents = await findAgentWallets(db, agentIds);
+  return refs.flatMap((ref) => {
+    if ("address" in ref) return [ref];
+    const { chainId, address } = agents.get(ref.agentId) ?? refuseUnknownAgent(ref.agentId);
+    return address === null ? [] : [{ chainId, address }];
+  });
+}

@@ -1,0 +1,56 @@
+import { findAgentWallets, findStandings } from "../../backtest/pipeline/store/find-standings.ts";
+import { BASE, type ChainId } from "../../protocol/chains.ts";
+import { type LookupItem, lookupItem, statusOf } from "../../protocol/lookup.ts";
+import { parseWalletRef } from "../../protocol/wallet-ref.ts";
+import type { BaseServices } from "../base-services.ts";
+
+type AgentWallets = Awaited<ReturnType<typeof findAgentWallets>>;
+
+export async function lookupWallets(
+  { db, runtime }: BaseServices,
+  { wallets: inputs, chain = BASE }: { wallets: readonly string[]; chain?: ChainId },
+): Promise<{ items: LookupItem[] }> {
+  const entries = inputs.map((input) => ({ input, ref: parseWalletRef(input) }));
+  const agentIds = entries.flatMap(({ ref }) => ("agentId" in ref ? [ref.agentId] : []));
+  const agents = await findAgentWallets(db, agentIds);
+  const resolved = entries.map(({ input, ref }) => resolve(input, ref, agents, chain));
+
+  const addresses = resolved.flatMap(({ wallet }) => wallet ?? []);
+  const standings = await findStandings(db, addresses, runtime.now());
+  const byWallet = new Map(standings.map((it) => [`${it.chainId}:${it.address}`, it]));
+
+  const items = resolved.map((item) => {
+    if (item.wallet === null) return item;
+    const { summary = null, job = null, error } = byWallet.get(`${item.chainId}:${item.wallet}`) ?? {};
+    const cause = job?.error ?? error;
+    const sentences = [
+      summary === null && (job ? "It is being graded." : "This wallet has no report yet."),
+      cause && `The last try stopped: ${cause}`,
+    ];
+    const detail = sentences.filter(Boolean).join(" ") || null;
+    return { ...item, status: statusOf(summary), detail, summary, job };
+  });
+  return { items };
+}
+
+/** Finds which wallet an entry names. Its report is looked up afterwards. */
+function resolve(
+  input: string,
+  ref: ReturnType<typeof parseWalletRef>,
+  agents: AgentWallets,
+  defaultChain: ChainId,
+): LookupItem {
+  if ("error" in ref) return lookupItem(input, "invalid", { detail: ref.error });
+  if ("address" in ref) {
+    return lookupItem(input, "not-graded", { chainId: ref.chainId ?? defaultChain, wallet: ref.address });
+  }
+  const { agentId } = ref;
+  const agent = agents.get(agentId);
+  if (agent === undefined) {
+    return lookupItem(input, "not-found", { agentId, detail: "The Census has no such agent." });
+  }
+  const { chainId, address: wallet } = agent;
+  return wallet === null
+    ? lookupItem(input, "no-wallet", { agentId, chainId, detail: "This agent has no wallet." })
+    : lookupItem(input, "not-graded", { agentId, chainId, wallet });
+}

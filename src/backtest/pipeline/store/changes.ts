@@ -1,0 +1,119 @@
+// The feed is the `reports` table in the order of its ids. D1 has one writer, and an id is given
+// out inside the transaction that commits it, so no row can appear later behind a cursor.
+import { and, between, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
+import * as z from "zod";
+import { isoTime } from "../../../core/time.ts";
+import type { AddressInput } from "../../../protocol/address.ts";
+import type { ReportSummary } from "../../../protocol/backtest.ts";
+import type { ChainId } from "../../../protocol/chains.ts";
+import type { Change, ChangePage, ChangesQuery } from "../../../protocol/changes.ts";
+import { isDowngrade } from "../../../protocol/downgrade.ts";
+import { decodeCursor, encodeCursor } from "../../../protocol/paging.ts";
+import { refuse } from "../../../protocol/problem.ts";
+import { type Database, jsonList } from "../../../storage/database.ts";
+import { representative } from "../../../storage/public-columns.ts";
+import { reports, wallets } from "../../../storage/schema/wallets.ts";
+
+/** Bounds what one request reads under a chain filter that few rows match. */
+const SCANNED_IDS = 5000;
+
+/** A report's id and time. A restored database gives ids out again, which the time shows. */
+const positionSchema = z.strictObject({ id: z.int().min(0), at: z.int() });
+type Position = z.infer<typeof positionSchema>;
+
+const START: Position = { id: 0, at: 0 };
+const positionColumns = { id: reports.id, at: reports.generatedAt };
+
+export interface ChangeFilter {
+  chain?: ChainId;
+  wallets?: readonly AddressInput[];
+}
+
+export async function pageChanges(
+  db: Database,
+  filter: ChangeFilter,
+  { cursor, from, limit }: Pick<ChangesQuery, "cursor" | "from" | "limit">,
+): Promise<ChangePage> {
+  const given = decodeCursor(positionSchema, cursor);
+  if (given) await assertStillThere(db, given);
+  const newest = await lastPosition(db);
+  const after = given ?? (from === "now" ? newest : START);
+  // An index finds named wallets' reports, so only the other reads need a bound.
+  const isBounded = !filter.wallets && newest.id > after.id + SCANNED_IDS;
+  const end = isBounded ? await lastPosition(db, after.id + SCANNED_IDS) : newest;
+
+  const previous = alias(reports, "previous");
+  const rows = await db
+    .select({ ...positionColumns, after: reports.summary, before: previous.summary, representative })
+    .from(reports)
+    .innerJoin(wallets, eq(wallets.id, reports.walletId))
+    .leftJoin(
+      previous,
+      and(eq(previous.walletId, reports.walletId), eq(previous.sequence, sql`${reports.sequence} - 1`)),
+    )
+    .where(and(between(reports.id, after.id + 1, end.id), ...conditionsOf(db, filter)))
+    .orderBy(reports.id)
+    .limit(limit + 1);
+
+  const items = rows.slice(0, limit).map(
+    (row): Change => ({
+      cursor: encodeCursor({ id: row.id, at: row.at }),
+      generatedAt: isoTime(row.at),
+      chainId: row.after.chainId,
+      wallet: row.after.wallet,
+      agentId: row.representative.agentId,
+      before: row.before && outcomeOf(row.before),
+      after: outcomeOf(row.after),
+      isDowngrade: row.before !== null && isDowngrade(row.before, row.after),
+    }),
+  );
+  const lastOfFullPage = rows.length > limit ? items.at(-1) : undefined;
+  return {
+    items,
+    nextCursor: lastOfFullPage?.cursor ?? encodeCursor(end),
+    hasMore: lastOfFullPage !== undefined || isBounded,
+  };
+}
+
+function conditionsOf(db: Database, filter: ChangeFilter): (SQL | undefined)[] {
+  const onChain = filter.chain === undefined ? undefined : eq(wallets.chainId, filter.chain);
+  if (filter.wallets === undefined) return [onChain];
+
+  const named = alias(wallets, "named");
+  const keys = jsonList(filter.wallets.map(({ address, chainId = "any" }) => `${chainId}:${address}`));
+  const walletIds = db
+    .select({ id: named.id })
+    .from(named)
+    .where(
+      and(
+        inArray(named.address, jsonList(filter.wallets.map(({ address }) => address))),
+        sql`('any:' || ${named.address} in ${keys} or ${named.chainId} || ':' || ${named.address} in ${keys})`,
+      ),
+    );
+  return [onChain, inArray(reports.walletId, walletIds)];
+}
+
+async function lastPosition(db: Database, throughId = Number.MAX_SAFE_INTEGER): Promise<Position> {
+  const row = await db
+    .select(positionColumns)
+    .from(reports)
+    .where(between(reports.id, 1, throughId))
+    .orderBy(desc(reports.id))
+    .limit(1)
+    .get();
+  return row ?? START;
+}
+
+async function assertStillThere(db: Database, { id, at }: Position): Promise<void> {
+  const found = await lastPosition(db, id);
+  if (found.id === id && found.at === at) return;
+  refuse(
+    "conflict",
+    "This cursor is from another server, or from before this one's database was restored, so changes could be missed. Start again without it.",
+  );
+}
+
+function outcomeOf({ reportHash, methodVersion, grade, score, flags }: ReportSummary) {
+  return { reportHash, methodVersion, grade, score, flags };
+}

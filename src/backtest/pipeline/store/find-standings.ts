@@ -1,0 +1,90 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { isoTime } from "../../../core/time.ts";
+import { isOpen, toJobView } from "../../../jobs/job-rows.ts";
+import type { AccountType, Scope } from "../../../protocol/actions.ts";
+import type { Address } from "../../../protocol/address.ts";
+import type { GradeSummary } from "../../../protocol/lookup.ts";
+import type { Flag } from "../../../protocol/report.ts";
+import { type Database, jsonList } from "../../../storage/database.ts";
+import { agents } from "../../../storage/schema/census.ts";
+import { jobs } from "../../../storage/schema/service.ts";
+import { reports, wallets } from "../../../storage/schema/wallets.ts";
+import { isStale } from "./find-reports.ts";
+import { LATEST_CHECK } from "./wallets.ts";
+
+type BodyFields = [reason: string, counterparties: number | null, AccountType | null, Scope | null];
+
+/** A few fields of a report, so that 500 whole ones need not leave D1. */
+const bodyFields = sql`json_extract(${reports.body},
+  '$.reason', '$.checks.counterparties.score', '$.accountType', '$.scope')`.mapWith(
+  (json: string): BodyFields => JSON.parse(json),
+);
+
+const earlierFlags = sql`${reports.details} -> '$.earlierFlags'`.mapWith((json: string): Flag[] =>
+  JSON.parse(json),
+);
+
+/**
+ * Each known wallet at these addresses, on either chain. One statement reads the report and the
+ * open job, so a wallet never shows with neither while its job ends.
+ */
+export async function findStandings(db: Database, addresses: readonly Address[], nowMs: number) {
+  const isItsJob = and(
+    eq(jobs.kind, "grade"),
+    eq(jobs.chainId, wallets.chainId),
+    eq(jobs.address, wallets.address),
+    isOpen,
+  );
+  const rows = await db
+    .select({
+      chainId: wallets.chainId,
+      address: wallets.address,
+      error: wallets.error,
+      checkedAt: LATEST_CHECK.checkedAt,
+      report: reports.summary,
+      bodyFields,
+      earlierFlags,
+      job: jobs,
+    })
+    .from(wallets)
+    .leftJoin(reports, eq(reports.id, wallets.reportId))
+    .leftJoin(jobs, isItsJob)
+    .where(inArray(wallets.address, jsonList(addresses)));
+
+  return rows.map(({ chainId, address, error, job, report, ...row }) => {
+    const standing = { chainId, address, error, job: job && toJobView(job) };
+    if (report === null) return { ...standing, summary: null };
+
+    const [reason, counterparties, accountType, scope] = row.bodyFields;
+    const { grade, score, flags, weightMeasured, txCount, methodVersion, reportHash } = report;
+    const summary: GradeSummary = {
+      grade,
+      score,
+      reason,
+      flags,
+      earlierFlags: row.earlierFlags,
+      weightMeasured,
+      usedLists: counterparties !== null,
+      accountType: accountType ?? report.account,
+      scope: scope ?? "sent",
+      txCount,
+      methodVersion,
+      reportHash,
+      checkedAt: isoTime(row.checkedAt),
+      stale: isStale(row.checkedAt, nowMs),
+    };
+    return { ...standing, summary };
+  });
+}
+
+/** The chain and wallet of each of these agents that the Census has, by id. */
+export async function findAgentWallets(db: Database, agentIds: readonly string[]) {
+  const rows =
+    agentIds.length === 0
+      ? []
+      : await db
+          .select({ id: agents.id, chainId: agents.chainId, address: agents.wallet })
+          .from(agents)
+          .where(inArray(agents.id, jsonList(agentIds)));
+  return new Map(rows.map(({ id, ...wallet }) => [id, wallet]));
+}

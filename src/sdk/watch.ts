@@ -1,0 +1,100 @@
+import { systemRuntime } from "../core/runtime.ts";
+import { shorten } from "../core/text.ts";
+import { SECOND_MS } from "../core/time.ts";
+import { type Change, listChangesRoute, MAX_WALLET_FILTERS } from "../protocol/changes.ts";
+import { REQUEST_LIMITS } from "../protocol/limits.ts";
+import { formatWalletRef, parseWalletRef } from "../protocol/wallet-ref.ts";
+import type { OnChain } from "./backtest-client.ts";
+import { readRoute } from "./call-route.ts";
+import { ApiError } from "./errors.ts";
+import { problem } from "../protocol/problem.ts";
+import { lookupAll } from "./screen.ts";
+import { askedPauseMs, type Connection, isPassing } from "./transport.ts";
+
+export interface WatchOptions {
+  /** Addresses or agent ids, as many as you like. By default, every wallet. */
+  wallets?: readonly string[];
+  /** By default, both chains. */
+  chain?: OnChain["chain"];
+  /** Resumes after this change. */
+  cursor?: string;
+  /** Where to begin without a cursor. Default `start`, the server's first report. */
+  from?: "start" | "now";
+  /** Ends when it has caught up, and throws when the server fails, in place of waiting. */
+  once?: boolean;
+  /** The pause once it has caught up. Default 30 seconds. */
+  intervalMs?: number;
+  signal?: AbortSignal;
+  /** Hears each cursor to resume from, once all the changes before it have been handled. */
+  onCursor?(cursor: string): unknown;
+  /** Hears of a failure that will be tried again. */
+  onError?(error: unknown): void;
+}
+
+/** Each new report once, in order. It outlasts any outage, and throws only when it is refused. */
+export async function* watch(
+  connection: Connection,
+  options: WatchOptions = {},
+): AsyncGenerator<Change> {
+  const { once, signal, intervalMs = 30 * SECOND_MS, onCursor, onError } = options;
+  const wallets = options.wallets?.map(canonical);
+  let { cursor } = options;
+  async function moveTo(next: string): Promise<void> {
+    if (next !== cursor) await onCursor?.(next);
+    cursor = next;
+  }
+
+  while (!signal?.aborted) {
+    const page = await readPage(connection, { ...options, wallets, cursor }).catch(
+      async (error: unknown) => {
+        if (once || !isPassing(error)) throw error;
+        onError?.(error);
+        await pause(connection, askedPauseMs(error) ?? intervalMs, signal);
+      },
+    );
+    if (page === undefined) continue;
+
+    for (const change of page.items) {
+      if (signal?.aborted) return;
+      yield change;
+      await moveTo(change.cursor);
+    }
+    await moveTo(page.nextCursor);
+    if (page.hasMore) continue;
+    if (once) return;
+    await pause(connection, intervalMs, signal);
+  }
+}
+
+function canonical(entry: string): string {
+  const ref = parseWalletRef(entry);
+  if ("error" in ref) throw new TypeError(`Cannot watch "${shorten(entry, 60)}". ${ref.error}`);
+  return formatWalletRef(ref);
+}
+
+/** A list too long for a URL is applied here, to the whole feed. */
+async function readPage(connection: Connection, { wallets, chain, cursor, from }: WatchOptions) {
+  const fitsUrl = wallets === undefined || (wallets.length > 0 && wallets.length <= MAX_WALLET_FILTERS);
+  const wallet = fitsUrl ? wallets?.join(",") : undefined;
+  const query = { wallet, chain, cursor, from, limit: REQUEST_LIMITS.pageSize };
+  const page = await readRoute(connection, listChangesRoute, { query });
+  if (fitsUrl || page.items.length === 0) return page;
+
+  // Looked up for each page, since an agent can change its wallet.
+  const agentIds = wallets.filter((entry) => "agentId" in parseWalletRef(entry));
+  const agents = await lookupAll(connection, agentIds);
+  const unknown = agents.find(({ status }) => status === "not-found");
+  if (unknown) throw new ApiError(problem("not-found", `The Census has no agent ${unknown.input}.`));
+
+  const wanted = new Set([...wallets, ...agents.map((it) => `${it.chainId}:${it.wallet}`)]);
+  const isWanted = (it: Change) => wanted.has(it.wallet) || wanted.has(`${it.chainId}:${it.wallet}`);
+  return { ...page, items: page.items.filter(isWanted) };
+}
+
+/** In short steps, so that an abort is seen soon and leaves no long timer running. */
+async function pause(connection: Connection, durationMs: number, signal?: AbortSignal) {
+  const { sleep = systemRuntime.sleep } = connection;
+  for (let leftMs = durationMs; leftMs > 0 && !signal?.aborted; leftMs -= SECOND_MS) {
+    await sleep(Math.min(leftMs, SECOND_MS));
+  }
+}
