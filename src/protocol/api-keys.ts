@@ -56,7 +56,9 @@ export const listApiKeysRoute = defineRoute({
   path: "/v1/admin/keys",
   tag: "Admin",
   summary: "The API keys that are not revoked",
-  replies: { 200: { description: "Oldest first", schema: z.object({ items: z.array(apiKeySchema) }) } },
+  replies: {
+    200: { description: "Oldest first", schema: z.object({ items: z.array(apiKeySchema) }) },
+  },
 });
 
 export const revokeApiKeyRoute = defineRoute({

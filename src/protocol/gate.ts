@@ -93,7 +93,11 @@ export function evaluateGate(envelope: Envelope, rules: GateRules, nowMs: number
 export function screenItem(item: LookupItem, rules: GateRules, nowMs: number): ScreenedItem {
   if (!hasRule(rules)) return { ...item, passed: null, failures: [] };
   if (item.summary === null) {
-    return { ...item, passed: false, failures: [{ code: item.status, message: item.detail ?? "" }] };
+    return {
+      ...item,
+      passed: false,
+      failures: [{ code: item.status, message: item.detail ?? "" }],
+    };
   }
   const maxAgeMs = rules.maxAgeMs ?? DEFAULT_MAX_AGE_MS;
   return { ...item, ...evaluateSummary(item.summary, { ...rules, maxAgeMs }, nowMs) };
@@ -105,7 +109,14 @@ export function screenItem(item: LookupItem, rules: GateRules, nowMs: number): S
  */
 function evaluateSummary(summary: GradeSummary, rules: GateRules, nowMs: number): GateResult {
   const { grade, weightMeasured, scope, earlierFlags } = summary;
-  const { minGrade, minCoverage, denyFlags = [], denyEarlierFlags = [], requireScope, maxAgeMs } = rules;
+  const {
+    minGrade,
+    minCoverage,
+    denyFlags = [],
+    denyEarlierFlags = [],
+    requireScope,
+    maxAgeMs,
+  } = rules;
   if (grade === "NR") {
     return { passed: false, failures: [{ code: "not-rated", message: summary.reason }] };
   }

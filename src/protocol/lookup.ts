@@ -86,7 +86,14 @@ export function lookupItem(
   status: LookupItem["status"],
   known: Partial<LookupItem>,
 ): LookupItem {
-  const unknown = { detail: null, chainId: null, wallet: null, agentId: null, summary: null, job: null };
+  const unknown = {
+    detail: null,
+    chainId: null,
+    wallet: null,
+    agentId: null,
+    summary: null,
+    job: null,
+  };
   return { input, status, ...unknown, ...known };
 }
 

@@ -23,7 +23,11 @@ export const ignoredParametersSchema = z.array(z.string()).optional().meta({
 });
 
 export function pageOf<Item extends z.ZodType>(item: Item) {
-  return z.object({ items: z.array(item), nextCursor: z.string().nullable(), ignoredParameters: ignoredParametersSchema });
+  return z.object({
+    items: z.array(item),
+    nextCursor: z.string().nullable(),
+    ignoredParameters: ignoredParametersSchema,
+  });
 }
 
 /** Makes a page from `limit + 1` rows. The extra row only shows that there is more. */

@@ -7,7 +7,9 @@ export type WalletRef = AddressInput | { agentId: string };
 
 /** Reads an address or an agent's id as it is copied from a sheet or a chat. */
 export function parseWalletRef(copied: string): WalletRef | { error: string } {
-  const text = copied.replace(/\p{Cf}/gu, "").replace(/^[\s"'“”‘’`]+|(?<![\s"'“”‘’`])[\s"'“”‘’`]+$/g, "");
+  const text = copied
+    .replace(/\p{Cf}/gu, "")
+    .replace(/^[\s"'“”‘’`]+|(?<![\s"'“”‘’`])[\s"'“”‘’`]+$/g, "");
   if (text === "") return { error: "There is no address or agent id here." };
   if (/^(erc8004|acp):/i.test(text)) return parseAgentId(text);
   if (/^[0-9a-f]{40}$/i.test(text)) return parseAddress(`0x${text}`);

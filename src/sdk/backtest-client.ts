@@ -1,4 +1,6 @@
 import { type AddressInput, parseAddress } from "../protocol/address.ts";
+import { parseAgentId } from "../protocol/agent-id.ts";
+import { getAgentRoute } from "../protocol/agents.ts";
 import {
   getAgentReportRoute,
   getBadgeRoute,
@@ -11,14 +13,12 @@ import {
   requestGradeRoute,
 } from "../protocol/backtest.ts";
 import { BASE, type ChainId, type ChainName } from "../protocol/chains.ts";
-import { parseAgentId } from "../protocol/agent-id.ts";
 import { listChangesRoute } from "../protocol/changes.ts";
 import { lookupWalletsRoute } from "../protocol/lookup.ts";
 import { problem } from "../protocol/problem.ts";
-import { getAgentRoute } from "../protocol/agents.ts";
-import { ApiError } from "./errors.ts";
 import { getProofRoute } from "../protocol/proof.ts";
 import { openRoute, type QueryOf, readRoute } from "./call-route.ts";
+import { ApiError } from "./errors.ts";
 import type { Connection } from "./transport.ts";
 import { type WaitOptions, waitForJob } from "./wait-for-job.ts";
 
@@ -89,5 +89,7 @@ async function resolveWallet(connection: Connection, subject: string, { chain }:
   if ("error" in named) return { address: subject, chain };
   const { wallet, chainId } = await readRoute(connection, getAgentRoute, { params: named });
   if (wallet !== null) return { address: wallet, chain: chain ?? chainId };
-  throw new ApiError(problem("no-wallet", `${named.agentId} has no wallet, so there is nothing to grade.`));
+  throw new ApiError(
+    problem("no-wallet", `${named.agentId} has no wallet, so there is nothing to grade.`),
+  );
 }

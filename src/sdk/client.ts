@@ -14,9 +14,9 @@ import { createBacktestClient } from "./backtest-client.ts";
 import { callRoute, type QueryOf, type RouteRequest, readRoute } from "./call-route.ts";
 import { JobError } from "./errors.ts";
 import { type ScreenOptions, screen } from "./screen.ts";
-import { type WatchOptions, watch } from "./watch.ts";
 import type { Connection } from "./transport.ts";
 import { type WaitOptions, waitForJob } from "./wait-for-job.ts";
+import { type WatchOptions, watch } from "./watch.ts";
 
 export type Client = ReturnType<typeof createClient>;
 
@@ -50,7 +50,8 @@ export function createClient(connection: Connection) {
 
     ...createBacktestClient(connection),
     /** Grades for a list of addresses or agent ids, held against the gate's rules. */
-    screen: (wallets: readonly string[], options?: ScreenOptions) => screen(connection, wallets, options),
+    screen: (wallets: readonly string[], options?: ScreenOptions) =>
+      screen(connection, wallets, options),
     /** Follows `listChanges`, giving each new report once. */
     watch: (options?: WatchOptions) => watch(connection, options),
     ...createArenaClient(connection),

@@ -3,9 +3,19 @@ import { defined, describeError } from "../core/errors.ts";
 import { systemRuntime } from "../core/runtime.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import { requestGradeRoute } from "../protocol/backtest.ts";
-import { findMisspeltRule, type GateRules, type ScreenedItem, screenItem } from "../protocol/gate.ts";
+import {
+  findMisspeltRule,
+  type GateRules,
+  type ScreenedItem,
+  screenItem,
+} from "../protocol/gate.ts";
 import type { Progress } from "../protocol/jobs.ts";
-import { type LookupItem, lookupItem, lookupWalletsRoute, MAX_LOOKUPS } from "../protocol/lookup.ts";
+import {
+  type LookupItem,
+  lookupItem,
+  lookupWalletsRoute,
+  MAX_LOOKUPS,
+} from "../protocol/lookup.ts";
 import { formatWalletRef, parseWalletRef } from "../protocol/wallet-ref.ts";
 import type { OnChain } from "./backtest-client.ts";
 import { readRoute } from "./call-route.ts";

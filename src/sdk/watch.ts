@@ -3,11 +3,11 @@ import { shorten } from "../core/text.ts";
 import { SECOND_MS } from "../core/time.ts";
 import { type Change, listChangesRoute, MAX_WALLET_FILTERS } from "../protocol/changes.ts";
 import { REQUEST_LIMITS } from "../protocol/limits.ts";
+import { problem } from "../protocol/problem.ts";
 import { formatWalletRef, parseWalletRef } from "../protocol/wallet-ref.ts";
 import type { OnChain } from "./backtest-client.ts";
 import { readRoute } from "./call-route.ts";
 import { ApiError } from "./errors.ts";
-import { problem } from "../protocol/problem.ts";
 import { lookupAll } from "./screen.ts";
 import { askedPauseMs, type Connection, isPassing } from "./transport.ts";
 
@@ -74,7 +74,8 @@ function canonical(entry: string): string {
 
 /** A list too long for a URL is applied here, to the whole feed. */
 async function readPage(connection: Connection, { wallets, chain, cursor, from }: WatchOptions) {
-  const fitsUrl = wallets === undefined || (wallets.length > 0 && wallets.length <= MAX_WALLET_FILTERS);
+  const fitsUrl =
+    wallets === undefined || (wallets.length > 0 && wallets.length <= MAX_WALLET_FILTERS);
   const wallet = fitsUrl ? wallets?.join(",") : undefined;
   const query = { wallet, chain, cursor, from, limit: REQUEST_LIMITS.pageSize };
   const page = await readRoute(connection, listChangesRoute, { query });
@@ -84,10 +85,12 @@ async function readPage(connection: Connection, { wallets, chain, cursor, from }
   const agentIds = wallets.filter((entry) => "agentId" in parseWalletRef(entry));
   const agents = await lookupAll(connection, agentIds);
   const unknown = agents.find(({ status }) => status === "not-found");
-  if (unknown) throw new ApiError(problem("not-found", `The Census has no agent ${unknown.input}.`));
+  if (unknown)
+    throw new ApiError(problem("not-found", `The Census has no agent ${unknown.input}.`));
 
   const wanted = new Set([...wallets, ...agents.map((it) => `${it.chainId}:${it.wallet}`)]);
-  const isWanted = (it: Change) => wanted.has(it.wallet) || wanted.has(`${it.chainId}:${it.wallet}`);
+  const isWanted = (it: Change) =>
+    wanted.has(it.wallet) || wanted.has(`${it.chainId}:${it.wallet}`);
   return { ...page, items: page.items.filter(isWanted) };
 }
 

@@ -20,13 +20,22 @@ export async function insertApiKey(db: Database, key: string, terms: ApiKeyTerms
 }
 
 export async function findApiKey(db: Database, key: string): Promise<ApiKey | undefined> {
-  const row = await db.select().from(apiKeys).where(eq(apiKeys.hash, sha256Hex(key))).get();
+  const row = await db
+    .select()
+    .from(apiKeys)
+    .where(eq(apiKeys.hash, sha256Hex(key)))
+    .get();
   return row && toApiKey(row);
 }
 
 export async function findLiveApiKeys(db: Database): Promise<ApiKey[]> {
   const isLive = isNull(apiKeys.revokedAt);
-  const rows = await db.select().from(apiKeys).where(isLive).orderBy(apiKeys.id).limit(MAX_API_KEYS);
+  const rows = await db
+    .select()
+    .from(apiKeys)
+    .where(isLive)
+    .orderBy(apiKeys.id)
+    .limit(MAX_API_KEYS);
   return rows.map(toApiKey);
 }
 

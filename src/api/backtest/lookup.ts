@@ -21,7 +21,11 @@ export async function lookupWallets(
 
   const items = resolved.map((item) => {
     if (item.wallet === null) return item;
-    const { summary = null, job = null, error } = byWallet.get(`${item.chainId}:${item.wallet}`) ?? {};
+    const {
+      summary = null,
+      job = null,
+      error,
+    } = byWallet.get(`${item.chainId}:${item.wallet}`) ?? {};
     const cause = job?.error ?? error;
     const sentences = [
       summary === null && (job ? "It is being graded." : "This wallet has no report yet."),
@@ -42,7 +46,10 @@ function resolve(
 ): LookupItem {
   if ("error" in ref) return lookupItem(input, "invalid", { detail: ref.error });
   if ("address" in ref) {
-    return lookupItem(input, "not-graded", { chainId: ref.chainId ?? defaultChain, wallet: ref.address });
+    return lookupItem(input, "not-graded", {
+      chainId: ref.chainId ?? defaultChain,
+      wallet: ref.address,
+    });
   }
   const { agentId } = ref;
   const agent = agents.get(agentId);

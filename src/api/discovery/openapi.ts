@@ -20,7 +20,10 @@ const TAGS = [
 
 export function createOpenApiDocument(app: App) {
   for (const name of [ADMIN_SECURITY, API_KEY_SECURITY]) {
-    app.openAPIRegistry.registerComponent("securitySchemes", name, { type: "http", scheme: "bearer" });
+    app.openAPIRegistry.registerComponent("securitySchemes", name, {
+      type: "http",
+      scheme: "bearer",
+    });
   }
   return app.getOpenAPI31Document({
     openapi: "3.1.0",

@@ -25,7 +25,7 @@ async function readBody(request: Request): Promise<Uint8Array> {
 }
 
 function readQuery(route: Route, request: HonoRequest): Record<string, string | undefined> {
-  const fields = Object.entries(request.queries()).map(([name, values]) => [
+  const fields = Object.entries(request.queries()).map(([name, values = []]) => [
     name,
     route.listParameters?.includes(name) ? values.join(",") : values[0],
   ]);
@@ -34,7 +34,7 @@ function readQuery(route: Route, request: HonoRequest): Record<string, string | 
 
 /** A misspelt filter must not pass for one that was applied, yet released clients may send any. */
 export function findIgnoredParameters(route: Route, request: HonoRequest): string[] {
-  const isIgnored = ([name, values]: [string, string[]]) =>
+  const isIgnored = ([name, values]: [string, string[] | undefined]) =>
     !Object.hasOwn(route.query?.shape ?? {}, name) ||
     (new Set(values).size > 1 && !route.listParameters?.includes(name));
   return Object.entries(request.queries())

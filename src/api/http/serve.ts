@@ -34,7 +34,8 @@ export function serve<R extends Route>(app: App, route: R, handler: Handler<R>):
     }
     const reply = await handler(context.env, await readInput(route, context.req));
     const ignored = findIgnoredParameters(route, context.req);
-    context.res = reply instanceof Response ? reply : await toResponse(route, context, reply, ignored);
+    context.res =
+      reply instanceof Response ? reply : await toResponse(route, context, reply, ignored);
     if (ignored.length > 0) {
       const names = ignored.map((name) => encodeURIComponent(name.toWellFormed()));
       context.header("trackrecord-ignored-parameters", names.join(", "));

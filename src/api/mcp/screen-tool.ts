@@ -32,10 +32,16 @@ export const SCREEN_TOOL = defineTool({
   writes: true,
   async run(services, { wallets, chain, gradeMissing, full, ...rules }) {
     const { items } = await lookupWallets(services, { wallets, chain });
-    const missing = items.filter(({ wallet, summary }) => wallet !== null && summary?.stale !== false);
+    const missing = items.filter(
+      ({ wallet, summary }) => wallet !== null && summary?.stale !== false,
+    );
     const requests = gradeMissing ? await requestMissing(services, missing) : {};
     const screened = items.map((item) => screenItem(item, rules, services.runtime.now()));
-    return { unfinished: missing.length, ...requests, items: full ? screened : screened.map(shortRow) };
+    return {
+      unfinished: missing.length,
+      ...requests,
+      items: full ? screened : screened.map(shortRow),
+    };
   },
 });
 

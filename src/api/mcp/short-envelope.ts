@@ -9,7 +9,16 @@ const NOTICE =
 
 /** What decides a grade, in a few kilobytes. Each field that it keeps is where the envelope has it. */
 export function shortEnvelope<Full extends Envelope>(envelope: Full) {
-  const { report, advice, window, lists: _lists, l1Fees: _l1Fees, rpcCost: _rpcCost, anchor, ...rest } = envelope;
+  const {
+    report,
+    advice,
+    window,
+    lists: _lists,
+    l1Fees: _l1Fees,
+    rpcCost: _rpcCost,
+    anchor,
+    ...rest
+  } = envelope;
   const { accountType, scope } = summariseGrade(envelope);
   const { methodVersion, chainId, wallet, account, delegate, txCount, actionCounts } = report;
   const { score, grade, reason, uncappedScore, caps, ceilings, flags, coverage } = report;

@@ -3,7 +3,11 @@ import { addressInput } from "../../protocol/address.ts";
 import { agentParams, listAgentsRoute } from "../../protocol/agents.ts";
 import { getReportRoute, leaderboardQuery } from "../../protocol/backtest.ts";
 import { BASE, chainInput } from "../../protocol/chains.ts";
+import { listChangesRoute } from "../../protocol/changes.ts";
 import { getJobRoute } from "../../protocol/jobs.ts";
+import type { Envelope } from "../../protocol/report.ts";
+import { getProof } from "../attestation/proof.ts";
+import { listChanges } from "../backtest/changes.ts";
 import { getLeaderboard } from "../backtest/leaderboard.ts";
 import { getAgentReport, getReport, getWalletReport } from "../backtest/reports.ts";
 import { requestGrade } from "../backtest/request-grade.ts";
@@ -11,10 +15,6 @@ import { walletKey } from "../backtest/wallet-key.ts";
 import { listAgents } from "../census/agents.ts";
 import { checkDiff, getDiff } from "../diff/operations.ts";
 import { getJob } from "../service/get-job.ts";
-import { listChangesRoute } from "../../protocol/changes.ts";
-import type { Envelope } from "../../protocol/report.ts";
-import { getProof } from "../attestation/proof.ts";
-import { listChanges } from "../backtest/changes.ts";
 import { SCREEN_TOOL } from "./screen-tool.ts";
 import { shortEnvelope } from "./short-envelope.ts";
 import { defineTool } from "./tool.ts";
@@ -45,7 +45,8 @@ export const WALLET_TOOLS = [
   }),
   defineTool({
     name: "get_wallet_grade",
-    description: "A wallet's current grade: its kind of account (accountType), its actions by kind, how much of its history was read (scope), the ceilings that hold its score down, its money in cents (results) and what would raise the score (advice). If it has none, call request_grade.",
+    description:
+      "A wallet's current grade: its kind of account (accountType), its actions by kind, how much of its history was read (scope), the ceilings that hold its score down, its money in cents (results) and what would raise the score (advice). If it has none, call request_grade.",
     input: walletInput.extend(fullInput),
     run: async (services, input) => shown(await getWalletReport(services, keyOf(input)), input),
   }),

@@ -8,7 +8,12 @@ import {
   revokeApiKeyRoute,
 } from "../../protocol/api-keys.ts";
 import { refuse } from "../../protocol/problem.ts";
-import { findApiKey, findLiveApiKeys, insertApiKey, markApiKeyRevoked } from "../../storage/api-keys.ts";
+import {
+  findApiKey,
+  findLiveApiKeys,
+  insertApiKey,
+  markApiKeyRevoked,
+} from "../../storage/api-keys.ts";
 import { bearerToken } from "../http/require-admin.ts";
 import { type App, ok, serve } from "../http/serve.ts";
 import type { Services } from "../services.ts";

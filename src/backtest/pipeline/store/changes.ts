@@ -45,12 +45,20 @@ export async function pageChanges(
 
   const previous = alias(reports, "previous");
   const rows = await db
-    .select({ ...positionColumns, after: reports.summary, before: previous.summary, representative })
+    .select({
+      ...positionColumns,
+      after: reports.summary,
+      before: previous.summary,
+      representative,
+    })
     .from(reports)
     .innerJoin(wallets, eq(wallets.id, reports.walletId))
     .leftJoin(
       previous,
-      and(eq(previous.walletId, reports.walletId), eq(previous.sequence, sql`${reports.sequence} - 1`)),
+      and(
+        eq(previous.walletId, reports.walletId),
+        eq(previous.sequence, sql`${reports.sequence} - 1`),
+      ),
     )
     .where(and(between(reports.id, after.id + 1, end.id), ...conditionsOf(db, filter)))
     .orderBy(reports.id)
@@ -81,7 +89,9 @@ function conditionsOf(db: Database, filter: ChangeFilter): (SQL | undefined)[] {
   if (filter.wallets === undefined) return [onChain];
 
   const named = alias(wallets, "named");
-  const keys = jsonList(filter.wallets.map(({ address, chainId = "any" }) => `${chainId}:${address}`));
+  const keys = jsonList(
+    filter.wallets.map(({ address, chainId = "any" }) => `${chainId}:${address}`),
+  );
   const walletIds = db
     .select({ id: named.id })
     .from(named)

@@ -1,5 +1,5 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
-import { isoTime } from "../../../core/time.ts";
+import { HOUR_MS, isoTime } from "../../../core/time.ts";
 import { isOpen, toJobView } from "../../../jobs/job-rows.ts";
 import type { AccountType, Scope } from "../../../protocol/actions.ts";
 import type { Address } from "../../../protocol/address.ts";
@@ -9,8 +9,12 @@ import { type Database, jsonList } from "../../../storage/database.ts";
 import { agents } from "../../../storage/schema/census.ts";
 import { jobs } from "../../../storage/schema/service.ts";
 import { reports, wallets } from "../../../storage/schema/wallets.ts";
-import { isStale } from "./find-reports.ts";
 import { LATEST_CHECK } from "./wallets.ts";
+
+/** 48 hours have passed without a check. */
+export function isStale(checkedAtMs: number, nowMs: number): boolean {
+  return nowMs - checkedAtMs >= 48 * HOUR_MS;
+}
 
 type BodyFields = [reason: string, counterparties: number | null, AccountType | null, Scope | null];
 

@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import * as z from "zod";
+import { SCOPES, type Scope } from "../../protocol/actions.ts";
+import type { GateRules } from "../../protocol/gate.ts";
+import { FLAGS, type Flag, LETTER_GRADES, type LetterGrade } from "../../protocol/report.ts";
+import { parsedBy } from "./parsers.ts";
+
+export interface GateFlags {
+  minGrade?: LetterGrade;
+  minCoverage?: number;
+  denyFlag?: Flag[];
+  requireScope?: Scope;
+}
+
+const word = z.string().trim();
+const parseGrade = parsedBy(
+  word.toUpperCase().pipe(z.enum(LETTER_GRADES, "Give A, B, C, D or F.")),
+);
+const parseScope = parsedBy(word.toLowerCase().pipe(z.enum(SCOPES, "Give sent, logs or all.")));
+const parseCoverage = parsedBy(
+  word.regex(/^(\d{1,2}|100)$/, "Give a whole number from 0 to 100.").transform(Number),
+);
+const parseFlag = parsedBy(
+  word.toLowerCase().pipe(z.enum(FLAGS, `The flags are ${FLAGS.join(", ")}.`)),
+);
+
+/** For an option that takes flags between commas, and may be repeated. */
+export function parseFlags(text: string, earlier: Flag[] | undefined): Flag[] {
+  return [...(earlier ?? []), ...text.split(",").map(parseFlag)];
+}
+
+export const FLAGS_HELP = `Flags that --deny-flag takes:\n${FLAGS.map((flag) => `  ${flag}`).join("\n")}`;
+
+export function addGateFlags(command: Command): Command {
+  return command
+    .option("--min-grade <grade>", "gate: the worst grade that passes", parseGrade)
+    .option("--min-coverage <weight>", "gate: the least measured weight, of 100", parseCoverage)
+    .option("--deny-flag <flag>", "gate: a flag that must be absent (repeatable)", parseFlags)
+    .option(
+      "--require-scope <scope>",
+      "gate: the least of its history that must have been read: sent, logs or all",
+      parseScope,
+    );
+}
+
+export function rulesOf({ minGrade, minCoverage, denyFlag, requireScope }: GateFlags): GateRules {
+  return { minGrade, minCoverage, denyFlags: denyFlag, requireScope };
+}

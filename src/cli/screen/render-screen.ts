@@ -1,0 +1,120 @@
+import { stringify } from "csv-stringify/sync";
+import { counted, inertText, shorten } from "../../core/text.ts";
+import { CHAINS } from "../../protocol/chains.ts";
+import type { ScreenedItem } from "../../protocol/gate.ts";
+import type { Paint } from "../report/style.ts";
+import { type Sheet, type SheetRow, WALLET_RESULT_COLUMN } from "./read-sheet.ts";
+
+export type ScreenedRow = SheetRow & ScreenedItem;
+
+/** The prefix keeps them apart from the user's own columns, such as a "grade". */
+const RESULT_COLUMNS: Record<
+  string,
+  (row: ScreenedRow) => string | number | boolean | null | undefined
+> = {
+  tr_status: ({ status }) => status,
+  tr_passed: ({ passed }) => passed,
+  tr_grade: ({ summary }) => summary?.grade,
+  tr_score: ({ summary }) => summary?.score,
+  tr_flags: ({ summary }) => summary?.flags.join(" "),
+  tr_earlier_flags: ({ summary }) => summary?.earlierFlags?.join(" "),
+  tr_detail: detailOf,
+  tr_coverage: ({ summary }) => summary?.weightMeasured,
+  tr_account: ({ summary }) => summary?.accountType,
+  tr_scope: ({ summary }) => summary?.scope,
+  tr_chain: ({ chainId }) => chainId && CHAINS[chainId].name,
+  [WALLET_RESULT_COLUMN]: ({ wallet }) => wallet,
+  tr_method: ({ summary }) => summary?.methodVersion,
+  tr_checked_at: ({ summary }) => summary?.checkedAt,
+  tr_report_hash: ({ summary }) => summary?.reportHash,
+};
+
+/** Why it failed the gate, or else why it has no grade, or else why it has that one. */
+function detailOf({ failures, detail, summary }: ScreenedRow): string {
+  const sentences = new Set([...failures.map(({ message }) => message), detail].filter(Boolean));
+  if (summary?.stale && failures.length === 0) sentences.add("The report is stale.");
+  return sentences.size > 0 ? [...sentences].join(" ") : (summary?.reason ?? "");
+}
+
+/** The user's sheet with the results beside each row. Results of an earlier run are replaced. */
+export function renderCsv(sheet: Sheet, rows: readonly ScreenedRow[]): string {
+  const width = rows.reduce((most, { cells }) => Math.max(most, cells.length), sheet.header.length);
+  const kept = Array.from({ length: width }, (_, index) => index).filter(
+    (index) => !Object.hasOwn(RESULT_COLUMNS, sheet.header[index] ?? ""),
+  );
+  const header = kept.map((index) => sheet.header[index] ?? `column ${index + 1}`);
+  const records = rows.map((row) => [
+    ...kept.map((index) => row.cells[index] ?? ""),
+    ...Object.values(RESULT_COLUMNS).map((read) => String(read(row) ?? "")),
+  ]);
+  return stringify([[...header, ...Object.keys(RESULT_COLUMNS)], ...records], {
+    delimiter: sheet.delimiter === "|" ? "," : sheet.delimiter,
+    bom: sheet.hasByteOrderMark,
+    escape_formulas: true,
+    // A spreadsheet that splits on another delimiter must not find the start of a formula there.
+    quoted_match: /[,;\t]/,
+    cast: { string: castCell },
+  });
+}
+
+function castCell(value: string) {
+  // A signed number is no formula, and an apostrophe would turn it into text.
+  if (/^[+-]\d[\d.,]*%?$/.test(value)) return { value, escape_formulas: false };
+  // Some spreadsheets trim a cell before they look at its first character.
+  return /^\s+[=+@-]/.test(value) ? `'${value}` : value;
+}
+
+export function renderTable(rows: readonly ScreenedRow[], paint: Paint): string {
+  const isGated = rows.some(({ passed }) => passed !== null);
+  const header = [
+    "Line",
+    "Wallet or agent",
+    "Chain",
+    "Grade",
+    ...(isGated ? ["Gate"] : []),
+    "Notes",
+  ];
+  const records = rows.map((row) => [
+    String(row.line),
+    row.agentId ?? row.wallet ?? shorten(inertText(row.input.trim()), 42),
+    row.chainId === null ? "" : CHAINS[row.chainId].name,
+    row.status === "graded" ? `${row.summary?.grade} ${row.summary?.score}` : row.status,
+    ...(isGated ? [row.passed ? "pass" : "FAIL"] : []),
+    inertText(notesOf(row)),
+  ]);
+  const widths = header.map((name, index) =>
+    records.reduce((most, cells) => Math.max(most, cells[index]?.length ?? 0), name.length),
+  );
+  const align = (cells: string[]) =>
+    cells
+      .map((cell, index) => cell.padEnd(widths[index] ?? 0))
+      .join("  ")
+      .trimEnd();
+  const lines = records.map((cells, index) =>
+    rows[index]?.passed === false ? paint("red", align(cells)) : align(cells),
+  );
+  return [paint("bold", align(header)), ...lines].join("\n");
+}
+
+function notesOf(row: ScreenedRow): string {
+  const { summary, failures, detail } = row;
+  if (summary === null || summary.score === null) return detailOf(row);
+  const earlier = summary.earlierFlags?.filter((flag) => !summary.flags.includes(flag)) ?? [];
+  const facts = [
+    `${summary.accountType}, scope ${summary.scope}.`,
+    summary.flags.length > 0 && `Flags: ${summary.flags.join(", ")}.`,
+    earlier.length > 0 && `Earlier: ${earlier.join(", ")}.`,
+    summary.stale && "Stale.",
+  ];
+  return [...failures.map(({ message }) => message), detail, ...facts].filter(Boolean).join(" ");
+}
+
+/** `200 rows: 180 graded, 20 invalid. 150 passed the gate.` */
+export function renderTotals(rows: readonly ScreenedRow[]): string {
+  const byStatus = new Map<string, number>();
+  for (const { status } of rows) byStatus.set(status, (byStatus.get(status) ?? 0) + 1);
+  const counts = [...byStatus].map(([status, count]) => `${count} ${status}`).join(", ");
+  const isGated = rows.some(({ passed }) => passed !== null);
+  const gate = isGated ? ` ${rows.filter(({ passed }) => passed).length} passed the gate.` : "";
+  return `${counted(rows.length, "row")}: ${counts}.${gate}`;
+}

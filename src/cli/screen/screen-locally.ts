@@ -1,0 +1,134 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { gradeWallet } from "../../backtest/grade-wallet.ts";
+import { describeError } from "../../core/errors.ts";
+import { sha256Hex } from "../../core/hash.ts";
+import { DAY_MS } from "../../core/time.ts";
+import type { Address } from "../../protocol/address.ts";
+import { BASE, CHAINS, type ChainId } from "../../protocol/chains.ts";
+import type { Progress } from "../../protocol/jobs.ts";
+import {
+  type GradeSummary,
+  type LookupItem,
+  lookupItem,
+  statusOf,
+  summariseGrade,
+} from "../../protocol/lookup.ts";
+import { formatWalletRef, parseWalletRef, type WalletRef } from "../../protocol/wallet-ref.ts";
+import { blockHeader } from "../../rpc/requests.ts";
+import { createJsonStore } from "../cache/json-store.ts";
+import { type Io, warn } from "../io.ts";
+import { openChain } from "../open-chain.ts";
+import type { ChainFlags, FactFlags } from "../options/sources.ts";
+import { chainOfAgent, findAgentWallet } from "../report/find-agent-wallet.ts";
+import { openGrading } from "../report/open-grading.ts";
+
+/** Wallets graded at once. The endpoint pool paces their calls. */
+const CONCURRENCY = 4;
+
+/** After this many failures in a row the endpoint is taken to be down, and the rest are not tried. */
+const MAX_FAILURES_IN_A_ROW = 8;
+
+/** How long the grades of an interrupted run are used again. */
+const RESUME_FOR_MS = DAY_MS;
+
+export type LocalFlags = ChainFlags & FactFlags & { chain?: ChainId };
+
+/** Grades each entry from the chain. Until all are done, each result is kept for another try. */
+export async function screenLocally(
+  io: Io,
+  entries: readonly string[],
+  flags: LocalFlags,
+  onProgress: (progress: Progress) => void,
+): Promise<LookupItem[]> {
+  const chainId = flags.chain ?? BASE;
+  const sources = await openGrading(io, chainId, flags);
+  const parsed = entries.map((input) => ({ input, ref: parseWalletRef(input) }));
+  const refs = new Map(
+    parsed.flatMap(({ ref }) => ("error" in ref ? [] : [[formatWalletRef(ref), ref] as const])),
+  );
+  // Another list, method or endpoint can give another grade, so each makes it another run.
+  const run = openRun(io, chainId, flags, [
+    [...refs.keys()],
+    flags,
+    await sources.lists.versions(),
+  ]);
+
+  async function gradeEntry(ref: WalletRef): Promise<LookupItem> {
+    const agentId = "agentId" in ref ? ref.agentId : null;
+    const ownChain = "agentId" in ref ? chainOfAgent(ref.agentId) : (ref.chainId ?? chainId);
+    const known = { agentId, chainId: ownChain, wallet: "address" in ref ? ref.address : null };
+    if (ownChain !== chainId) {
+      const { label, name } = CHAINS[ownChain];
+      const detail = `It is on ${label}. Screen it with --chain ${name} and an endpoint of that chain.`;
+      return lookupItem("", "not-graded", { ...known, detail });
+    }
+    const pinned = await sources.reader.read(blockHeader("finalized"));
+    const found =
+      "agentId" in ref
+        ? await findAgentWallet(sources.reader, ref.agentId, pinned.number)
+        : { wallet: ref.address };
+    if ("status" in found) return lookupItem("", found.status, { ...known, detail: found.detail });
+
+    const { wallet } = found;
+    const summary = await run.remember(wallet, async () => {
+      const { envelope } = await gradeWallet(sources, { chainId, wallet, pinned });
+      return summariseGrade(envelope);
+    });
+    return lookupItem("", statusOf(summary), { ...known, wallet, summary });
+  }
+
+  const results = new Map<string, LookupItem>();
+  const queue = refs.entries();
+  let failuresInARow = 0;
+  let lastFailure: string | undefined;
+  async function work(): Promise<void> {
+    for (const [key, ref] of queue) {
+      if (failuresInARow >= MAX_FAILURES_IN_A_ROW) return;
+      try {
+        results.set(key, await gradeEntry(ref));
+        failuresInARow = 0;
+      } catch (error) {
+        failuresInARow += 1;
+        lastFailure = describeError(error);
+        results.set(key, ungraded(ref, chainId, `Grading stopped: ${lastFailure}`));
+      }
+      onProgress({ stage: "graded", done: results.size, total: refs.size });
+    }
+  }
+  await Promise.all(Array.from({ length: CONCURRENCY }, work));
+  if (lastFailure === undefined) await run.forget();
+
+  return parsed.map(({ input, ref }) => {
+    if ("error" in ref) return lookupItem(input, "invalid", { detail: ref.error });
+    const untried = `Not tried, since those before it failed: ${lastFailure}`;
+    return { ...(results.get(formatWalletRef(ref)) ?? ungraded(ref, chainId, untried)), input };
+  });
+}
+
+function ungraded(ref: WalletRef, chainId: ChainId, detail: string): LookupItem {
+  const named = "agentId" in ref ? ref : { wallet: ref.address, chainId: ref.chainId ?? chainId };
+  return lookupItem("", "not-graded", { ...named, detail });
+}
+
+/** The grades of one run, in the cache folder. With `--no-cache`, nothing is kept. */
+function openRun(io: Io, chainId: ChainId, flags: LocalFlags, identity: unknown) {
+  const { cacheFolder } = openChain(io, chainId, flags);
+  const folder = cacheFolder && join(cacheFolder, "screen", sha256Hex(JSON.stringify(identity)));
+  const onWarning = (text: string) => warn(io, `warning: ${text}`);
+  const store = folder
+    ? createJsonStore<GradeSummary>({ folder, version: 1, onWarning })
+    : undefined;
+  return {
+    async remember(wallet: Address, grade: () => Promise<GradeSummary>): Promise<GradeSummary> {
+      const kept = await store?.read(wallet);
+      if (kept && io.runtime.now() - Date.parse(kept.checkedAt) < RESUME_FOR_MS) return kept;
+      const summary = await grade();
+      await store?.write(wallet, summary);
+      return summary;
+    },
+    async forget(): Promise<void> {
+      if (folder) await rm(folder, { recursive: true, force: true }).catch(() => {});
+    },
+  };
+}
