@@ -2,6 +2,8 @@ import { OpenAPIHono } from "@hono/zod-openapi";
 import { cors } from "hono/cors";
 import { serveArena } from "./arena/routes.ts";
 import { serveProofs } from "./attestation/proof.ts";
+import { serveChanges } from "./backtest/changes.ts";
+import { serveLookup } from "./backtest/lookup.ts";
 import { serveBacktest } from "./backtest/routes.ts";
 import { serveCensus } from "./census/routes.ts";
 import { serveDiff } from "./diff/routes.ts";
@@ -32,6 +34,8 @@ export function createApi(): App {
   serveApiKeys(app);
   serveService(app);
   serveBacktest(app);
+  serveLookup(app);
+  serveChanges(app);
   serveProofs(app);
   serveCensus(app);
   serveDiff(app);

@@ -1,6 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { addressOf } from "../../devnet/chain/accounts.ts";
 import { CAST } from "../../devnet/world/cast.ts";
+import { hashJson } from "../../src/core/hash.ts";
 import { testAgent } from "../support/intents.ts";
 import { eventually } from "../support/wait.ts";
 import { sharedDemo } from "../support/world.ts";
@@ -40,6 +42,46 @@ test("grades are looked up and requested", async () => {
   expect((await call("get_report", { reportHash })).report).toEqual(report);
   const { items } = await call("list_grades", { grade: report.grade, chain: "base", limit: 100 });
   expect(items.map((item) => item.reportHash)).toContain(reportHash);
+});
+
+test("a grade is short unless it is asked for in full", async () => {
+  const address = CAST.sandwiched.wallet;
+  const short = await call("get_wallet_grade", { address });
+  const full = await call("get_wallet_grade", { address, full: true });
+  expect(hashJson(full.report)).toBe(full.reportHash);
+  expect(JSON.stringify(short).length).toBeLessThan(JSON.stringify(full).length / 2);
+
+  const { grade, flags, checks, ceilings, scope = "sent" } = full.report;
+  expect(short.report).toMatchObject({ grade, flags, scope, accountType: "eoa" });
+  expect(short.report.ceilings).toEqual(ceilings);
+  expect(short.report.results?.tradedCents).toBe(full.report.results?.tradedCents);
+  expect(short.advice?.map((it) => it.summary)).toEqual(full.advice?.map((it) => it.summary));
+  expect(short.report.checks.swaps.findingCount).toBe(checks.swaps.findings.length);
+  expect(short.report.checks.swaps.findings[0].actionKind).toBe("transaction");
+});
+
+test("a list is screened, with what is missing graded, and changes and a proof are read", async () => {
+  const [good, bad] = [CAST.carefulTrader.wallet, CAST.paysListed.wallet];
+  const input = { wallets: [good, bad, "0x12", addressOf("new to MCP")], minGrade: "B" };
+  await call("screen_wallets", { ...input, gradeMissing: true });
+  const { items } = await eventually(async () => {
+    const reply = await call("screen_wallets", input);
+    return reply.unfinished === 0 && reply;
+  });
+  expect(items).toMatchObject([
+    { input: good, passed: true },
+    { passed: false, failures: ["grade-too-low"] },
+    { passed: false, status: "invalid" },
+    { passed: false, status: "not-rated" },
+  ]);
+  const misspelt = { name: "screen_wallets", arguments: { wallets: [bad], min_grade: "B" } };
+  expect((await client.callTool(misspelt)).isError).toBe(true);
+
+  const changes = await call("list_changes", { wallet: bad, chain: "base" });
+  expect(changes.items.at(-1).after.grade).toBe(items[1].grade);
+  expect((await call("get_proof", { address: good })).sig.message.recipient.toLowerCase()).toBe(
+    good,
+  );
 });
 
 test("a chain is taken by its name or its id", async () => {

@@ -65,6 +65,16 @@ test("a report is the same by wallet, by agent and by hash", async () => {
   expect((await client.getWalletReport(`eip155:1:${wallet}`)).report.chainId).toBe(1);
 });
 
+test("a list is looked up, a grade is proved, and its report is among the changes", async () => {
+  const { agentId } = await agentOn(wallet);
+  const { reportHash } = await client.grade(agentId);
+  const { items } = await client.lookupWallets([wallet, agentId]);
+  expect(items.map(({ summary }) => summary.reportHash)).toEqual([reportHash, reportHash]);
+  expect((await client.getProof(wallet)).sig.message.data).toContain(reportHash.slice(2));
+  const changes = await client.listChanges({ wallet: agentId });
+  expect(changes.items.at(-1).after.reportHash).toBe(reportHash);
+});
+
 test("paging gives every graded wallet once, best first, and each report is as documented", async () => {
   const ranked = await everyItem((cursor) => client.getLeaderboard({ limit: 3, cursor }));
   const scores = ranked.map((item) => item.score);

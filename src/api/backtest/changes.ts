@@ -1,12 +1,19 @@
 import { pageChanges } from "../../backtest/pipeline/store/changes.ts";
 import { findAgentWallets } from "../../backtest/pipeline/store/find-standings.ts";
 import { type AddressInput, chainConflict } from "../../protocol/address.ts";
-import type { ChangePage, ChangesQuery } from "../../protocol/changes.ts";
+import { type ChangePage, type ChangesQuery, listChangesRoute } from "../../protocol/changes.ts";
 import { malformed, ProblemError } from "../../protocol/problem.ts";
 import type { WalletRef } from "../../protocol/wallet-ref.ts";
 import type { Database } from "../../storage/database.ts";
 import type { BaseServices } from "../base-services.ts";
 import { refuseUnknownAgent } from "../census/agents.ts";
+import { type App, ok, serve } from "../http/serve.ts";
+
+export function serveChanges(app: App): void {
+  serve(app, listChangesRoute, async (services, { query }) =>
+    ok(await listChanges(services, query)),
+  );
+}
 
 export async function listChanges({ db }: BaseServices, query: ChangesQuery): Promise<ChangePage> {
   const { chain } = query;

@@ -1,10 +1,22 @@
 import { findAgentWallets, findStandings } from "../../backtest/pipeline/store/find-standings.ts";
 import { BASE, type ChainId } from "../../protocol/chains.ts";
-import { type LookupItem, lookupItem, statusOf } from "../../protocol/lookup.ts";
+import {
+  type LookupItem,
+  lookupItem,
+  lookupWalletsRoute,
+  statusOf,
+} from "../../protocol/lookup.ts";
 import { parseWalletRef } from "../../protocol/wallet-ref.ts";
 import type { BaseServices } from "../base-services.ts";
+import { type App, ok, serve } from "../http/serve.ts";
 
 type AgentWallets = Awaited<ReturnType<typeof findAgentWallets>>;
+
+export function serveLookup(app: App): void {
+  serve(app, lookupWalletsRoute, async (services, { body }) =>
+    ok(await lookupWallets(services, body)),
+  );
+}
 
 export async function lookupWallets(
   { db, runtime }: BaseServices,

@@ -17,7 +17,6 @@ const WORKBOOK_SIGNATURES = ["0x504b0304", "0xd0cf11e0"];
 const ADDRESS_OR_ID = String.raw`(?:0x[0-9a-f]{40}|erc8004:\w+:\d+)`;
 const WALLET_HEADER = /^((agent)?wallet(address)?|(agent)?address)$/;
 const CHAIN_HEADER = /^(chain|chainid|network)$/;
-const LIKELY_HEADER = /wallet|address|agent|account/i;
 
 /** Added by `--csv`, whose output can be screened again. */
 export const WALLET_RESULT_COLUMN = "tr_wallet";
@@ -154,11 +153,7 @@ function findHeader(rowsAbove: readonly SheetRow[]): number {
       (filled[index] ?? 0) >= Math.min(2, most) &&
       cells.some((cell) => WALLET_HEADER.test(fold(cell))),
   );
-  if (named !== -1) return named;
-  const likely = rowsAbove.findIndex(
-    ({ cells }, index) => filled[index] === most && cells.some((cell) => LIKELY_HEADER.test(cell)),
-  );
-  return likely === -1 ? filled.indexOf(most) : likely;
+  return named === -1 ? filled.indexOf(most) : named;
 }
 
 function findColumn(header: readonly string[], body: readonly SheetRow[], notes: string[]): number {
