@@ -71,7 +71,7 @@ const lookupItemSchema = z
         "`not-rated`: its report has no score. `not-graded`: it has no report yet. `no-wallet` and `not-found` are for an agent's id",
     }),
     detail: z.string().nullable().meta({ description: "Why there is no report, or no fresh one" }),
-    chainId: chainIdSchema.nullable(),
+    chainId: z.union([chainIdSchema, z.null()]),
     wallet: addressSchema.nullable(),
     agentId: agentIdSchema.nullable().meta({ description: "Set when the entry is an agent's id" }),
     summary: gradeSummarySchema.nullable(),

@@ -3,19 +3,23 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize } from "node:v8";
+import { toHex } from "viem";
 import { expect, onTestFinished, test } from "vitest";
 import { advance } from "../../src/attestation/advance.ts";
 import { initialState, upgradeState } from "../../src/attestation/state.ts";
-import { attestedOnChain, createWorld, startSepolia } from "../attestation/fixture.ts";
+import { ATTESTER, attestedOnChain, createWorld, startSepolia } from "../attestation/fixture.ts";
 
 test.each([1, 2])("in format %d, the waiting transaction is sent, and no other", async (format) => {
   const stored = deserialize(
     readFileSync(join(import.meta.dirname, `attester-state-${format}.bin`)),
   );
-  const [{ statements, attempts }] = stored.slots;
+  const [{ nonce, statements, attempts }] = stored.slots;
   const chain = await startSepolia();
   onTestFinished(() => chain.stop());
   await chain.rpc("evm_setAutomine", [false]);
+  // Each release registers its own number of schemas with this key.
+  await chain.rpc("anvil_setNonce", [ATTESTER, toHex(nonce)]);
+  await chain.rpc("evm_mine");
 
   const world = createWorld(chain, { owed: [...statements.values()] });
   world.stored = upgradeState(stored);
