@@ -7,11 +7,13 @@ import { addGradeCommand } from "./commands/grade.ts";
 import { addKeygenCommand } from "./commands/keygen.ts";
 import { addRegisterSchemasCommand } from "./commands/register-schemas.ts";
 import { addRehearseCommand } from "./commands/rehearse.ts";
+import { addScreenCommand } from "./commands/screen.ts";
 import { addSeasonCommand } from "./commands/season.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSubmitCommand } from "./commands/submit.ts";
 import { addVerifyReportCommand } from "./commands/verify-report.ts";
 import { addVerifySeasonCommand } from "./commands/verify-season.ts";
+import { addWatchCommand } from "./commands/watch.ts";
 import { EXIT, type Io, UsageError, warn } from "./io.ts";
 
 function createProgram(io: Io): Command {
@@ -30,6 +32,8 @@ function createProgram(io: Io): Command {
     );
 
   addGradeCommand(program, io);
+  addScreenCommand(program, io);
+  addWatchCommand(program, io);
   addDiffCommand(program, io);
   addRehearseCommand(program, io);
   addKeygenCommand(program, io);
