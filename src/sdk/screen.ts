@@ -34,6 +34,7 @@ const OTHER_OPTIONS = ["chain", "wait", "maxWaitMs", "onProgress", "now"];
 
 /** Under the 30 jobs that a client without a key may have waiting. */
 const MAX_OPEN_JOBS = 25;
+const PAUSE_AFTER_FAILURE_MS = 15 * SECOND_MS;
 const FIRST_POLL_MS = 250;
 const SLOWEST_POLL_MS = 4 * SECOND_MS;
 
@@ -126,7 +127,7 @@ async function gradeAll(connection: Connection, missing: LookupItem[], options: 
   function notePassing(error: unknown): void {
     if (!isPassing(error)) throw error;
     lastError = error;
-    askAtMs = Math.max(askAtMs, elapsedMs + (askedPauseMs(error) ?? 0));
+    askAtMs = Math.max(askAtMs, elapsedMs + (askedPauseMs(error) ?? PAUSE_AFTER_FAILURE_MS));
   }
 
   const unfinished = () => unasked.length + open.size;

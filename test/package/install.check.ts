@@ -1,6 +1,8 @@
+import { spawn } from "node:child_process";
 import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { addressOf } from "../../devnet/chain/accounts.ts";
 import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
 import { CAST } from "../../devnet/world/cast.ts";
 import manifest from "../../package.json" with { type: "json" };
@@ -72,7 +74,7 @@ describe.each([
     expect(findings).toContain("0 failures");
   });
 
-  test("serve grades and serves its assets, and the SDK reads from it", async () => {
+  async function serve() {
     const { ATTESTER_KEY: _unused, ...settings } = world.settings;
     writeFileSync(join(cwd, "my.env"), settingsFile({ ...settings, CENSUS_SCOPE: "off" }));
     const server = await spawnServer([trackrecord, "serve", "--settings", "my.env"], {
@@ -81,6 +83,11 @@ describe.each([
     });
     // A grade that is asked for before the lists have loaded waits for its second try.
     await eventually(async () => (await server.get("/v1/health")).status === "ok");
+    return server;
+  }
+
+  test("serve grades and serves its assets, and the SDK reads from it", async () => {
+    const server = await serve();
     expect((await gradeOnServer(server, wallet)).reportHash).toBe(reportHash);
     expect((await fetch(`${server.url}/swagger-ui/swagger-ui.css`)).status).toBe(200);
 
@@ -98,5 +105,41 @@ describe.each([
       passed: true,
       isKeyKept: true,
     });
+  });
+
+  test("screen gives 200 rows, 165 of them new, across a kill", async () => {
+    const server = await serve();
+    const issued = await fetch(`${server.url}/v1/admin/keys`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${world.settings.ADMIN_TOKEN}` },
+      body: JSON.stringify({ name: "Marketplace" }),
+    });
+    const options = {
+      cwd,
+      env: { ...process.env, ...env, TRACKRECORD_API_KEY: (await issued.json()).key },
+    };
+    const wallets = Array.from({ length: 199 }, (_, n) => addressOf(`listed agent ${n}`));
+    wallets.splice(120, 0, wallet);
+    function screenFirst(count) {
+      const rows = wallets.slice(0, count).map((address, n) => `Agent ${n};${address}`);
+      writeFileSync(join(cwd, "agents.csv"), ["\ufeffName;Wallet", ...rows].join("\r\n"));
+      return ["screen", "agents.csv", "--server", server.url, "--wait", "--json"];
+    }
+    const countKnown = async () => (await server.get("/v1/backtest/stats")).notRated;
+    const before = await countKnown();
+    expect((await run(trackrecord, screenFirst(35), options)).exitCode).toBe(0);
+
+    const first = spawn(trackrecord, screenFirst(200), { ...options, detached: true });
+    await eventually(async () => (await countKnown()) >= before + 50);
+    // The command starts a second process, so its whole group is killed.
+    process.kill(-first.pid, "SIGKILL");
+    expect(await countKnown()).toBeLessThan(before + 199);
+
+    const { exitCode, stdout, stderr } = await run(trackrecord, screenFirst(200), options);
+    expect(exitCode, stderr).toBe(0);
+    const { items } = JSON.parse(stdout);
+    expect(items.map((item) => item.wallet)).toEqual(wallets);
+    expect(items.filter(({ summary }) => summary === null)).toEqual([]);
+    expect(items[120].summary.reportHash).toBe(reportHash);
   });
 });
