@@ -145,6 +145,18 @@ test("an unknown or repeated parameter is accepted, and named in the reply", asy
   expect(await client.getLeaderboard({ chain: "base" })).not.toHaveProperty("ignoredParameters");
 });
 
+test("a badge is checked with the server each time, so it follows a regrade", async () => {
+  const path = `/v1/wallets/base/${addressNumber(40)}/badge.svg`;
+  await server.grade(40, { score: 95 });
+  const { headers } = await server.worker.fetch(path);
+  expect(headers.get("cache-control")).toContain("no-cache");
+  const again = () =>
+    server.worker.fetch(path, { headers: { "if-none-match": headers.get("etag") } });
+  expect((await again()).status).toBe(304);
+  await server.grade(40, { score: 20 });
+  expect(await (await again()).text()).toContain("F 20");
+});
+
 test("a cursor from before a restore is refused, even once its id is in use again", async () => {
   await server.grade(41);
   const cursor = await here();

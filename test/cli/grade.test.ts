@@ -1,9 +1,11 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { getAddress } from "viem";
+import { getAddress, parseAbi } from "viem";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { readContract } from "../../devnet/contracts/place.ts";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { CAST } from "../../devnet/world/cast.ts";
+import { IDENTITY_REGISTRY } from "../../src/rpc/address-book.ts";
 import { cli } from "../support/cli.ts";
 import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
 import { newFolder } from "../support/scratch.ts";
@@ -36,11 +38,34 @@ test("the readable report has the grade, each check, the evidence and the chain'
   }
 });
 
+test("an agent's id stands for the wallet that the registry gives, in grade and in screen", async () => {
+  const registry = { abi: parseAbi(["function getAgentWallet(uint256) view returns (address)"]) };
+  const wallet = await readContract(world.base, IDENTITY_REGISTRY, registry, "getAgentWallet", [3]);
+  const { report, reportHash } = await gradeByCli(world, "erc8004:8453:3");
+  expect(getAddress(report.wallet)).toBe(wallet);
+  expect(await grade({ wallet: "erc8004:8453:99999" })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("has no agent"),
+  });
+  expect((await grade({ wallet: "erc8004:8453:3" }, "--chain", "ethereum")).exitCode).toBe(2);
+
+  const path = join(newFolder(), "agents.txt");
+  writeFileSync(path, `erc8004:8453:3\nacp:8453:${wallet}\nerc8004:8453:99999`);
+  const { stdout } = await cli(["screen", path, ...sourceFlags(world), "--json"]);
+  expect(JSON.parse(stdout).items).toMatchObject([
+    { summary: { reportHash } },
+    { summary: { reportHash } },
+    { status: "not-found" },
+  ]);
+});
+
 test.each([
   ["carefulTrader", ["--min-grade", "a", "--min-coverage", "100"], 0, /Gate met/],
   ["paysListed", ["--min-grade", "D"], 3, /Gate not met/],
   ["scheduledBot", ["--min-coverage", "70"], 3, /Gate not met/],
   ["sandwiched", ["--deny-flag", "flagged-counterparty,sandwiched"], 3, /sandwiched/],
+  ["carefulTrader", ["--method", "tr-1.0", "--require-scope", "sent"], 0, /Gate met/],
+  ["carefulTrader", ["--method", "tr-1.0", "--require-scope", "logs"], 3, /scope is sent/],
   ["quiet", [], 0, /^$/],
   ["quiet", ["--min-grade", "F"], 3, /not rated/i],
   ["contractWallet", ["--min-coverage", "0"], 3, /not rated/i],

@@ -11,7 +11,7 @@ export const blockHashOf = (block) => sha256Hex(`block ${block}`);
  * envelope. It has what gates, proofs and anchors read, and needs no chain.
  */
 export async function publish(db, nowMs, { report: extra = {}, ...fields }) {
-  const grading = gradingOf(fields);
+  const grading = gradingOf({ ...fields, checkedAtMs: nowMs });
   const { envelope } = grading;
   Object.assign(envelope.report, {
     reason: "A made-up report.",

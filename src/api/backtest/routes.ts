@@ -28,7 +28,8 @@ import { walletKey } from "./wallet-key.ts";
 
 const BADGE_HEADERS = {
   "content-type": "image/svg+xml; charset=utf-8",
-  "cache-control": "public, max-age=300",
+  // A cached A must not outlive a regrade. Its ETag keeps the check cheap.
+  "cache-control": "public, no-cache",
   "content-security-policy": "default-src 'none'",
 };
 

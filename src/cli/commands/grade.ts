@@ -1,17 +1,13 @@
 import type { Command } from "commander";
-import * as z from "zod";
 import { gradeNow } from "../../backtest/grade-wallet.ts";
-import { type AddressInput, addressInput } from "../../protocol/address.ts";
-import type { ChainId } from "../../protocol/chains.ts";
-import { evaluateGate } from "../../protocol/gate.ts";
-import {
-  type Envelope,
-  FLAGS,
-  type Flag,
-  LETTER_GRADES,
-  type LetterGrade,
-} from "../../protocol/report.ts";
-import { EXIT, type Io, print, printJson, warn } from "../io.ts";
+import type { Address } from "../../protocol/address.ts";
+import { CHAINS, type ChainId } from "../../protocol/chains.ts";
+import { evaluateGate, hasRule } from "../../protocol/gate.ts";
+import type { Envelope } from "../../protocol/report.ts";
+import { type WalletRef, walletRefInput } from "../../protocol/wallet-ref.ts";
+import type { ChainReader } from "../../rpc/reader.ts";
+import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
+import { addGateFlags, FLAGS_HELP, type GateFlags, rulesOf } from "../options/gate.ts";
 import { parsedBy } from "../options/parsers.ts";
 import {
   addChainFlags,
@@ -21,43 +17,23 @@ import {
   methodOption,
 } from "../options/sources.ts";
 import { withProgress } from "../progress.ts";
+import { chainOfAgent, findAgentWallet } from "../report/find-agent-wallet.ts";
 import { type GradingFlags, openGrading } from "../report/open-grading.ts";
 import { renderReport } from "../report/render-report.ts";
 import { painterFor } from "../report/style.ts";
 
-interface GradeFlags extends GradingFlags {
+interface GradeFlags extends GradingFlags, GateFlags {
   chain?: ChainId;
   json?: boolean;
-  minGrade?: LetterGrade;
-  minCoverage?: number;
-  denyFlag?: Flag[];
 }
 
-const parseGrade = parsedBy(
-  z.string().trim().toUpperCase().pipe(z.enum(LETTER_GRADES, "Give A, B, C, D or F.")),
-);
-const parseCoverage = parsedBy(
-  z
-    .string()
-    .trim()
-    .regex(/^(\d{1,2}|100)$/, "Give a whole number from 0 to 100.")
-    .transform(Number),
-);
-const parseFlag = parsedBy(
-  z
-    .string()
-    .trim()
-    .toLowerCase()
-    .pipe(z.enum(FLAGS, `The flags are ${FLAGS.join(", ")}.`)),
-);
-
 const HELP = `
-Flags that --deny-flag takes:
-${FLAGS.map((flag) => `  ${flag}`).join("\n")}
+${FLAGS_HELP}
 
 Examples:
   trackrecord grade 0xd8dA6BF26964aF9D7eEd9e03E53415D37aA96045 --chain ethereum
   trackrecord grade $WALLET --rpc $ARCHIVE_URL --json > report.json
+  trackrecord grade erc8004:8453:7 --require-scope logs
   trackrecord grade $WALLET --min-grade B --min-coverage 70 --deny-flag sudden-pattern-shift
 
 Exit codes: 0 done (also when not rated), 1 could not finish, 2 bad usage, 3 a gate was not met.
@@ -68,46 +44,48 @@ export function addGradeCommand(program: Command, io: Io): void {
     .command("grade")
     .description("grade what a wallet did on chain, with no server")
     .argument(
-      "<address>",
-      "the wallet, bare or as base:0x… or eip155:1:0x…",
-      parsedBy(addressInput),
+      "<address|agent>",
+      "the wallet, bare or as base:0x… or eip155:1:0x…, or an agent's id such as erc8004:8453:7",
+      parsedBy(walletRefInput),
     )
     .addOption(chainOption())
     .addOption(methodOption());
-  addFactFlags(addChainFlags(command))
+  addGateFlags(addFactFlags(addChainFlags(command)))
     .option("--json", "print the report's envelope")
-    .option("--min-grade <grade>", "gate: the worst grade that passes", parseGrade)
-    .option("--min-coverage <weight>", "gate: the least measured weight, of 100", parseCoverage)
-    .option(
-      "--deny-flag <flag>",
-      "gate: a flag that must be absent (repeatable)",
-      (text, earlier: Flag[] | undefined) => [
-        ...(earlier ?? []),
-        ...text.split(",").map(parseFlag),
-      ],
-    )
     .addHelpText("after", HELP)
-    .action((address: AddressInput, flags: GradeFlags) => grade(io, address, flags));
+    .action((ref: WalletRef, flags: GradeFlags) => grade(io, ref, flags));
 }
 
-async function grade(io: Io, input: AddressInput, flags: GradeFlags): Promise<void> {
-  const chainId = chooseChain(input, flags.chain);
+async function grade(io: Io, ref: WalletRef, flags: GradeFlags): Promise<void> {
+  const chainId = "address" in ref ? chooseChain(ref, flags.chain) : agentChain(ref.agentId, flags);
   const sources = await openGrading(io, chainId, flags);
+  const wallet = "address" in ref ? ref.address : await agentWallet(sources.reader, ref.agentId);
   const { envelope } = await withProgress(io, (onProgress) =>
-    gradeNow({ ...sources, onProgress }, { chainId, wallet: input.address }),
+    gradeNow({ ...sources, onProgress }, { chainId, wallet }),
   );
   if (flags.json) printJson(io, envelope);
   else print(io, renderReport(envelope, painterFor(io)));
   applyGate(io, envelope, flags);
 }
 
+/** The endpoints serve one chain, so it must be the one whose registry has the agent. */
+function agentChain(agentId: string, { chain }: GradeFlags): ChainId {
+  const chainId = chainOfAgent(agentId);
+  if (chain === undefined || chain === chainId) return chainId;
+  throw new UsageError(
+    `${agentId} is on ${CHAINS[chainId].label}. To grade its wallet on ${CHAINS[chain].label}, give the address.`,
+  );
+}
+
+async function agentWallet(reader: ChainReader, agentId: string): Promise<Address> {
+  const found = await findAgentWallet(reader, agentId);
+  if ("status" in found) throw new Error(found.detail);
+  return found.wallet;
+}
+
 function applyGate(io: Io, envelope: Envelope, flags: GradeFlags): void {
-  const rules = {
-    minGrade: flags.minGrade,
-    minCoverage: flags.minCoverage,
-    denyFlags: flags.denyFlag,
-  };
-  if (Object.values(rules).every((rule) => rule === undefined)) return;
+  const rules = rulesOf(flags);
+  if (!hasRule(rules)) return;
 
   const { passed, failures } = evaluateGate(envelope, rules, io.runtime.now());
   if (passed) warn(io, "Gate met.");

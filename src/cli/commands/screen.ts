@@ -11,7 +11,7 @@ import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { addGateFlags, FLAGS_HELP, type GateFlags, parseFlags, rulesOf } from "../options/gate.ts";
 import { parsedBy } from "../options/parsers.ts";
 import { serverOption } from "../options/server.ts";
-import { addChainFlags, addFactFlags, chainOption } from "../options/sources.ts";
+import { addChainFlags, addFactFlags, chainOption, methodOption } from "../options/sources.ts";
 import { withProgress } from "../progress.ts";
 import { painterFor } from "../report/style.ts";
 import { connect, KEY_VARIABLE } from "../screen/connect.ts";
@@ -76,7 +76,7 @@ export function addScreenCommand(program: Command, io: Io): void {
     );
 
   const sharedOptions = [...command.options];
-  addFactFlags(addChainFlags(command));
+  addFactFlags(addChainFlags(command)).addOption(methodOption());
   const localOptions = command.options.filter((option) => !sharedOptions.includes(option));
 
   addGateFlags(command)

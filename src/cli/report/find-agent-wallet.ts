@@ -3,6 +3,7 @@ import { defined, UnavailableError } from "../../core/errors.ts";
 import type { Address } from "../../protocol/address.ts";
 import { type ChainId, findChain } from "../../protocol/chains.ts";
 import type { ChainReader } from "../../rpc/reader.ts";
+import { blockHeader } from "../../rpc/requests.ts";
 
 export type AgentWallet =
   { wallet: Address } | { status: "not-found" | "no-wallet"; detail: string };
@@ -13,14 +14,11 @@ export function chainOfAgent(agentId: string): ChainId {
 }
 
 /** With no server: an ACP id holds its wallet, and the registry on the agent's chain has the rest. */
-export async function findAgentWallet(
-  reader: ChainReader,
-  agentId: string,
-  block: number,
-): Promise<AgentWallet> {
+export async function findAgentWallet(reader: ChainReader, agentId: string): Promise<AgentWallet> {
   const [registry, , last] = agentId.split(":");
   if (registry === "acp") return { wallet: last as Address };
 
+  const { number: block } = await reader.read(blockHeader("finalized"));
   const tokenId = Number(last);
   if (!Number.isSafeInteger(tokenId) || !(await isMinted(reader, tokenId, block))) {
     return {

@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { gradeWallet } from "../../backtest/grade-wallet.ts";
+import { gradeNow } from "../../backtest/grade-wallet.ts";
 import { describeError } from "../../core/errors.ts";
 import { sha256Hex } from "../../core/hash.ts";
 import { DAY_MS } from "../../core/time.ts";
@@ -15,13 +15,11 @@ import {
   summariseGrade,
 } from "../../protocol/lookup.ts";
 import { formatWalletRef, parseWalletRef, type WalletRef } from "../../protocol/wallet-ref.ts";
-import { blockHeader } from "../../rpc/requests.ts";
 import { createJsonStore } from "../cache/json-store.ts";
-import { type Io, warn } from "../io.ts";
+import type { Io } from "../io.ts";
 import { openChain } from "../open-chain.ts";
-import type { ChainFlags, FactFlags } from "../options/sources.ts";
 import { chainOfAgent, findAgentWallet } from "../report/find-agent-wallet.ts";
-import { openGrading } from "../report/open-grading.ts";
+import { type GradingFlags, openGrading } from "../report/open-grading.ts";
 
 /** Wallets graded at once. The endpoint pool paces their calls. */
 const CONCURRENCY = 4;
@@ -32,7 +30,7 @@ const MAX_FAILURES_IN_A_ROW = 8;
 /** How long the grades of an interrupted run are used again. */
 const RESUME_FOR_MS = DAY_MS;
 
-export type LocalFlags = ChainFlags & FactFlags & { chain?: ChainId };
+export type LocalFlags = GradingFlags & { chain?: ChainId };
 
 /** Grades each entry from the chain. Until all are done, each result is kept for another try. */
 export async function screenLocally(
@@ -50,7 +48,7 @@ export async function screenLocally(
   // Another list, method or endpoint can give another grade, so each makes it another run.
   const run = openRun(io, chainId, flags, [
     [...refs.keys()],
-    flags,
+    { ...flags, method: sources.method.version },
     await sources.lists.versions(),
   ]);
 
@@ -63,16 +61,15 @@ export async function screenLocally(
       const detail = `It is on ${label}. Screen it with --chain ${name} and an endpoint of that chain.`;
       return lookupItem("", "not-graded", { ...known, detail });
     }
-    const pinned = await sources.reader.read(blockHeader("finalized"));
     const found =
       "agentId" in ref
-        ? await findAgentWallet(sources.reader, ref.agentId, pinned.number)
+        ? await findAgentWallet(sources.reader, ref.agentId)
         : { wallet: ref.address };
     if ("status" in found) return lookupItem("", found.status, { ...known, detail: found.detail });
 
     const { wallet } = found;
     const summary = await run.remember(wallet, async () => {
-      const { envelope } = await gradeWallet(sources, { chainId, wallet, pinned });
+      const { envelope } = await gradeNow(sources, { chainId, wallet });
       return summariseGrade(envelope);
     });
     return lookupItem("", statusOf(summary), { ...known, wallet, summary });
@@ -113,11 +110,10 @@ function ungraded(ref: WalletRef, chainId: ChainId, detail: string): LookupItem 
 
 /** The grades of one run, in the cache folder. With `--no-cache`, nothing is kept. */
 function openRun(io: Io, chainId: ChainId, flags: LocalFlags, identity: unknown) {
-  const { cacheFolder } = openChain(io, chainId, flags);
-  const folder = cacheFolder && join(cacheFolder, "screen", sha256Hex(JSON.stringify(identity)));
-  const onWarning = (text: string) => warn(io, `warning: ${text}`);
+  const { place } = openChain(io, chainId, flags);
+  const folder = place && join(place.folder, "screen", sha256Hex(JSON.stringify(identity)));
   const store = folder
-    ? createJsonStore<GradeSummary>({ folder, version: 1, onWarning })
+    ? createJsonStore<GradeSummary>({ ...place, folder, version: 1 })
     : undefined;
   return {
     async remember(wallet: Address, grade: () => Promise<GradeSummary>): Promise<GradeSummary> {

@@ -3,6 +3,7 @@ import { alias } from "drizzle-orm/sqlite-core";
 import * as z from "zod";
 import type { Hex } from "../../../core/hash.ts";
 import { isoTime } from "../../../core/time.ts";
+import type { Anchor } from "../../../protocol/attestation.ts";
 import type { ReportSummary, WalletStanding, WalletState } from "../../../protocol/backtest.ts";
 import { BASE, type ChainId, ETHEREUM } from "../../../protocol/chains.ts";
 import { decodeCursor, type PageRequest, toPage } from "../../../protocol/paging.ts";
@@ -23,11 +24,33 @@ const isAskedWallet = and(
 const isCurrent = eq(reports.id, wallets.reportId);
 const attestsReport = and(eq(attestations.kind, "report"), eq(attestations.subject, reports.hash));
 
+/** Null until the root over this report is attested. */
+const anchor = sql`(
+  select json_object('root', proofs.root, 'proof', json(proofs.proof), 'uid', roots.uid,
+    'txHash', roots.tx_hash, 'chainId', roots.chain_id, 'attester', roots.attester,
+    'schemaUid', roots.schema_uid)
+  from report_proofs proofs
+  join attestations roots on roots.kind = 'root' and roots.subject = proofs.root
+  where proofs.report_id = reports.id
+)`.mapWith((json: string): Anchor | null => JSON.parse(json));
+
+const attestationRevoked = sql`exists (
+  select 1 from attestations revocations
+  where revocations.kind = 'revocation' and revocations.subject = reports.hash
+)`.mapWith(Boolean);
+
+const successorHash = sql<Hex | null>`(
+  select successor.hash from reports successor
+  where successor.id = wallets.report_id and successor.id <> reports.id
+)`;
+
 const { id, hash, generatedAt, details, body } = reports;
 const envelopeColumns = {
   report: { id, hash, generatedAt, details, body },
   attestation: attestationSummary,
-  currentId: wallets.reportId,
+  attestationRevoked,
+  anchor,
+  successorHash,
   agentsOnWallet: wallets.agentCount,
   ...LATEST_CHECK,
 };
@@ -35,7 +58,9 @@ const envelopeColumns = {
 interface EnvelopeRow {
   report: Pick<typeof reports.$inferSelect, keyof typeof envelopeColumns.report> | null;
   attestation: ReportAttestation | null;
-  currentId: number | null;
+  attestationRevoked: boolean;
+  anchor: Anchor | null;
+  successorHash: Hex | null;
   agentsOnWallet: number | null;
   checkedAt: number;
   checkedBlock: number;
@@ -102,7 +127,7 @@ function toEnvelope(row: EnvelopeRow | undefined, nowMs: number): Envelope | und
   const { report } = row;
   const { window, ...details } = report.details;
   const { checkedAt, checkedBlock } =
-    report.id === row.currentId
+    row.successorHash === null
       ? row
       : { checkedAt: report.generatedAt, checkedBlock: window.toBlock };
   return {
@@ -116,6 +141,12 @@ function toEnvelope(row: EnvelopeRow | undefined, nowMs: number): Envelope | und
     agentsOnWallet: row.agentsOnWallet ?? 0,
     ...details,
     attestation: row.attestation,
+    attestationRevoked: row.attestationRevoked,
+    anchor: row.anchor,
+    supersededBy: row.successorHash && {
+      reportHash: row.successorHash,
+      url: `/v1/reports/${row.successorHash}`,
+    },
   };
 }
 

@@ -1,7 +1,6 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
-import { HOUR_MS, isoTime } from "../../../core/time.ts";
+import { isoTime } from "../../../core/time.ts";
 import { isOpen, toJobView } from "../../../jobs/job-rows.ts";
-import type { AccountType, Scope } from "../../../protocol/actions.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { GradeSummary } from "../../../protocol/lookup.ts";
 import type { Flag } from "../../../protocol/report.ts";
@@ -9,20 +8,13 @@ import { type Database, jsonList } from "../../../storage/database.ts";
 import { agents } from "../../../storage/schema/census.ts";
 import { jobs } from "../../../storage/schema/service.ts";
 import { reports, wallets } from "../../../storage/schema/wallets.ts";
-import { LATEST_CHECK } from "./wallets.ts";
+import { LATEST_CHECK, STALE_AFTER_MS } from "./wallets.ts";
 
-/** 48 hours have passed without a check. */
-export function isStale(checkedAtMs: number, nowMs: number): boolean {
-  return nowMs - checkedAtMs >= 48 * HOUR_MS;
-}
-
-type BodyFields = [reason: string, counterparties: number | null, AccountType | null, Scope | null];
-
-/** A few fields of a report, so that 500 whole ones need not leave D1. */
-const bodyFields = sql`json_extract(${reports.body},
-  '$.reason', '$.checks.counterparties.score', '$.accountType', '$.scope')`.mapWith(
-  (json: string): BodyFields => JSON.parse(json),
-);
+/** Two fields of a report, so that 500 whole ones need not leave D1. */
+const bodyFields =
+  sql`json_extract(${reports.body}, '$.reason', '$.checks.counterparties.score')`.mapWith(
+    (json: string): [reason: string, counterpartiesScore: number | null] => JSON.parse(json),
+  );
 
 const earlierFlags = sql`${reports.details} -> '$.earlierFlags'`.mapWith((json: string): Flag[] =>
   JSON.parse(json),
@@ -59,7 +51,7 @@ export async function findStandings(db: Database, addresses: readonly Address[],
     const standing = { chainId, address, error, job: job && toJobView(job) };
     if (report === null) return { ...standing, summary: null };
 
-    const [reason, counterparties, accountType, scope] = row.bodyFields;
+    const [reason, counterparties] = row.bodyFields;
     const { grade, score, flags, weightMeasured, txCount, methodVersion, reportHash } = report;
     const summary: GradeSummary = {
       grade,
@@ -69,13 +61,13 @@ export async function findStandings(db: Database, addresses: readonly Address[],
       earlierFlags: row.earlierFlags,
       weightMeasured,
       usedLists: counterparties !== null,
-      accountType: accountType ?? report.account,
-      scope: scope ?? "sent",
+      accountType: report.accountType ?? report.account,
+      scope: report.scope ?? "sent",
       txCount,
       methodVersion,
       reportHash,
       checkedAt: isoTime(row.checkedAt),
-      stale: isStale(row.checkedAt, nowMs),
+      stale: nowMs - row.checkedAt >= STALE_AFTER_MS,
     };
     return { ...standing, summary };
   });
