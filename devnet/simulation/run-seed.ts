@@ -3,9 +3,11 @@ import { defined, describeError } from "../../src/core/errors.ts";
 import { MINUTE_MS, SECOND_MS } from "../../src/core/time.ts";
 import { ApiError } from "../../src/sdk/index.ts";
 import { readMigrations } from "../worker/project-files.ts";
+import { findAnchorFaults } from "./anchors.ts";
 import { compareOutcomes } from "./compare.ts";
 import type { Beginning, Conditions, Ending, TickOrder } from "./controls.ts";
 import { addTallies } from "./fault-kinds.ts";
+import { Follower } from "./follower.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
 import type { Rig } from "./rig.ts";
 import { CALM_DAYS, FACTS_CHANGE_SECONDS, type Moment, STORY } from "./scenario/moments.ts";
@@ -62,6 +64,7 @@ async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
   const sepolia = await borrowSepolia(rig.chains.sepolia, weather);
   const isOutageTotal = weather.standing("outage") < 0.5;
   const people = new People(rig, insist);
+  const follower = new Follower(rig);
   let conditions: Conditions;
 
   async function playMoment({ seconds, phase, event }: Moment): Promise<void> {
@@ -84,6 +87,7 @@ async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
     }
     await people.act(event);
     await rig.control("tick", { deliversMessages: phase !== "lull" } satisfies TickOrder);
+    await follower.visit();
   }
 
   /** An intent must be in before its deadline to be compared, so the last try meets no fault. */
@@ -109,7 +113,11 @@ async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
     async play(moments: readonly Moment[]): Promise<void> {
       for (const moment of moments) await playMoment(moment);
     },
-    readOutcome: () => readOutcome(rig, people.receipts),
+    async readOutcome(): Promise<Outcome> {
+      const outcome = await readOutcome(rig, people.receipts);
+      outcome.faults.push(...(await follower.findFaults()), ...(await findAnchorFaults(rig)));
+      return outcome;
+    },
     async end(): Promise<Ending> {
       await sepolia.giveBack();
       const { tally, trace } = await rig.control<Ending>("end");

@@ -19,13 +19,14 @@ export async function requestJob(
   queues: JobQueues,
   subject: JobSubject,
   client: string,
+  openJobLimit: number = PEOPLE_LIMITS.openJobsPerClient,
 ): Promise<JobRow> {
   const { db, runtime } = queues;
   const open = await findOpenJob(db, subject);
   if (open?.lane === "people") return open;
 
   const clientHash = sha256Hex(client);
-  await assertRoom(db, clientHash);
+  await assertRoom(db, clientHash, openJobLimit);
 
   const row = {
     ...newJobRow(runtime.randomId(), subject, "people", runtime.now()),
@@ -53,7 +54,7 @@ export async function requestJob(
   return job;
 }
 
-async function assertRoom(db: Database, clientHash: string): Promise<void> {
+async function assertRoom(db: Database, clientHash: string, openJobLimit: number): Promise<void> {
   const [totals, own] = await Promise.all([
     readCounters(db, ["jobs:people"]),
     db
@@ -63,8 +64,8 @@ async function assertRoom(db: Database, clientHash: string): Promise<void> {
       .get(),
   ]);
   const wait = { retryAfterSeconds: 60 };
-  if ((own?.open ?? 0) >= PEOPLE_LIMITS.openJobsPerClient) {
-    const detail = `A client may have ${PEOPLE_LIMITS.openJobsPerClient} jobs waiting. Let one finish first.`;
+  if ((own?.open ?? 0) >= openJobLimit) {
+    const detail = `A client may have ${openJobLimit} jobs waiting. Let one finish first.`;
     refuse("rate-limited", detail, wait);
   }
   if (totals["jobs:people"] >= PEOPLE_LIMITS.openJobs) {

@@ -48,6 +48,15 @@ test("each key has its own rate, which starts again each minute", async () => {
   expect((await countAccepted(small, [1, 1, 1])).accepted).toBe(2);
 });
 
+test("each key has its own number of waiting jobs", async () => {
+  const holder = holderOf(await server.admin("/keys", { name: "Patient", openJobs: 33 }));
+  const wallets = Array.from({ length: 34 }, (_, n) => 100 + n);
+  expect(await countAccepted(holder, wallets)).toMatchObject({
+    accepted: 33,
+    refusal: { detail: expect.stringContaining("33 jobs") },
+  });
+});
+
 test("a key is shown once and never stored, and is refused once revoked", async () => {
   const issued = await server.admin("/keys", { name: "Brief" });
   const { key, ...record } = issued;

@@ -25,7 +25,7 @@ test("a change has the grade and flags before and after, and says when it is for
   const agentId = await server.register(1, addressNumber(1));
   const first = await server.grade(1, { score: 95 });
   await server.grade(1, { score: 20, flags: ["flagged-counterparty"] });
-  await server.grade(1, { score: 70, report: { methodVersion: "tr-2.0" } });
+  await server.grade(1, { score: 70, report: { methodVersion: "tr-9.9" } });
 
   expect((await client.listChanges({ cursor })).items).toMatchObject([
     { wallet: addressNumber(1), chainId: 8453, agentId, before: null, isDowngrade: false },
@@ -34,7 +34,7 @@ test("a change has the grade and flags before and after, and says when it is for
       after: { grade: "F", score: 20, flags: ["flagged-counterparty"] },
       isDowngrade: true,
     },
-    { before: { methodVersion: "tr-1.0" }, after: { methodVersion: "tr-2.0" }, isDowngrade: false },
+    { before: { methodVersion: "tr-1.0" }, after: { methodVersion: "tr-9.9" }, isDowngrade: false },
   ]);
 });
 

@@ -7,7 +7,7 @@ import { NOW_MS, startBareServer } from "../support/bare-server.ts";
 import { addressNumber } from "../support/gradings.ts";
 
 const now = () => NOW_MS;
-const SECOND_METHOD = { methodVersion: "tr-2.0", accountType: "safe", scope: "logs" };
+const LATER_METHOD = { methodVersion: "tr-9.9", accountType: "safe", scope: "logs" };
 
 let server;
 let client;
@@ -18,7 +18,7 @@ beforeAll(async () => {
   await server.grade(0xa1, { score: 55, chainId: 1 });
   await server.grade(2, { score: null });
   await server.grade(3, { score: 30, flags: ["sandwiched"] });
-  await server.grade(3, { score: 85, report: SECOND_METHOD });
+  await server.grade(3, { score: 85, report: { ...LATER_METHOD, results: {} } });
   await server.grade(4, { score: 95, atMs: NOW_MS - 48 * HOUR_MS });
   await server.register(1, addressNumber(0xa1), 1);
   await server.register(2, null);
@@ -62,7 +62,7 @@ test("a summary read from the table is the one that the envelope gives", async (
     (await Promise.all(envelopes)).map(summariseGrade),
   );
   expect(items[2].summary).toMatchObject({
-    ...SECOND_METHOD,
+    ...LATER_METHOD,
     flags: [],
     earlierFlags: ["sandwiched"],
   });

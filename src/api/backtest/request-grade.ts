@@ -8,13 +8,13 @@ import type { BaseServices } from "../base-services.ts";
 import { spendRate } from "../rate-limit.ts";
 
 export async function requestGrade(services: BaseServices, key: WalletKey): Promise<Job> {
-  const { db, runtime, queues, client } = services;
+  const { db, runtime, queues, client, apiKey } = services;
   await spendRate(services, "rpc");
   if (await isSwitchedOn(db, "grading-paused")) {
     refuse("unavailable", "The operator has paused grading. Existing reports are still served.");
   }
   await noteRequest(db, key, runtime.now());
-  return toJobView(await requestJob(queues, { kind: "grade", ...key }, client));
+  return toJobView(await requestJob(queues, { kind: "grade", ...key }, client, apiKey?.openJobs));
 }
 
 export async function findGradeJob({ db }: BaseServices, key: WalletKey): Promise<Job | undefined> {

@@ -14,6 +14,7 @@ import { agentSummary, attestationSummary } from "../../../storage/public-column
 import { attestations } from "../../../storage/schema/attestation.ts";
 import { agents } from "../../../storage/schema/census.ts";
 import { reports, wallets } from "../../../storage/schema/wallets.ts";
+import { adviceFor } from "../../methods/tr-2.0/advice.ts";
 import { isWallet, LATEST_CHECK, STALE_AFTER_MS, type WalletKey } from "./wallets.ts";
 
 const { placeholder } = sql;
@@ -130,11 +131,13 @@ function toEnvelope(row: EnvelopeRow | undefined, nowMs: number): Envelope | und
     row.successorHash === null
       ? row
       : { checkedAt: report.generatedAt, checkedBlock: window.toBlock };
+  const body = JSON.parse(report.body) as Report;
   return {
     reportHash: report.hash,
     generatedAt: isoTime(report.generatedAt),
     window,
-    report: JSON.parse(report.body) as Report,
+    report: body,
+    advice: adviceFor({ report: body }),
     checkedAt: isoTime(checkedAt),
     checkedThroughBlock: checkedBlock,
     stale: nowMs - checkedAt >= STALE_AFTER_MS,
