@@ -71,6 +71,14 @@ export function duration(milliseconds: number): string {
   return minutes > 0 ? `${minutes} min` : "under a minute";
 }
 
+/** In the largest unit that fits, rounded down. */
+export function ago(milliseconds: number): string {
+  if (milliseconds >= DAY_MS) return `${counted(Math.floor(milliseconds / DAY_MS), "day")} ago`;
+  if (milliseconds >= HOUR_MS) return `${Math.floor(milliseconds / HOUR_MS)} h ago`;
+  if (milliseconds >= MINUTE_MS) return `${Math.floor(milliseconds / MINUTE_MS)} min ago`;
+  return "just now";
+}
+
 export function abridge(hex: string): string {
   return `${hex.slice(0, 8)}…${hex.slice(-6)}`;
 }

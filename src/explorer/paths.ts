@@ -9,6 +9,7 @@ export const paths = {
   agents: (q: string) => `/agents?${new URLSearchParams({ q })}`,
   report: (reportHash: Hex) => `/reports/${reportHash}`,
   evidence: (reportHash: Hex, txHash: Hex) => `/reports/${reportHash}/transactions/${txHash}`,
+  method: (version: string) => `/method?${new URLSearchParams({ version })}#backtest`,
   diff: (address: Address) => `/diff/${address}`,
   season: (id: string) => `/arena/${id}`,
   theses: (id: string) => `/arena/${id}/theses`,

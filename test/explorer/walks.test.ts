@@ -201,7 +201,7 @@ describeInBrowser("the demo", () => {
     expect(text).toContain(`beats a skilled agent ${Math.round(100 * coinBeatsSkill)}%`);
     expect(text).toContain(`score zero on average ${breakEvenSkill}`);
     expect(text).toContain("score = active return − 0.2 × its largest fall");
-    expect(text).toContain("Each 1% of them that failed costs 2.5 points.");
+    expect(text).toMatch(/Each 1% of .* that failed costs 2\.5 points/);
     await inspect(tab, "method");
   });
 
@@ -222,7 +222,7 @@ describeInBrowser("the demo", () => {
   });
 
   test.each([
-    ["backtest", "/backtest", "Too few transactions"],
+    ["backtest", "/backtest", "Too little activity"],
     ["not-rated", `/wallets/base/${CAST.quiet.wallet}`, "Not rated"],
     ["failures", `/wallets/base/${CAST.oftenFails.wallet}`, "9 more findings"],
     ["no-wallet", `/agents/${AGENTS[8453].find(({ wallet }) => !wallet).agentId}`, "No wallet."],

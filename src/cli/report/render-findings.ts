@@ -1,55 +1,60 @@
 import { getAddress } from "viem/utils";
-import { SWAPS } from "../../backtest/methods/tr-1.0/constants.ts";
+import { gravestFirst, isNotable, partiesOf } from "../../backtest/describe/findings.ts";
+import { ACTION_LABELS } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
-import { gravityOf } from "../../protocol/finding-gravity.ts";
-import { CHECK_NAMES, type Checks, type Finding } from "../../protocol/report-checks.ts";
-import type { Paint } from "./style.ts";
+import type { Report } from "../../protocol/report.ts";
+import { CHECK_NAMES, type Finding } from "../../protocol/report-checks.ts";
+import { type Paint, wrap } from "./style.ts";
 
 const FINDINGS_SHOWN = 3;
 const HASHES_SHOWN = 3;
-
-const gravity = (finding: Finding) => gravityOf(finding, SWAPS.fullScoreLossBps);
+const PARTIES_SHOWN = 3;
+const SUMMARY_COLUMN = 18;
 
 /** The gravest findings of each check, with their evidence. `--json` has them all. */
-export function renderFindings(checks: Checks, paint: Paint): string[] {
+export function renderFindings(report: Report, paint: Paint): string[] {
+  const indent = " ".repeat(SUMMARY_COLUMN);
   return CHECK_NAMES.flatMap((name) => {
-    const findings: Finding[] = checks[name].findings;
-    const notable = findings.filter((finding) => gravity(finding) > 0);
-    const shown = notable.toSorted((a, b) => gravity(b) - gravity(a)).slice(0, FINDINGS_SHOWN);
+    const label = `  ${name}`.padEnd(SUMMARY_COLUMN);
+    const notable = gravestFirst(report, name).filter((finding) => isNotable(report, finding));
+    const shown = notable.slice(0, FINDINGS_SHOWN);
     const rest = notable.length - shown.length;
     return [
       ...shown.flatMap((finding) => [
-        `  ${name.padEnd(16)}${finding.summary}`,
-        ...details(finding).map((line) => `${" ".repeat(18)}${paint("dim", line)}`),
+        label + wrap(finding.summary, SUMMARY_COLUMN),
+        ...details(finding).map((line) => indent + paint("dim", line)),
       ]),
-      ...(rest > 0 ? [`  ${name.padEnd(16)}… and ${rest} more, all in --json.`] : []),
+      ...(rest > 0 ? [`${label}… and ${rest} more, all in --json.`] : []),
     ];
   });
 }
 
-function details(finding: Finding): string[] {
-  const total = "evidenceCount" in finding ? finding.evidenceCount : finding.txHashes.length;
-  const hashes = finding.txHashes.slice(0, total > HASHES_SHOWN ? 1 : HASHES_SHOWN);
-  const labels = finding.kind === "sandwich" ? ["before", "swap", "after"] : [];
-  return [
-    ...parties(finding),
-    ...("lists" in finding && finding.lists.length > 0
-      ? [`list    ${finding.lists.join(", ")}`]
-      : []),
-    ...hashes.map((hash, index) => `${(labels[index] ?? "tx").padEnd(8)}${hash}`),
-    ...(total > hashes.length ? [`        and ${counted(total - hashes.length, "other")}`] : []),
-  ];
+export function detailLine(label: string, value: string): string {
+  return `${label.padEnd(7)} ${value}`;
 }
 
-function parties(finding: Finding): string[] {
-  switch (finding.kind) {
-    case "approval":
-      return [`token   ${getAddress(finding.token)}`, `spender ${getAddress(finding.spender)}`];
-    case "listed-counterparty":
-      return [`address ${getAddress(finding.address)}`];
-    case "sandwich":
-      return [`sender  ${getAddress(finding.sender)}`];
-    default:
-      return [];
-  }
+/** `2027-01-04 09:30 UTC`. */
+export function minuteOf(time: string): string {
+  return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+}
+
+function details(finding: Finding): string[] {
+  const { kind, time, actionKind, txHashes } = finding;
+  const total = "evidenceCount" in finding ? finding.evidenceCount : txHashes.length;
+  const hashes = txHashes.slice(0, total > HASHES_SHOWN ? 1 : HASHES_SHOWN);
+  const labels = kind === "sandwich" ? ["before", "swap", "after"] : [];
+  const when = time && [minuteOf(time), actionKind && ACTION_LABELS[actionKind]].filter(Boolean);
+  const parties = partiesOf(finding).slice(0, PARTIES_SHOWN);
+  const lists = "lists" in finding ? finding.lists : [];
+  return [
+    ...(when
+      ? [detailLine(total > 1 && kind !== "sandwich" ? "first" : "when", when.join(", "))]
+      : []),
+    ...parties.map(([role, address]) => detailLine(role.toLowerCase(), getAddress(address))),
+    ...(lists.length > 0 ? [detailLine("list", lists.join(", "))] : []),
+    ...hashes.map((hash, index) => detailLine(labels[index] ?? "tx", hash)),
+    ...(total > hashes.length
+      ? [detailLine("", `and ${counted(total - hashes.length, "other")}`)]
+      : []),
+  ];
 }

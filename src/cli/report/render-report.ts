@@ -1,17 +1,29 @@
 import { formatEther, getAddress } from "viem/utils";
-import { CAPS, GRADE_FLOORS, WEIGHTS } from "../../backtest/methods/tr-1.0/constants.ts";
+import {
+  accountLabel,
+  CEILING_LABELS,
+  describeActions,
+  SCOPE_LABELS,
+  termsOf,
+  UNSEEN_WHEN_SENT,
+} from "../../backtest/describe/terms.ts";
+import { decidingPoints, describeFlag, type Point } from "../../backtest/describe/verdict.ts";
 import { counted } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
-import { type Envelope, FLAG_MEANINGS, type Flag, type Report } from "../../protocol/report.ts";
+import type { AdviceStep, Envelope, Flag, Report } from "../../protocol/report.ts";
 import { CHECK_NAMES, type CheckName } from "../../protocol/report-checks.ts";
 import { renderFindings } from "./render-findings.ts";
+import { renderPulls, renderResults } from "./render-money.ts";
 import { type Paint, type Tone, wrap } from "./style.ts";
 
 const BAR_CELLS = 10;
 const REASON_COLUMN = 40;
+const CALLS_SHOWN = 3;
+
+const POINT_TONES: Record<Point["kind"], Tone> = { fault: "red", limit: "yellow", clean: "green" };
 
 export function renderReport(envelope: Envelope, paint: Paint): string {
-  const { report } = envelope;
+  const { report, advice = [] } = envelope;
   const section = (title: string, lines: readonly string[]) =>
     lines.length === 0 ? [] : [paint("bold", title), ...lines];
   const bullets = (texts: readonly string[]) => texts.map((text) => `  - ${wrap(text, 4)}`);
@@ -21,17 +33,26 @@ export function renderReport(envelope: Envelope, paint: Paint): string {
     verdict(report, paint),
     section(
       "Flags",
-      report.flags.flatMap((flag) => flagLines(flag, paint)),
+      report.flags.flatMap((flag) => flagLines(report, flag, paint)),
     ),
+    section("Results, not scored", renderResults(report, paint)),
     section(
       "Checks",
       checks.map((name) => checkLine(name, report, paint)),
     ),
-    section("Findings", renderFindings(report.checks, paint)),
+    section("Ceilings", ceilingLines(report)),
+    section(
+      "What would raise it",
+      advice.flatMap((step, index) => adviceLines(step, index, paint)),
+    ),
+    section("Findings", renderFindings(report, paint)),
+    section("Taken by spenders", renderPulls(report, paint)),
     section("Coverage", bullets(report.coverage.notes)),
     section(
       "Limits",
-      bullets(report.limits).map((line) => paint("dim", line)),
+      bullets(report.limits.filter((limit) => !report.coverage.notes.includes(limit))).map((line) =>
+        paint("dim", line),
+      ),
     ),
     footer(envelope),
   ]
@@ -42,24 +63,70 @@ export function renderReport(envelope: Envelope, paint: Paint): string {
 
 function heading({ report, window, network }: Envelope, paint: Paint): string[] {
   const local = network === "local" ? paint("yellow", " (local chain, not mainnet)") : "";
-  const delegated = report.account === "delegated" ? ", EIP-7702 account" : "";
   const days = `${window.fromTime.slice(0, 10)} to ${window.toTime.slice(0, 10)}`;
+  const span = `${days}, blocks ${window.fromBlock} to ${window.toBlock}`;
+  const title = `${paint("bold", getAddress(report.wallet))} on ${CHAINS[report.chainId].label}${local}`;
+  if (!report.scope) {
+    const delegated = report.account === "delegated" ? ", EIP-7702 account" : "";
+    return [title, `${describeActions(report)} sent, ${span}${delegated}`];
+  }
   return [
-    `${paint("bold", getAddress(report.wallet))} on ${CHAINS[report.chainId].label}${local}`,
-    `${counted(report.txCount, "transaction")} sent, ${days}, blocks ${window.fromBlock} to ${window.toBlock}${delegated}`,
+    title,
+    wrap(`${accountLabel(report)}: ${describeActions(report)}`, 0),
+    `${span}, scope ${report.scope} (${SCOPE_LABELS[report.scope]})`,
   ];
 }
 
-function verdict({ grade, score, reason, coverage }: Report, paint: Paint): string[] {
-  if (score === null) return [`  ${paint("bold", "Grade NR")}`, `  ${reason}`];
-  const thin = coverage.thinEvidence ? paint("yellow", " (thin evidence)") : "";
-  const headline = paint("bold", paint(toneOf(score), `Grade ${grade}   ${score}/100`));
-  return [`  ${headline}   coverage ${coverage.weightMeasured}/100${thin}`, `  ${reason}`];
+function verdict(report: Report, paint: Paint): string[] {
+  const points = decidingPoints(report).flatMap(({ title, text, effect = "", kind }) => [
+    `  ${paint(POINT_TONES[kind], title)}. ${paint("dim", effect)}`.trimEnd(),
+    `    ${wrap(text, 4)}`,
+  ]);
+  const unseen = `Only transactions that it sent were read. ${UNSEEN_WHEN_SENT} To see them, add --index public, or --index rpc.`;
+  return [
+    `  ${headline(report, paint)}`,
+    ...(points.length > 0 ? points : [`  ${wrap(report.reason, 2)}`]),
+    ...(report.scope === "sent" ? [`  ${paint("yellow", wrap(unseen, 2))}`] : []),
+  ];
 }
 
-function flagLines(flag: Flag, paint: Paint): string[] {
-  const cap = flag in CAPS ? ` (caps the score at ${CAPS[flag]})` : "";
-  return [`  ${paint("red", flag)}${cap}`, `    ${wrap(FLAG_MEANINGS[flag], 4)}`];
+function headline(report: Report, paint: Paint): string {
+  const { grade, score, coverage } = report;
+  if (score === null) return paint("bold", "Grade NR");
+  const thin = coverage.thinEvidence ? paint("yellow", " (thin evidence)") : "";
+  const graded = paint("bold", paint(toneOf(report, score), `Grade ${grade}   ${score}/100`));
+  return `${graded}   coverage ${coverage.weightMeasured}/100${thin}`;
+}
+
+function flagLines(report: Report, flag: Flag, paint: Paint): string[] {
+  // A report with ceilings lists them in a section of their own.
+  const cap = !report.ceilings && termsOf(report).caps[flag];
+  return [
+    `  ${paint("red", flag)}${cap ? ` (caps the score at ${cap})` : ""}`,
+    `    ${wrap(describeFlag(report, flag), 4)}`,
+  ];
+}
+
+function ceilingLines({ ceilings = [] }: Report): string[] {
+  return ceilings.map(
+    ({ code, limit, reason }) =>
+      `  at most ${limit}  ${wrap(`${CEILING_LABELS[code]}. ${reason}`, 14)}`,
+  );
+}
+
+function adviceLines({ summary, calls, score, grade }: AdviceStep, index: number, paint: Paint) {
+  const outcome = score === null ? "" : ` Then: ${grade} ${score}.`;
+  const rest = calls.length - CALLS_SHOWN;
+  const details = [
+    ...calls
+      .slice(0, CALLS_SHOWN)
+      .flatMap(({ to, data }) => [`to   ${getAddress(to)}`, `data ${data}`]),
+    ...(rest > 0 ? [`… and ${counted(rest, "more call")}, all in --json.`] : []),
+  ];
+  return [
+    `  ${index + 1}. ${wrap(summary + outcome, 5)}`,
+    ...details.map((line) => `     ${paint("dim", line)}`),
+  ];
 }
 
 function checkLine(name: CheckName, report: Report, paint: Paint): string {
@@ -69,14 +136,15 @@ function checkLine(name: CheckName, report: Report, paint: Paint): string {
   const meter =
     score === null
       ? paint("dim", `${" ".repeat(BAR_CELLS)} n/a`)
-      : paint(toneOf(score), `${bar} ${String(score).padStart(3)}`);
-  const weight = paint("dim", ` ×${WEIGHTS[name]}%`);
+      : paint(toneOf(report, score), `${bar} ${String(score).padStart(3)}`);
+  const weight = paint("dim", ` ×${termsOf(report).weights[name]}%`);
   return `  ${name.padEnd(16)}${meter}${weight}   ${wrap(reason, REASON_COLUMN)}`;
 }
 
-function toneOf(score: number): Tone {
-  if (score >= GRADE_FLOORS.B) return "green";
-  return score >= GRADE_FLOORS.D ? "yellow" : "red";
+function toneOf(report: Report, score: number): Tone {
+  const { gradeFloors } = termsOf(report);
+  if (score >= gradeFloors.B) return "green";
+  return score >= gradeFloors.D ? "yellow" : "red";
 }
 
 function footer({ reportHash, report, lists, l1Fees, rpcCost }: Envelope): string[] {

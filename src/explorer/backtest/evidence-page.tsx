@@ -2,14 +2,23 @@ import type { Hex } from "../../core/hash.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Envelope } from "../../protocol/report.ts";
 import type { Finding } from "../../protocol/report-checks.ts";
+import type { Pulls } from "../../protocol/report-money.ts";
 import { Card, Command } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { Mono } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
-import { FindingList, transactionUrl } from "./findings.tsx";
+import { transactionUrl } from "./chain-links.tsx";
+import { FindingList } from "./findings.tsx";
+import { PullList } from "./money-cards.tsx";
 
-export function EvidencePage(props: { envelope: Envelope; txHash: Hex; findings: Finding[] }) {
-  const { envelope, txHash, findings } = props;
+interface EvidenceProps {
+  envelope: Envelope;
+  txHash: Hex;
+  findings: Finding[];
+  pulls: Pulls["recipients"];
+}
+
+export function EvidencePage({ envelope, txHash, findings, pulls }: EvidenceProps) {
   const { label } = CHAINS[envelope.report.chainId];
   const request = { jsonrpc: "2.0", id: 1, method: "eth_getTransactionReceipt", params: [txHash] };
   return (
@@ -25,6 +34,7 @@ export function EvidencePage(props: { envelope: Envelope; txHash: Hex; findings:
           aside={<a href={`${paths.report(envelope.reportHash)}#findings`}>The whole report</a>}
         >
           <FindingList envelope={envelope} findings={findings} />
+          <PullList envelope={envelope} recipients={pulls} />
         </Card>
         <Card title="Read it from the chain">
           {envelope.network === "local" ? (

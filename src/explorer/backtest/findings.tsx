@@ -1,27 +1,27 @@
 import type { Child } from "hono/jsx";
-import { formatEther, formatGwei } from "viem/utils";
-import { SWAPS } from "../../backtest/methods/tr-1.0/constants.ts";
-import type { Hex } from "../../core/hash.ts";
+import {
+  detailsOf,
+  gravestFirst,
+  isNotable,
+  partiesOf,
+  SANDWICH_ROLES,
+} from "../../backtest/describe/findings.ts";
+import { ACTION_LABELS } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
-import { withName } from "../../diff/contract-names.ts";
-import type { Address } from "../../protocol/address.ts";
-import { BASE, CHAINS } from "../../protocol/chains.ts";
-import { gravityOf } from "../../protocol/finding-gravity.ts";
 import type { Envelope } from "../../protocol/report.ts";
 import { CHECK_NAMES, type CheckName, type Finding } from "../../protocol/report-checks.ts";
-import { capitalise, day, figure } from "../format.ts";
+import { capitalise, dayAndTime, figure } from "../format.ts";
 import { Card, Empty, Facts } from "../parts/blocks.tsx";
-import { Abridged, ShortAddress } from "../parts/text.tsx";
-import { paths } from "../paths.ts";
+import { Party, Transactions } from "./chain-links.tsx";
 
 const FINDINGS_SHOWN = 3;
-const TRANSACTIONS_SHOWN = 3;
-const SANDWICH_ROLES = ["Before", "Its swap", "After"];
-
-const gravity = (finding: Finding) => gravityOf(finding, SWAPS.fullScoreLossBps);
 
 export function Findings({ envelope }: { envelope: Envelope }) {
-  const names = CHECK_NAMES.filter((name) => envelope.report.checks[name].findings.length > 0);
+  const { checks, score } = envelope.report;
+  const names = CHECK_NAMES.filter((name) => checks[name].findings.length > 0).sort(
+    (a, b) => (checks[a].score ?? 100) - (checks[b].score ?? 100),
+  );
+  if (names.length === 0 && score === null) return null;
   return (
     <Card title="Findings" id="findings" note="The gravest first, each with its transactions.">
       {names.length === 0 && <Empty>No check found anything to report.</Empty>}
@@ -33,13 +33,14 @@ export function Findings({ envelope }: { envelope: Envelope }) {
 }
 
 function CheckFindings({ envelope, name }: { envelope: Envelope; name: CheckName }) {
-  const check = envelope.report.checks[name];
-  const findings = (check.findings as Finding[]).toSorted((a, b) => gravity(b) - gravity(a));
-  const shown = findings.filter((finding) => gravity(finding) > 0).slice(0, FINDINGS_SHOWN);
+  const { report } = envelope;
+  const check = report.checks[name];
+  const findings = gravestFirst(report, name);
+  const shown = findings.filter((each) => isNotable(report, each)).slice(0, FINDINGS_SHOWN);
   const rest = findings.slice(shown.length);
   const omitted = "findingsOmitted" in check ? check.findingsOmitted : 0;
   return (
-    <div class="findings">
+    <div class="findings" id={`findings-${name}`}>
       <h3>{capitalise(name)}</h3>
       <FindingList envelope={envelope} findings={shown} />
       {rest.length > 0 && (
@@ -67,7 +68,12 @@ export function FindingList({ envelope, findings }: { envelope: Envelope; findin
         <li class="finding">
           <p>{finding.summary}</p>
           <Facts look="inline-facts" rows={factsOf(finding, envelope)} />
-          <Transactions envelope={envelope} finding={finding} />
+          <Transactions
+            envelope={envelope}
+            txHashes={finding.txHashes}
+            total={"evidenceCount" in finding ? finding.evidenceCount : undefined}
+            roles={finding.kind === "sandwich" ? SANDWICH_ROLES : undefined}
+          />
         </li>
       ))}
     </ul>
@@ -75,68 +81,23 @@ export function FindingList({ envelope, findings }: { envelope: Envelope; findin
 }
 
 function factsOf(finding: Finding, envelope: Envelope): Record<string, Child> {
-  const party = (address: Address) => <Party envelope={envelope} address={address} />;
-  switch (finding.kind) {
-    case "failed-transaction":
-      return { Nonce: finding.nonce, To: finding.to && party(finding.to) };
-    case "fees-on-failures":
-      return { Fees: `${formatEther(BigInt(finding.feesWei))} ETH` };
-    case "high-gas-price":
-      return { Price: `${formatGwei(BigInt(finding.priceWei))} gwei` };
-    case "swap-replay":
-      return { On: day(finding.time), Sold: party(finding.tokenIn), For: party(finding.tokenOut) };
-    case "sandwich":
-      return { Sender: party(finding.sender), Pool: party(finding.pool) };
-    case "approval":
-      return {
-        Token: party(finding.token),
-        Spender: party(finding.spender),
-        List: finding.lists.join(", "),
-        "Points lost": finding.revoked ? finding.penalty / 2 : finding.penalty,
-      };
-    case "listed-counterparty":
-      return { Address: party(finding.address), List: finding.lists.join(", ") };
-    default:
-      return {};
-  }
-}
-
-function Party({ envelope, address }: { envelope: Envelope; address: Address }) {
-  const { chainId } = envelope.report;
-  const name = chainId === BASE ? withName(address).name : null;
-  const label = <>{name ?? <ShortAddress address={address} />}</>;
-  if (envelope.network === "local") return label;
-  return <a href={`${CHAINS[chainId].explorerUrl}/address/${address}`}>{label}</a>;
-}
-
-function Transactions({ envelope, finding }: { envelope: Envelope; finding: Finding }) {
-  const { txHashes, kind } = finding;
-  const links = txHashes.map((txHash, index) => (
-    <li>
-      {kind === "sandwich" && <span class="muted">{SANDWICH_ROLES[index]} </span>}
-      <a href={transactionUrl(envelope, txHash)}>
-        <Abridged hex={txHash} />
-      </a>
-    </li>
-  ));
-  const rest = links.slice(TRANSACTIONS_SHOWN);
-  const unlisted = "evidenceCount" in finding ? finding.evidenceCount - txHashes.length : 0;
-  return (
-    <>
-      <ul class="transactions">{links.slice(0, TRANSACTIONS_SHOWN)}</ul>
-      {rest.length > 0 && (
-        <details>
-          <summary>{counted(rest.length, "more transaction")}</summary>
-          <ul class="transactions">{rest}</ul>
-        </details>
-      )}
-      {unlisted > 0 && <p class="note">The report leaves out {figure(unlisted)} more.</p>}
-    </>
-  );
-}
-
-/** No block explorer knows a local chain's transactions, so those get a page of ours. */
-export function transactionUrl({ network, report, reportHash }: Envelope, txHash: Hex): string {
-  if (network === "local") return paths.evidence(reportHash, txHash);
-  return `${CHAINS[report.chainId].explorerUrl}/tx/${txHash}`;
+  const { time, actionKind, kind, txHashes } = finding;
+  const isSeveral = txHashes.length > 1 && kind !== "sandwich";
+  const parties = [...Map.groupBy(partiesOf(finding), ([role]) => role)].map(([role, each]) => [
+    role,
+    each.map(([, address], index) => (
+      <>
+        {index > 0 && ", "}
+        <Party envelope={envelope} address={address} />
+      </>
+    )),
+  ]);
+  return {
+    [isSeveral ? "First" : "When"]: time && dayAndTime(time),
+    Kind: actionKind && capitalise(ACTION_LABELS[actionKind]),
+    // A report without times has only the nonce to place a failure by.
+    Nonce: !time && kind === "failed-transaction" && finding.nonce,
+    ...Object.fromEntries(parties),
+    ...detailsOf(finding),
+  };
 }

@@ -1,26 +1,21 @@
-import { GRADE_FLOORS } from "../../backtest/methods/tr-1.0/constants.ts";
+import { FLAG_LABELS, termsOf } from "../../backtest/describe/terms.ts";
 import type { ReportSummary } from "../../protocol/backtest.ts";
-import { FLAG_MEANINGS, type Flag, type Grade, LETTER_GRADES } from "../../protocol/report.ts";
-
-export const FLAG_LABELS: Record<Flag, string> = {
-  "wallet-listed": "Wallet is listed",
-  "delegated-to-flagged-address": "Delegated to a listed contract",
-  "ruinous-trade": "Ruinous trade",
-  "balance-swept": "Balance swept",
-  "approval-to-flagged-address": "Approved a listed address",
-  "flagged-counterparty": "Listed counterparty",
-  "funds-sent-to-flagged-address": "Paid a listed address",
-  sandwiched: "Sandwiched",
-  "sudden-pattern-shift": "Pattern shift",
-};
+import {
+  FLAG_MEANINGS,
+  type Flag,
+  type Grade,
+  LETTER_GRADES,
+  type Report,
+} from "../../protocol/report.ts";
 
 export function gradeClass(grade: Grade): string {
   return `grade-${grade.toLowerCase()}`;
 }
 
 /** A check's score takes the colour of the grade that it would be. */
-export function scoreClass(score: number | null): string {
-  const grade = LETTER_GRADES.find((each) => score !== null && score >= GRADE_FLOORS[each]);
+export function scoreClass(report: Report, score: number | null): string {
+  const { gradeFloors } = termsOf(report);
+  const grade = LETTER_GRADES.find((each) => score !== null && score >= gradeFloors[each]);
   return gradeClass(grade ?? "NR");
 }
 

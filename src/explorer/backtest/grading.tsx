@@ -1,4 +1,4 @@
-import { WINDOW } from "../../backtest/methods/tr-1.0/constants.ts";
+import { termsOf } from "../../backtest/describe/terms.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Job } from "../../protocol/jobs.ts";
 import { asSentence, clockTime } from "../format.ts";
@@ -21,8 +21,9 @@ export function FirstGrading({ view, watched }: { view: WalletView; watched?: Jo
   return (
     <Card title="Not graded yet">
       <p class="muted">
-        Grading reads what this wallet sent on {CHAINS[key.chainId].label} in the last {WINDOW.days}{" "}
-        days. It needs no signature, and the report is public. A busy wallet can take many minutes.
+        Grading reads what this wallet did on {CHAINS[key.chainId].label} in the last{" "}
+        {termsOf(view).windowDays} days. It needs no signature, and the report is public. A busy
+        wallet can take many minutes.
       </p>
       {error && !openJob && <Stopped error={error} />}
       {openJob && (

@@ -1,51 +1,41 @@
-import { THIN_EVIDENCE_BELOW, WINDOW } from "../../backtest/methods/tr-1.0/constants.ts";
+import { ACCOUNT_LABELS, FLAG_LABELS, termsOf } from "../../backtest/describe/terms.ts";
+import { METHOD_VERSIONS } from "../../backtest/methods/index.ts";
 import { counted } from "../../core/text.ts";
-import type { LeaderboardQuery, RankedWallet, Stats } from "../../protocol/backtest.ts";
+import { ACCOUNT_TYPES } from "../../protocol/actions.ts";
+import type { Leaderboard, LeaderboardQuery, Stats } from "../../protocol/backtest.ts";
 import { CHAIN_IDS, CHAINS } from "../../protocol/chains.ts";
-import type { Page as ListPage } from "../../protocol/paging.ts";
-import { FLAGS, GRADES, LETTER_GRADES } from "../../protocol/report.ts";
+import { GRADES, LETTER_GRADES } from "../../protocol/report.ts";
 import { Shares } from "../charts/bar.tsx";
-import { figure } from "../format.ts";
-import { Card, Empty, IgnoredFilters, Pager } from "../parts/blocks.tsx";
+import { Card, Empty, IgnoredFilters, Notice } from "../parts/blocks.tsx";
 import { type Filter, Filters } from "../parts/filters.tsx";
 import { Heading, Page } from "../parts/page.tsx";
-import { type Column, Table } from "../parts/table.tsx";
-import { ShortAddress } from "../parts/text.tsx";
-import { WalletLink } from "./agent-parts.tsx";
-import { FLAG_LABELS, FlagTags, GradeChip, gradeClass } from "./grade.tsx";
-
-const COLUMNS: Column<RankedWallet>[] = [
-  { title: "Wallet", cell: (wallet) => <WalletCell wallet={wallet} /> },
-  { title: "Flags", isMinor: true, cell: ({ flags }) => <FlagTags flags={flags} /> },
-  { title: "Transactions", isNumber: true, isMinor: true, cell: (row) => figure(row.txCount) },
-  {
-    title: "Measured",
-    isNumber: true,
-    cell: ({ score, weightMeasured, thinEvidence }) =>
-      score !== null && (
-        <>
-          {weightMeasured}%{thinEvidence && <p class="note toned warn">thin</p>}
-        </>
-      ),
-  },
-  { title: "Grade", isNumber: true, cell: (wallet) => <GradeChip report={wallet} /> },
-];
+import { Pager } from "../parts/pager.tsx";
+import { paths } from "../paths.ts";
+import { gradeClass } from "./grade.tsx";
+import { LeaderboardRows } from "./leaderboard-rows.tsx";
 
 interface LeaderboardProps {
   stats: Stats;
-  wallets: ListPage<RankedWallet>;
+  wallets: Leaderboard;
   query: LeaderboardQuery;
+  /** Wallets are being moved to another method, so the totals count the reports of two. */
+  isRegrading: boolean;
   ignored: string[];
 }
 
-export function LeaderboardPage({ stats, wallets, query, ignored }: LeaderboardProps) {
-  const isFiltered = Boolean(query.chain || query.grade || query.flag || query.minCoverage);
+export function LeaderboardPage(props: LeaderboardProps) {
+  const { stats, wallets, query, ignored } = props;
+  const { methodVersion, items, nextCursor } = wallets;
+  const { unit, windowDays, thinEvidenceBelow } = termsOf(wallets);
+  const filters = filtersOf(query, methodVersion);
+  const isFiltered = filters.some(({ value }) => value !== undefined);
   return (
     <Page title="Backtest" section="Backtest">
       <Heading title="Backtest">
         <p class="lead">
-          Wallets graded on what they sent in the last {WINDOW.days} days. A grade is for conduct,
-          not competence. <a href="/method#backtest">How it is worked out</a>
+          Wallets graded on their {unit}s of the last {windowDays} days. A grade is for conduct:
+          what a wallet gained or lost is not scored.{" "}
+          <a href={paths.method(methodVersion)}>How it is worked out</a>
         </p>
       </Heading>
       <IgnoredFilters names={ignored} />
@@ -56,46 +46,44 @@ export function LeaderboardPage({ stats, wallets, query, ignored }: LeaderboardP
       <Card
         title="Leaderboard"
         id="leaderboard"
-        aside={isFiltered && <a href="/backtest#leaderboard">Clear the filters</a>}
-        note={`Best first. Measured is the weight of the checks that had something to score: under ${THIN_EVIDENCE_BELOW}% is thin evidence.`}
+        aside={
+          <>
+            Method {methodVersion}
+            {isFiltered && (
+              <>
+                {" · "}
+                <a href="/backtest#leaderboard">Clear the filters</a>
+              </>
+            )}
+          </>
+        }
+        note={`Best first. Measured is the weight of the checks that had something to score: under ${thinEvidenceBelow}% is thin evidence.`}
       >
-        <Filters filters={filtersOf(query)} anchor="leaderboard" />
-        {wallets.items.length === 0 ? (
+        {methodVersion !== stats.methodVersion && (
+          <Notice tone="warn">
+            <strong>This server now grades with {stats.methodVersion}.</strong> These are reports of{" "}
+            {methodVersion}, and scores under two methods do not compare.{" "}
+            <a href={`/backtest?method=${stats.methodVersion}#leaderboard`}>
+              See those of {stats.methodVersion}
+            </a>
+          </Notice>
+        )}
+        <Filters filters={filters} anchor="leaderboard" />
+        {items.length === 0 ? (
           <Empty>
             {isFiltered
               ? "No wallet matches these filters."
               : "No wallet has a grade yet. Search for an address to ask for one."}
           </Empty>
         ) : (
-          <Table label="Graded wallets" columns={COLUMNS} rows={wallets.items} />
+          <LeaderboardRows wallets={items} />
         )}
         <Pager
-          nextCursor={wallets.nextCursor}
-          count={{ shown: wallets.items.length, limit: query.limit, total: totalOf(query, stats) }}
+          nextCursor={nextCursor}
+          count={{ shown: items.length, limit: query.limit, total: totalOf(props) }}
         />
       </Card>
     </Page>
-  );
-}
-
-function WalletCell({ wallet }: { wallet: RankedWallet }) {
-  return (
-    <>
-      <WalletLink wallet={wallet} />
-      <p class="note">
-        {CHAINS[wallet.chainId].label}
-        {wallet.name && (
-          <span class="minor">
-            {" · "}
-            <ShortAddress address={wallet.wallet} />
-          </span>
-        )}
-        {wallet.agentsOnWallet > 1 && ` · ${counted(wallet.agentsOnWallet, "agent")}`}
-      </p>
-      <div class="on-phone">
-        <FlagTags flags={wallet.flags} />
-      </div>
-    </>
   );
 }
 
@@ -110,10 +98,7 @@ function Distribution({ stats }: { stats: Stats }) {
     tone: gradeClass(grade),
   }));
   return (
-    <Card
-      title="Grades"
-      aside={`${counted(stats.graded, "wallet")}, method ${stats.methodVersion}`}
-    >
+    <Card title="Grades" aside={counted(stats.graded, "wallet")}>
       <Shares parts={parts} />
     </Card>
   );
@@ -122,8 +107,8 @@ function Distribution({ stats }: { stats: Stats }) {
 function Coverage({ stats }: { stats: Stats }) {
   const parts = [
     { label: "Graded", count: stats.graded, tone: "info" },
-    { label: "Too few transactions", count: stats.notRated, tone: "plain" },
-    { label: "Contract wallets", count: stats.contractWallets, tone: "plain" },
+    { label: "Too little activity", count: stats.notRated, tone: "plain" },
+    { label: "Contracts, not rated", count: stats.contractWallets, tone: "plain" },
     { label: "Waiting", count: stats.pending, tone: "plain" },
     { label: "Could not be read", count: stats.unreadable, tone: "warn" },
   ];
@@ -140,20 +125,29 @@ function Coverage({ stats }: { stats: Stats }) {
 }
 
 /** Totals are kept for the whole list and for each grade, and not for other filters. */
-function totalOf({ chain, flag, minCoverage, grade }: LeaderboardQuery, stats: Stats) {
-  if (chain || flag || minCoverage) return undefined;
+function totalOf({ query, stats, wallets, isRegrading }: LeaderboardProps) {
+  const { chain, flag, minCoverage, accountType, grade } = query;
+  if (chain || flag || minCoverage || accountType) return undefined;
+  if (isRegrading || wallets.methodVersion !== stats.methodVersion) return undefined;
   if (grade === "NR") return stats.notRated + stats.contractWallets;
   return grade ? stats.grades[grade] : stats.graded;
 }
 
-function filtersOf(query: LeaderboardQuery): Filter[] {
-  const floors = new Set([THIN_EVIDENCE_BELOW, 100, query.minCoverage || 100]);
+function filtersOf(query: LeaderboardQuery, methodVersion: string): Filter[] {
+  const { thinEvidenceBelow, flags } = termsOf({ methodVersion });
+  const floors = new Set([thinEvidenceBelow, 100, query.minCoverage || 100]);
   return [
     {
       label: "Chain",
       name: "chain",
       value: query.chain && CHAINS[query.chain].name,
       options: CHAIN_IDS.map((id) => [CHAINS[id].name, CHAINS[id].label]),
+    },
+    {
+      label: "Account",
+      name: "accountType",
+      value: query.accountType,
+      options: ACCOUNT_TYPES.map((type) => [type, ACCOUNT_LABELS[type]]),
     },
     {
       label: "Grade",
@@ -165,13 +159,20 @@ function filtersOf(query: LeaderboardQuery): Filter[] {
       label: "Flag",
       name: "flag",
       value: query.flag,
-      options: FLAGS.map((flag) => [flag, FLAG_LABELS[flag]]),
+      options: flags.map((flag) => [flag, FLAG_LABELS[flag]]),
     },
     {
       label: "Measured",
       name: "minCoverage",
       value: query.minCoverage ? String(query.minCoverage) : undefined,
       options: [...floors].map((floor) => [String(floor), `At least ${floor}%`]),
+    },
+    {
+      label: "Method",
+      name: "method",
+      value: query.method,
+      options: METHOD_VERSIONS.map((version) => [version, version]),
+      unset: "Current",
     },
   ];
 }

@@ -36,5 +36,17 @@ export async function loadWallet(services: Services, key: WalletKey, agent?: Age
       career: await getCareer(services, { params: { publicKey } }).catch(unless("not-found")),
     })),
   );
-  return { key, envelope, standings, history, agents, owned, careers, openJob, error: row?.error };
+  const { methodVersion } = services;
+  return {
+    key,
+    methodVersion,
+    envelope,
+    standings,
+    history,
+    agents,
+    owned,
+    careers,
+    openJob,
+    error: row?.error,
+  };
 }

@@ -1,4 +1,5 @@
-import { SWAPS } from "../../backtest/methods/tr-1.0/constants.ts";
+import { isNotable } from "../../backtest/describe/findings.ts";
+import { termsOf } from "../../backtest/describe/terms.ts";
 import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { sum } from "../../core/integer-math.ts";
 import { counted } from "../../core/text.ts";
@@ -8,7 +9,7 @@ import type { Page } from "../../protocol/paging.ts";
 import type { Envelope, Report } from "../../protocol/report.ts";
 import { along, Line, Plot } from "../charts/plot.tsx";
 import { scaleFor, slot } from "../charts/scale.ts";
-import { day, dayAndMonth, dayAndTime, dayRange, signed } from "../format.ts";
+import { capitalise, day, dayAndMonth, dayAndTime, dayRange, signed } from "../format.ts";
 import { Card, Empty } from "../parts/blocks.tsx";
 import { paths } from "../paths.ts";
 import { FlagTags, GradeChip, gradeClass } from "./grade.tsx";
@@ -19,31 +20,38 @@ const LEAST_DAILY_COUNT_SHOWN = 3;
 
 const REPORTS_LISTED = 5;
 
-export function SwapAlpha({ report }: { report: Report }) {
+export function TradePrices({ report }: { report: Report }) {
   const swaps = report.checks.swaps.findings.filter((each) => each.kind === "swap-replay");
   const [first, last] = [swaps[0], swaps.at(-1)];
   if (!first || !last) return null;
 
-  const alphas = swaps.map((swap) => swap.executionAlphaBps);
+  // A method that scores price impact gives `lossBps`. One that does not has only the quote.
+  const countsImpact = first.lossBps !== undefined;
+  const alphaOf = (swap: typeof first) => 0 - (swap.lossBps ?? -swap.executionAlphaBps);
+  const alphas = swaps.map(alphaOf);
   const scale = scaleFor([LEAST_ALPHA_SHOWN_BPS, ...alphas]);
   return (
     <Card
-      title="Swap alpha"
-      aside={counted(swaps.length, "replayed swap")}
-      note="What each swap received against the best Uniswap V3 quote one block earlier, in basis points (0.01%). Below zero is worse."
+      title={countsImpact ? "Trade prices" : "Swap alpha"}
+      aside={counted(swaps.length, countsImpact ? "replayed trade" : "replayed swap")}
+      note={
+        countsImpact
+          ? "What each trade received against the best quote one block earlier, or what its own price impact cost if that is more, in basis points (0.01%). Below zero is a loss."
+          : "What each swap received against the best Uniswap V3 quote one block earlier, in basis points (0.01%). Below zero is worse."
+      }
     >
       <Plot
-        summary={`Alpha in basis points, oldest swap first: ${alphas.map(signed).join(", ")}`}
+        summary={`Basis points, oldest swap first: ${alphas.map(signed).join(", ")}`}
         scale={scale}
         tickLabel={signed}
         from={dayAndMonth(first.time)}
         to={dayAndMonth(last.time)}
       >
-        {swaps.map(({ executionAlphaBps: alpha, time, summary }, index) => {
-          const [x, y] = [along(slot(index, swaps.length)), along(scale.place(alpha))];
+        {swaps.map((swap, index) => {
+          const [x, y] = [along(slot(index, swaps.length)), along(scale.place(alphaOf(swap)))];
           return (
-            <g class={alpha < -SWAPS.fullScoreLossBps ? "bad" : "good"}>
-              <title>{`${day(time)}: ${summary}`}</title>
+            <g class={isNotable(report, swap) ? "bad" : "good"}>
+              <title>{`${day(swap.time)}: ${swap.summary}`}</title>
               <line class="stem" x1={x} x2={x} y1={along(scale.place(0))} y2={y} />
               <circle class="mark" cx={x} cy={y} r="5" />
             </g>
@@ -56,11 +64,12 @@ export function SwapAlpha({ report }: { report: Report }) {
 
 export function Activity({ envelope: { report, window } }: { envelope: Envelope }) {
   const { activity } = report;
+  const { unit } = termsOf(report);
   const span = dayRange(window.fromTime, window.toTime);
   if (activity.length === 0) {
     return (
       <Card title="Activity" aside={span}>
-        <Empty>It sent no transactions in this window.</Empty>
+        <Empty>It has no {unit}s in this window.</Empty>
       </Card>
     );
   }
@@ -79,16 +88,16 @@ export function Activity({ envelope: { report, window } }: { envelope: Envelope 
     />
   );
   return (
-    <Card title="Activity" aside={span} note="Transactions sent each day, UTC.">
+    <Card title="Activity" aside={span} note={`${capitalise(unit)}s each day, UTC.`}>
       <Plot
-        summary={`${counted(report.txCount, "transaction")} on ${counted(activity.length, "day")}, of which ${failedCount} failed`}
+        summary={`${counted(report.txCount, unit)} on ${counted(activity.length, "day")}, of which ${failedCount} failed`}
         scale={scale}
         from={dayAndMonth(window.fromTime)}
         to={dayAndMonth(window.toTime)}
       >
         {activity.map(({ date, sent, failed }) => (
           <g>
-            <title>{`${day(date)}: ${sent} sent, ${failed} failed`}</title>
+            <title>{`${day(date)}: ${counted(sent, unit)}, ${failed} failed`}</title>
             {column(date, sent, "info")}
             {failed > 0 && column(date, failed, "bad")}
           </g>
@@ -163,7 +172,7 @@ function ReportList({ reports }: { reports: ReportSummary[] }) {
         <li>
           <span>
             <a href={paths.report(report.reportHash)}>{dayAndTime(report.generatedAt)}</a>{" "}
-            <FlagTags flags={report.flags} />
+            <span class="note id">· {report.methodVersion}</span> <FlagTags flags={report.flags} />
           </span>
           <GradeChip report={report} withCoverage />
         </li>

@@ -1,25 +1,24 @@
+import { accountLabel, describeActions, SCOPE_LABELS } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
-import type { Envelope, Report } from "../../protocol/report.ts";
-import { dayAndTime, dayRange, figure } from "../format.ts";
+import type { Envelope } from "../../protocol/report.ts";
+import { capitalise, dayAndTime, dayRange, figure } from "../format.ts";
 import { AttestationLink } from "../parts/attestation-link.tsx";
-import { Bullets, Card, CliCommand, Command, Facts } from "../parts/blocks.tsx";
+import { Bullets, Card, CliCommand, Command, Facts, Tag } from "../parts/blocks.tsx";
 import { Abridged, ShortAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { useVisit } from "../visit.ts";
-
-const ACCOUNTS: Record<Report["account"], string> = {
-  eoa: "Held by a key",
-  delegated: "Delegated (EIP-7702)",
-  contract: "Contract",
-};
+import { Party } from "./chain-links.tsx";
 
 export function Freshness({ envelope, canRegrade }: { envelope: Envelope; canRegrade?: boolean }) {
   const { report, window } = envelope;
   const rows = {
     Window: dayRange(window.fromTime, window.toTime),
     Blocks: `${figure(window.fromBlock)} to ${figure(window.toBlock)}`,
-    Account: ACCOUNTS[report.account],
+    Account: accountLabel(report),
+    "Delegated to": report.delegate && <Party envelope={envelope} address={report.delegate} />,
+    Scope: report.scope && capitalise(SCOPE_LABELS[report.scope]),
+    Actions: report.actionCounts && describeActions(report),
     "Last checked": dayAndTime(envelope.checkedAt),
   };
   return (
@@ -40,18 +39,19 @@ export function Freshness({ envelope, canRegrade }: { envelope: Envelope; canReg
 }
 
 export function Verification({ envelope }: { envelope: Envelope }) {
-  const { reportHash, attestation, report } = envelope;
+  const { reportHash, attestation, anchor, report } = envelope;
   const { url, isLocal } = useVisit();
   const source = `/v1/reports/${reportHash}`;
-  const unattested = report.score === null ? "Only scores are attested" : "Not attested yet";
+  const attester = (attestation ?? anchor)?.attester;
   const rows = {
     "Report hash": (
       <a href={paths.report(reportHash)}>
         <Abridged hex={reportHash} />
       </a>
     ),
-    Attestation: attestation ? <AttestationLink attestation={attestation} /> : unattested,
-    Attester: attestation && <ShortAddress address={attestation.attester} />,
+    Attestation: describeAttestation(envelope),
+    "Daily Merkle root": anchor && <AttestationLink attestation={anchor} />,
+    Attester: attester && <ShortAddress address={attester} />,
   };
   return (
     <Card title="Verify it" id="verify" aside={<a href={source}>JSON</a>}>
@@ -69,6 +69,17 @@ export function Verification({ envelope }: { envelope: Envelope }) {
         </p>
       )}
     </Card>
+  );
+}
+
+function describeAttestation({ report, attestation, attestationRevoked, anchor }: Envelope) {
+  if (report.score === null) return "Only scores are attested";
+  if (!attestation) return anchor ? "Under a daily root" : "Not attested yet";
+  return (
+    <>
+      <AttestationLink attestation={attestation} />{" "}
+      {attestationRevoked && <Tag tone="bad">Revoked</Tag>}
+    </>
   );
 }
 
@@ -102,7 +113,12 @@ export function Limits({ envelope: { report, lists } }: { envelope: Envelope }) 
   const isRated = report.score !== null;
   return (
     <Card title="Limits" id="limits">
-      <Bullets items={[...report.coverage.notes, ...report.limits, ...(isRated ? screened : [])]} />
+      <Bullets
+        items={[
+          ...new Set([...report.coverage.notes, ...report.limits]),
+          ...(isRated ? screened : []),
+        ]}
+      />
     </Card>
   );
 }

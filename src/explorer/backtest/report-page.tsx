@@ -1,21 +1,25 @@
-import { WEIGHTS } from "../../backtest/methods/tr-1.0/constants.ts";
+import type { ReportSummary } from "../../protocol/backtest.ts";
 import { CHAINS } from "../../protocol/chains.ts";
-import type { Envelope, Report } from "../../protocol/report.ts";
-import { CHECK_NAMES } from "../../protocol/report-checks.ts";
-import { Bar } from "../charts/bar.tsx";
-import { capitalise, day } from "../format.ts";
-import { Card, Notice } from "../parts/blocks.tsx";
+import type { Envelope } from "../../protocol/report.ts";
+import { day } from "../format.ts";
+import { Notice } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { FullAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { Findings } from "./findings.tsx";
-import { scoreClass } from "./grade.tsx";
-import { Activity, SwapAlpha } from "./plots.tsx";
+import { GradeChip } from "./grade.tsx";
+import { PullsCard, Results } from "./money-cards.tsx";
+import { Activity, TradePrices } from "./plots.tsx";
 import { Freshness, Limits, Verification } from "./report-cards.tsx";
+import { Advice, Ceilings, Checks } from "./score-cards.tsx";
 import { Verdict } from "./verdict.tsx";
 
 /** One report, by its hash. The page stays when the wallet is graded again. */
-export function ReportPage({ envelope, isCurrent }: { envelope: Envelope; isCurrent: boolean }) {
+export function ReportPage(props: { envelope: Envelope; current: ReportSummary | null }) {
+  const { current } = props;
+  const isCurrent = current?.reportHash === props.envelope.reportHash;
+  // Neither staleness nor advice means anything for a report that has been replaced.
+  const envelope = isCurrent ? props.envelope : { ...props.envelope, stale: false, advice: [] };
   const { chainId, wallet } = envelope.report;
   const title = `Report of ${day(envelope.generatedAt)}`;
   const walletPath = paths.wallet({ chainId, address: wallet });
@@ -31,10 +35,15 @@ export function ReportPage({ envelope, isCurrent }: { envelope: Envelope; isCurr
       {!isCurrent && (
         <Notice tone="warn">
           <strong>A newer report has replaced this one.</strong>{" "}
+          {current && (
+            <>
+              The wallet now has <GradeChip report={current} />.{" "}
+            </>
+          )}
           <a href={walletPath}>See the current report</a>
         </Notice>
       )}
-      <Verdict envelope={{ ...envelope, stale: isCurrent && envelope.stale }} />
+      <Verdict envelope={envelope} />
       <div class="columns">
         <div class="stack">
           <ReportBody envelope={envelope} />
@@ -50,35 +59,17 @@ export function ReportPage({ envelope, isCurrent }: { envelope: Envelope; isCurr
 }
 
 export function ReportBody({ envelope }: { envelope: Envelope }) {
-  if (envelope.report.score === null) return <Activity envelope={envelope} />;
+  const { report } = envelope;
   return (
     <>
-      <Checks report={envelope.report} />
-      <SwapAlpha report={envelope.report} />
+      <Results envelope={envelope} />
+      <Advice envelope={envelope} />
+      {report.score !== null && <Checks report={report} />}
+      <Ceilings report={report} />
+      <TradePrices report={report} />
       <Findings envelope={envelope} />
+      <PullsCard envelope={envelope} />
       <Activity envelope={envelope} />
     </>
-  );
-}
-
-function Checks({ report }: { report: Report }) {
-  return (
-    <Card title="Six checks" aside={<a href="/method#backtest">How each is scored</a>}>
-      <ul class="checks">
-        {CHECK_NAMES.map((name) => {
-          const { score, reason } = report.checks[name];
-          return (
-            <li class={scoreClass(score)}>
-              <h3>
-                {capitalise(name)} <span class="note">weight {WEIGHTS[name]}%</span>
-              </h3>
-              <Bar share={(score ?? 0) / 100} />
-              <span class="number">{score ?? "n/a"}</span>
-              <p class="reason">{reason}</p>
-            </li>
-          );
-        })}
-      </ul>
-    </Card>
   );
 }

@@ -5,6 +5,8 @@ import { requestGrade } from "../../api/backtest/request-grade.ts";
 import { walletKey } from "../../api/backtest/wallet-key.ts";
 import { getAgent } from "../../api/census/agents.ts";
 import { getJob } from "../../api/service/get-job.ts";
+import { METHOD_VERSIONS } from "../../backtest/methods/index.ts";
+import { readLeaderboardMethod } from "../../backtest/pipeline/change-method.ts";
 import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { type Agent, agentParams } from "../../protocol/agents.ts";
 import { leaderboardQuery, walletParams } from "../../protocol/backtest.ts";
@@ -27,16 +29,25 @@ import { loadWallet } from "./load-wallet.ts";
 import { ReportPage } from "./report-page.tsx";
 import { WalletlessAgentPage, WalletPage } from "./wallet-page.tsx";
 
+const boardQuery = leaderboardQuery.extend({ method: z.enum(METHOD_VERSIONS).optional() });
 const reportParams = z.object({ reportHash: hexInput(32) });
 const evidenceParams = reportParams.extend({ txHash: hexInput(32) });
 
 export function serveBacktestPages(app: Explorer): void {
   app.get("/backtest", async (context) => {
-    const query = readRequest(context, leaderboardQuery);
+    const query = readRequest(context, boardQuery);
     const { env } = context;
-    const [stats, wallets] = await Promise.all([getStats(env), getLeaderboard(env, query)]);
+    const [stats, wallets, listed] = await Promise.all([
+      getStats(env),
+      getLeaderboard(env, query),
+      readLeaderboardMethod(env.db),
+    ]);
+    const isRegrading = (listed ?? env.methodVersion) !== env.methodVersion;
     const ignored = unknownFilters(context, leaderboardQuery);
-    return respond(context, <LeaderboardPage {...{ stats, wallets, query, ignored }} />);
+    return respond(
+      context,
+      <LeaderboardPage {...{ stats, wallets, query, isRegrading, ignored }} />,
+    );
   });
 
   app.get("/wallets/:chain/:address", (context) => showWallet(context, askedWallet(context)));
@@ -60,8 +71,7 @@ export function serveBacktestPages(app: Explorer): void {
     const envelope = await getReport(context.env, readRequest(context, reportParams).reportHash);
     const { chainId, wallet: address } = envelope.report;
     const { report } = await getStanding(context.env, { chainId, address });
-    const isCurrent = report?.reportHash === envelope.reportHash;
-    return respond(context, <ReportPage envelope={envelope} isCurrent={isCurrent} />);
+    return respond(context, <ReportPage envelope={envelope} current={report} />);
   });
   app.get("/reports/:reportHash/transactions/:txHash", async (context) => {
     const { reportHash, txHash } = readRequest(context, evidenceParams);
@@ -69,12 +79,12 @@ export function serveBacktestPages(app: Explorer): void {
     const findings = Object.values(envelope.report.checks)
       .flatMap((check): Finding[] => check.findings)
       .filter(({ txHashes }) => txHashes.includes(txHash));
-    if (findings.length === 0)
-      refuse("not-found", "No finding in this report names that transaction.");
-    return respond(
-      context,
-      <EvidencePage envelope={envelope} txHash={txHash} findings={findings} />,
+    const pulls = (envelope.report.pulls?.recipients ?? []).filter(({ txHashes }) =>
+      txHashes.includes(txHash),
     );
+    if (findings.length === 0 && pulls.length === 0)
+      refuse("not-found", "No finding in this report names that transaction.");
+    return respond(context, <EvidencePage {...{ envelope, txHash, findings, pulls }} />);
   });
 }
 

@@ -1,15 +1,30 @@
-import { CAPS } from "../../backtest/methods/tr-1.0/constants.ts";
+import { roundDollars } from "../../backtest/describe/results.ts";
+import {
+  accountLabel,
+  describeActions,
+  FLAG_LABELS,
+  termsOf,
+  UNSEEN_WHEN_SENT,
+} from "../../backtest/describe/terms.ts";
+import {
+  decidingPoints,
+  describeFlag,
+  otherFlags,
+  type Point,
+} from "../../backtest/describe/verdict.ts";
 import { counted } from "../../core/text.ts";
-import { type Envelope, FLAG_MEANINGS, type Report } from "../../protocol/report.ts";
+import { CHAINS } from "../../protocol/chains.ts";
+import type { Envelope, Flag, Report } from "../../protocol/report.ts";
 import { CHECK_NAMES } from "../../protocol/report-checks.ts";
 import { Bar } from "../charts/bar.tsx";
 import { capitalise, dayAndTime } from "../format.ts";
 import { Notice, Tag } from "../parts/blocks.tsx";
-import { FLAG_LABELS, gradeClass } from "./grade.tsx";
+import { gradeClass } from "./grade.tsx";
 
 export function Verdict({ envelope }: { envelope: Envelope }) {
   const { report, stale, checkedAt, earlierFlags = [] } = envelope;
   const pastFlags = earlierFlags.filter((flag) => !report.flags.includes(flag));
+  const points = decidingPoints(report);
   return (
     <section class="card" aria-label="Grade">
       <div class="verdict">
@@ -19,15 +34,23 @@ export function Verdict({ envelope }: { envelope: Envelope }) {
             {report.score ?? "Not rated"}
             {report.score !== null && <span class="muted"> / 100</span>}
           </p>
-          <p class="muted">{capitalise(report.reason.replace(/^Not rated: /, ""))}</p>
+          <p class="muted">
+            {points.length > 0
+              ? describeRecord(report)
+              : capitalise(report.reason.replace(/^Not rated: /, ""))}
+          </p>
         </div>
         {report.score !== null && <Measured report={report} />}
       </div>
-      {report.flags.map((flag) => (
-        <Notice tone="bad">
-          <strong>{FLAG_LABELS[flag]}.</strong> {FLAG_MEANINGS[flag]}
-          {report.caps.includes(flag) && ` It caps the score at ${CAPS[flag]}.`}
-        </Notice>
+      {points.length > 0 && (
+        <ul class="deciding" aria-label="What decides the grade">
+          {points.map((point) => (
+            <Deciding report={report} point={point} />
+          ))}
+        </ul>
+      )}
+      {otherFlags(report).map((flag) => (
+        <FlagNotice report={report} flag={flag} />
       ))}
       {pastFlags.length > 0 && (
         <Notice tone="warn">
@@ -35,6 +58,7 @@ export function Verdict({ envelope }: { envelope: Envelope }) {
           {pastFlags.map((flag) => FLAG_LABELS[flag].toLowerCase()).join(", ")}.
         </Notice>
       )}
+      {report.scope === "sent" && <SentOnly report={report} />}
       {stale && (
         <Notice tone="warn">
           <strong>Stale.</strong> This was last checked on {dayAndTime(checkedAt)}. The wallet may
@@ -45,7 +69,59 @@ export function Verdict({ envelope }: { envelope: Envelope }) {
   );
 }
 
-function Measured({ report: { coverage, checks, txCount } }: { report: Report }) {
+function describeRecord(report: Report): string {
+  const { tradedCents = 0, paidCents = 0 } = report.results ?? {};
+  const money = [
+    tradedCents > 0 && `${roundDollars(tradedCents)} traded`,
+    paidCents > 0 && `${roundDollars(paidCents)} paid`,
+  ].filter(Boolean);
+  const moved = money.join(", ") || "$0 traded or paid";
+  return [accountLabel(report), describeActions(report), moved].join(" · ");
+}
+
+function Deciding({ report, point }: { report: Report; point: Point }) {
+  const { title, text, effect, kind, check } = point;
+  const isFault = kind === "fault" && report.grade !== "A";
+  const otherTone = kind === "clean" ? "good" : "warn";
+  return (
+    <li class={isFault ? "bad" : otherTone}>
+      <h2>{title}</h2>
+      <p>{text}</p>
+      {effect && (
+        <p class="note">
+          {effect}{" "}
+          {check && report.checks[check].findings.length > 0 && (
+            <a href={`#findings-${check}`}>See the evidence</a>
+          )}
+        </p>
+      )}
+    </li>
+  );
+}
+
+function FlagNotice({ report, flag }: { report: Report; flag: Flag }) {
+  // A report with ceilings lists them in a card of their own.
+  const cap = !report.ceilings && report.caps.includes(flag) && termsOf(report).caps[flag];
+  return (
+    <Notice tone="bad">
+      <strong>{FLAG_LABELS[flag]}.</strong> {describeFlag(report, flag)}
+      {cap && ` It caps the score at ${cap}.`}
+    </Notice>
+  );
+}
+
+function SentOnly({ report: { chainId, wallet } }: { report: Report }) {
+  const command = `trackrecord grade ${CHAINS[chainId].name}:${wallet} --index public`;
+  return (
+    <Notice tone="warn">
+      <strong>Only transactions that it sent were read.</strong> {UNSEEN_WHEN_SENT} To see them, ask
+      this server's operator to set an index, or run <code>{command}</code>
+    </Notice>
+  );
+}
+
+function Measured({ report }: { report: Report }) {
+  const { coverage, checks, txCount } = report;
   const scored = CHECK_NAMES.filter((name) => checks[name].score !== null);
   return (
     <div class={coverage.thinEvidence ? "measured warn" : "measured info"}>
@@ -55,7 +131,7 @@ function Measured({ report: { coverage, checks, txCount } }: { report: Report })
       </p>
       <Bar share={coverage.weightMeasured / 100} />
       <p class="note">
-        {scored.length} of {CHECK_NAMES.length} checks, on {counted(txCount, "transaction")}
+        {scored.length} of {CHECK_NAMES.length} checks, on {counted(txCount, termsOf(report).unit)}
       </p>
     </div>
   );

@@ -1,5 +1,5 @@
 import type { PropsWithChildren } from "hono/jsx";
-import { WINDOW } from "../../backtest/methods/tr-1.0/constants.ts";
+import { termsOf } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import type { RankedWallet, Stats } from "../../protocol/backtest.ts";
@@ -38,7 +38,7 @@ export function HomePage(props: { stats: Stats; best: RankedWallet[]; seasons: S
         <Instrument
           name="Backtest"
           question="How has it behaved?"
-          answer={`A grade from six checks on a wallet's last ${WINDOW.days} days. Every finding names its transactions.`}
+          answer={`A grade from six checks on a wallet's last ${termsOf(stats).windowDays} days. Every finding names its transactions.`}
           link={{ href: "/backtest", text: "See the leaderboard" }}
         >
           <BestWallets wallets={best} />

@@ -1,0 +1,80 @@
+// The order of a report's findings, and the facts that are shown under each.
+import { formatEther, formatGwei } from "viem/utils";
+import type { Address } from "../../protocol/address.ts";
+import { gravityOf } from "../../protocol/finding-gravity.ts";
+import type { Report } from "../../protocol/report.ts";
+import type { CheckName, Finding } from "../../protocol/report-checks.ts";
+import { termsOf } from "./terms.ts";
+
+/** The order of a sandwich's `txHashes`. */
+export const SANDWICH_ROLES = ["Before", "Its swap", "After"];
+
+export function isNotable(report: Report, finding: Finding): boolean {
+  return gravityOf(finding, termsOf(report).freeLossBps) > 0;
+}
+
+/** The gravest of each kind first, then the next of each, so that the first few show every kind. */
+export function gravestFirst(report: Report, name: CheckName): Finding[] {
+  const { freeLossBps } = termsOf(report);
+  const findings: Finding[] = report.checks[name].findings;
+  const byGravity = findings
+    .filter((finding) => isNotable(report, finding))
+    .sort((a, b) => gravityOf(b, freeLossBps) - gravityOf(a, freeLossBps));
+  // Of two trades that lost, the one that lost more money matters more to a reader.
+  const lostCents = (finding: Finding) => ("lossCents" in finding && finding.lossCents) || 0;
+  const notable = [...Map.groupBy(byGravity, ({ kind }) => kind).values()]
+    .flatMap((ofKind) => [...ofKind.sort((a, b) => lostCents(b) - lostCents(a)).entries()])
+    .sort(([a], [b]) => a - b)
+    .map(([, finding]) => finding);
+  return [...notable, ...findings.filter((finding) => !isNotable(report, finding))];
+}
+
+type Party = [role: string, address: Address];
+
+/** Whom a finding is about, each under its role. */
+export function partiesOf(finding: Finding): Party[] {
+  switch (finding.kind) {
+    case "failed-transaction":
+      return finding.to ? [["To", finding.to]] : [];
+    case "swap-replay": {
+      // Its summary may already name a token by its symbol.
+      const sold: Party[] = finding.paid?.symbol ? [] : [["Sold", finding.tokenIn]];
+      const bought: Party[] = finding.received?.symbol ? [] : [["Bought", finding.tokenOut]];
+      return [...sold, ...bought];
+    }
+    case "sandwich":
+      return [
+        ["Sender", finding.sender],
+        ["Pool", finding.pool],
+      ];
+    case "approval":
+      if (finding.via === "delegation") return [["Delegate", finding.spender]];
+      return [
+        ["Token", finding.token],
+        ["Spender", finding.spender],
+      ];
+    case "listed-counterparty":
+      return [["Address", finding.address]];
+    default:
+      return (finding.recipients ?? []).map((address) => ["To", address]);
+  }
+}
+
+/** What a finding's summary leaves out, besides its parties and its time. */
+export function detailsOf(finding: Finding): Record<string, string | number> {
+  switch (finding.kind) {
+    case "fees-on-failures":
+      return { Fees: `${formatEther(BigInt(finding.feesWei))} ETH` };
+    case "high-gas-price":
+      return { Price: `${formatGwei(BigInt(finding.priceWei))} gwei` };
+    case "approval":
+      return {
+        List: finding.lists.join(", "),
+        "Points lost": finding.charge ?? (finding.revoked ? finding.penalty / 2 : finding.penalty),
+      };
+    case "listed-counterparty":
+      return { List: finding.lists.join(", ") };
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,65 @@
+// A report's money, in the words that pages and the CLI share.
+import { counted } from "../../core/text.ts";
+import type { Results } from "../../protocol/report-money.ts";
+import { dollars } from "../methods/tr-2.0/money.ts";
+
+/** From this many cents up, a figure is rounded to whole dollars. */
+const WHOLE_DOLLARS_FROM = 100_000;
+
+export interface ResultFigure {
+  label: string;
+  value: string;
+  note: string;
+}
+
+export function roundDollars(cents: number): string {
+  const size = Math.abs(cents);
+  const text = dollars(size < WHOLE_DOLLARS_FROM ? size : 100 * Math.round(size / 100));
+  return cents < 0 ? `−${text}` : text;
+}
+
+export function signedDollars(cents: number): string {
+  return cents > 0 ? `+${roundDollars(cents)}` : roundDollars(cents);
+}
+
+/** Only those that the wallet has: a payer gets no figures on trading. */
+export function resultFigures(results: Results, replayedCount: number): ResultFigure[] {
+  const { tradeCount, paymentCount, executionLossCents, feesCents } = results;
+  const figures = [
+    tradeCount > 0 && {
+      label: "Traded",
+      value: roundDollars(results.tradedCents),
+      note: `in ${counted(tradeCount, "trade")}`,
+    },
+    tradeCount > 0 && tradingResult(results),
+    executionLossCents !== null && {
+      label: "Lost to execution",
+      value: roundDollars(executionLossCents),
+      note: `in ${counted(replayedCount, "replayed trade")}`,
+    },
+    paymentCount > 0 && {
+      label: "Paid",
+      value: roundDollars(results.paidCents),
+      note: `in ${counted(paymentCount, "payment")}`,
+    },
+    feesCents > 0 && { label: "Fees", value: roundDollars(feesCents), note: "in gas that it paid" },
+  ];
+  return figures.filter((figure) => figure !== false);
+}
+
+function tradingResult({ tradingResultCents: cents }: Results): ResultFigure {
+  return cents === null
+    ? { label: "Trading result", value: "Unknown", note: "no trade could be priced" }
+    : { label: "Trading result", value: signedDollars(cents), note: "against not trading" };
+}
+
+/** What the trading result leaves out. */
+export function resultCaveats({ unknownTokenGainCents, pricedShareBps }: Results): string[] {
+  const isPartlyPriced = pricedShareBps !== null && pricedShareBps > 0 && pricedShareBps < 10_000;
+  return [
+    unknownTokenGainCents > 0 &&
+      `The trading result leaves out unknown tokens that it gained, which would sell for ${roundDollars(unknownTokenGainCents)}. Their makers can set that price.`,
+    isPartlyPriced &&
+      `The trading result covers the ${Math.floor(pricedShareBps / 100)}% of its trades that could be priced.`,
+  ].filter((caveat) => caveat !== false);
+}

@@ -1,0 +1,177 @@
+// What a reader is told first: why a report has its grade, and what its flags rest on.
+import { counted } from "../../core/text.ts";
+import { type Ceiling, FLAG_MEANINGS, type Flag, type Report } from "../../protocol/report.ts";
+import { CHECK_NAMES, type CheckName } from "../../protocol/report-checks.ts";
+import { CEILINGS } from "../methods/tr-2.0/constants.ts";
+import { dollars } from "../methods/tr-2.0/money.ts";
+import { gravestFirst } from "./findings.ts";
+import { CEILING_LABELS, FLAG_LABELS, termsOf } from "./terms.ts";
+
+const MAX_POINTS = 2;
+
+/** The points that a check must take off the mean to be named: alone, and beside a ceiling. */
+const LEAST_COST = { alone: 2, besideCeiling: 10 };
+
+/** Fees under this add nothing to what is said of gas. */
+const LEAST_FEES_CENTS = 100;
+
+const CHECK_LABELS: Record<CheckName, string> = {
+  reliability: "Some actions fail",
+  gas: "Spends more on gas than it needs",
+  swaps: "Loses on some trades",
+  approvals: "Approvals carry some risk",
+  counterparties: FLAG_LABELS["flagged-counterparty"],
+  consistency: "Acts unlike before",
+};
+
+export interface Point {
+  title: string;
+  text: string;
+  /** What it does to the score. */
+  effect?: string;
+  /** `limit` is about the size of the record or what could be read, and is no fault of conduct. */
+  kind: "fault" | "limit" | "clean";
+  /** The check whose findings are its evidence. */
+  check: CheckName | null;
+  flag?: Flag;
+}
+
+/** The one or two things that decide the grade. None for NR, or for a method without ceilings. */
+export function decidingPoints(report: Report): Point[] {
+  const { ceilings, uncappedScore: mean } = report;
+  if (!ceilings || mean === null) return [];
+
+  const binding = ceilings.filter(({ limit }) => limit < mean);
+  const topics = binding.map(topicOf);
+  const distinct = binding.filter((ceiling, index) => topics.indexOf(topicOf(ceiling)) === index);
+  const leastCost = binding.length > 0 ? LEAST_COST.besideCeiling : LEAST_COST.alone;
+  const points = [
+    ...distinct.map((ceiling) => ceilingPoint(report, ceiling)),
+    ...costlyChecks(report, leastCost).filter(({ check }) =>
+      binding.every((ceiling) => ceiling.check !== check),
+    ),
+  ];
+  return points.length > 0 ? points.slice(0, MAX_POINTS) : [cleanPoint(report)];
+}
+
+/** Ceilings that share a topic say the same thing twice. */
+function topicOf({ check, code }: Ceiling): string {
+  return check === "counterparties" || check === "approvals" ? check : code.replace(/^very-/, "");
+}
+
+function ceilingPoint(report: Report, ceiling: Ceiling): Point {
+  const { code, limit, check } = ceiling;
+  const isLowest = ceiling === report.ceilings?.[0];
+  return {
+    title: CEILING_LABELS[code],
+    text: ceilingText(report, ceiling),
+    effect: isLowest
+      ? `Holds the score at ${limit}, where its checks average ${report.uncappedScore}.`
+      : `Alone, it would hold the score at ${limit}.`,
+    kind: check === null || code === "unclear-trades" ? "limit" : "fault",
+    check,
+    flag: CEILINGS[code].flag,
+  };
+}
+
+function ceilingText(report: Report, { code, reason, check }: Ceiling): string {
+  if (code.startsWith("weak-") && check) return checkText(report, check);
+  if (code !== "listed-counterparty") return reason;
+  const [gravest] = gravestFirst(report, "counterparties");
+  return `${flagCount(report, "flagged-counterparty")} ${gravest?.summary ?? ""}`.trim();
+}
+
+/** A check's reason, with what it came to in dollars. */
+function checkText({ checks, results }: Report, name: CheckName): string {
+  const { reason } = checks[name];
+  if (name === "swaps" && results?.executionLossCents) {
+    return `${reason} Poor execution cost it ${dollars(results.executionLossCents)}.`;
+  }
+  if (name === "gas" && results && results.feesCents >= LEAST_FEES_CENTS) {
+    return `${reason} Its fees came to ${dollars(results.feesCents)}.`;
+  }
+  return reason;
+}
+
+function costlyChecks(report: Report, leastCost: number): Point[] {
+  const { weights } = termsOf(report);
+  const costs = CHECK_NAMES.map((check) => {
+    const lost = 100 - (report.checks[check].score ?? 100);
+    return { check, cost: Math.round((lost * weights[check]) / report.coverage.weightMeasured) };
+  });
+  return costs
+    .filter(({ cost }) => cost >= leastCost)
+    .sort((a, b) => b.cost - a.cost)
+    .map(({ check, cost }) => ({
+      title: CHECK_LABELS[check],
+      text: checkText(report, check),
+      effect: `Takes ${cost} points off the average of its checks.`,
+      kind: "fault",
+      check,
+    }));
+}
+
+function cleanPoint({ checks, coverage }: Report): Point {
+  const isScored = (name: CheckName) => checks[name].score !== null;
+  const told = (["reliability", "swaps", "counterparties"] as const).filter(isScored);
+  const scoredCount = CHECK_NAMES.filter(isScored).length;
+  return {
+    title: "Nothing holds the grade down",
+    text: told.map((name) => checks[name].reason).join(" "),
+    effect: coverage.thinEvidence
+      ? `Only ${scoredCount} of the ${CHECK_NAMES.length} checks had anything to measure.`
+      : undefined,
+    kind: "clean",
+    check: null,
+  };
+}
+
+/** The flags that the deciding points have not already told of. */
+export function otherFlags(report: Report): Flag[] {
+  const told = decidingPoints(report).map(({ flag }) => flag);
+  // This flag is also raised for a wallet that is itself listed, and has dealt with nobody who is.
+  const isOnlyImplied = (flag: Flag) =>
+    flag === "flagged-counterparty" && listedCounterpartyCount(report) === 0;
+  return report.flags.filter((flag) => !told.includes(flag) && !isOnlyImplied(flag));
+}
+
+/** What a flag rests on: with its counts and amounts, where the report's method gives them. */
+export function describeFlag(report: Report, flag: Flag): string {
+  if (!report.ceilings) return FLAG_MEANINGS[flag];
+  const ceiling = report.ceilings.find(({ code }) => CEILINGS[code].flag === flag);
+  return flagCount(report, flag) ?? ceiling?.reason ?? FLAG_MEANINGS[flag];
+}
+
+function listedCounterpartyCount({ checks: { counterparties } }: Report): number {
+  const own = counterparties.findings.filter(({ role }) => role && role !== "counterparty");
+  return counterparties.listedCount - own.length;
+}
+
+function ofIts(count: number, total: number, singular: string, plural?: string): string {
+  return total === 1
+    ? `Its one ${singular}`
+    : `${count} of its ${counted(total, singular, plural)}`;
+}
+
+function flagCount(report: Report, flag: Flag): string | undefined {
+  const { swaps, approvals, counterparties } = report.checks;
+  switch (flag) {
+    case "sandwiched":
+      return `In ${swaps.sandwichedCount} of ${counted(swaps.sandwichSearchCount, "trade")} examined, another party traded just before and after. A pattern, not proof.`;
+    case "flagged-counterparty": {
+      const listed = listedCounterpartyCount(report);
+      if (listed === 0) return "Raised because the wallet or its delegate is on a list.";
+      // The recipient of a spender's pull can be listed without being one of its counterparties.
+      const total = Math.max(listed, counterparties.counterpartyCount);
+      return `${ofIts(listed, total, "counterparty", "counterparties")} ${listed === 1 ? "is" : "are"} on a list.`;
+    }
+    case "approval-to-flagged-address": {
+      const listed = approvals.findings.filter(({ spenderKind }) => spenderKind === "listed");
+      if (listed.length === 0) return undefined;
+      const live = listed.filter(({ revoked }) => !revoked).length;
+      return `${ofIts(listed.length, approvals.pairCount, "approval")} went to a listed address. ${live === 0 ? "None is" : counted(live, "is", "are")} still live.`;
+    }
+    default:
+      return undefined;
+  }
+}
