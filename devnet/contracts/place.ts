@@ -15,6 +15,9 @@ export interface Placement {
  * Deploys contracts at addresses of our choosing, in one block. Each constructor runs at its
  * address twice: as a call, for the runtime code with its immutables, and as a transaction, for
  * its storage. Contracts placed together cannot call each other from their constructors.
+ *
+ * The block before keeps the init code at each address, where a call returns nonsense. So never
+ * place a token first: a window that is older than the chain reads balances at block 0.
  */
 export async function placeContracts(chain: ChainClient, placements: Placement[]): Promise<void> {
   const runtimeCodes = await Promise.all(

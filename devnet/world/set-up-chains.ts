@@ -48,8 +48,8 @@ export async function setUpBase(
   funds: Map<Address, Funds>,
   day: number,
 ): Promise<Market> {
-  await deployTokens(chain, [USDC, ...INSTRUMENTS]);
   await setUpEitherChain(chain, BASE);
+  await deployTokens(chain, [USDC, ...INSTRUMENTS]);
   await fund(chain, [MARKET_KEEPER]);
   await deployPancakeV3(chain);
   const pair = await openV2Pair(chain, day);
@@ -70,8 +70,8 @@ export async function setUpBase(
 
 export async function setUpEthereum(chain: ChainClient, funds: Map<Address, Funds>): Promise<void> {
   const [token, quote] = [wethOn(ETHEREUM), usdcOn(ETHEREUM)];
-  await deployTokens(chain, [token, quote]);
   await setUpEitherChain(chain, ETHEREUM);
+  await deployTokens(chain, [token, quote]);
   await giveFunds(chain, ETHEREUM, funds);
   await createPools(chain, [{ ...STILL_PAIR, protocol: "uniswap-v3", fee: 500, token, quote }]);
 }

@@ -24,14 +24,24 @@ test("it says that it is a local chain, and passes strict health", async () => {
   expect(await get("/v1/health?strict")).toMatchObject({ status: "ok", network: "local" });
 });
 
-test("every character that sent enough on Base is on the leaderboard", async () => {
-  const rated = Object.values(CAST).filter(
-    ({ wallet }) => wallet !== CAST.quiet.wallet && wallet in demo.sent.base,
-  );
+test("every character that acted enough on Base is on the leaderboard", async () => {
+  const unrated = [CAST.quiet, CAST.contractWallet, CAST.mainnetKeeper];
+  const rated = Object.values(CAST).filter((character) => !unrated.includes(character));
   const { items } = await get("/v1/backtest?chain=base&limit=100");
   expect(items.map(({ wallet }) => wallet)).toEqual(
     expect.arrayContaining(rated.map(({ wallet }) => wallet)),
   );
+});
+
+test("ACP providers that are smart accounts are graded on their operations", async () => {
+  for (const { wallet, plan } of [CAST.acpProvider, CAST.shakyAcpProvider]) {
+    expect((await get(`/v1/backtest/acp:8453:${wallet}`)).report).toMatchObject({
+      accountType: "smart-account",
+      score: expect.any(Number),
+      txCount: plan.operations,
+      checks: { reliability: { failedCount: plan.failures } },
+    });
+  }
 });
 
 test("every agent has the name in its registration file", async () => {
@@ -42,7 +52,7 @@ test("every agent has the name in its registration file", async () => {
 
 test("the wallet that changed hands has an earlier report from before it did", async () => {
   const { items } = await get(`/v1/wallets/base/${CAST.changesHands.wallet}/history`);
-  expect(items.map(({ flags }) => flags)).toEqual([["sudden-pattern-shift"], []]);
+  expect(items.map(({ flags }) => flags)).toEqual([["balance-swept", "sudden-pattern-shift"], []]);
 });
 
 test("the drifter's diff shows what its script changed since the baseline", async () => {
