@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
+import { formatFarm, formatTable } from "../../../bench/method/format.ts";
 import { ROWS } from "../../../bench/method/rows.ts";
 import { findFaults, runTable } from "../../../bench/method/run-bench.ts";
 import published from "../../../src/backtest/methods/tr-2.0/bench-figures.json" with {
@@ -35,4 +37,13 @@ test("the published figures are of today's rows, and pass", () => {
     ROWS.map(({ id, wallet }) => [id, wallet]),
   );
   expect(findFaults(published)).toEqual([]);
+});
+
+test("the manual gives the published table and the prices of an A", () => {
+  const manual = readFileSync("docs/backtest.md", "utf8");
+  const parts = [
+    formatTable(published),
+    ...[published.cheapestA, published.quickestA].map(formatFarm),
+  ];
+  for (const part of parts) expect(manual).toContain(part);
 });
