@@ -133,6 +133,18 @@ const badTradeRows = Object.entries(BAD_TRADES).flatMap(([id, [what, order]]) =>
   ];
 });
 
+function revokeOldAllowances(wallet: Wallet): void {
+  const { address } = wallet;
+  const supplier = wallet.stranger();
+  wallet.repeat(16, someWeeks(wallet), (daysAgo) =>
+    wallet.act(daysAgo, pay(address, supplier, 50)),
+  );
+  wallet.act(
+    0.1,
+    TOKENS.slice(0, 4).map((token) => approve(address, token, wallet.stranger(), 0n)),
+  );
+}
+
 function sweepUsdc(wallet: Wallet): void {
   wallet.funds.set(USDC, worth(USDC, 9000));
   const payee = wallet.stranger();
@@ -170,7 +182,7 @@ const tradeBusily = (perDay: number) => (wallet: Wallet) =>
 
 const payBusily = (perDay: number) => (wallet: Wallet) =>
   keepBusy(wallet, perDay, (count, period) =>
-    payMerchants(wallet, count, (count * 50) / perDay, period),
+    payMerchants(wallet, count, (count * wallet.between(40, 4000)) / perDay, period),
   );
 
 const PAID = { flag: "funds-sent-to-flagged-address" } as const;
@@ -199,17 +211,7 @@ export const ROWS: Row[] = [
     "A",
     throughPermit2,
   ),
-  row(
-    "revokes",
-    "revokes four old allowances",
-    "A",
-    also((wallet) =>
-      wallet.act(
-        0.1,
-        TOKENS.slice(0, 4).map((token) => approve(wallet.address, token, wallet.stranger(), 0n)),
-      ),
-    ),
-  ),
+  row("revokes", "pays one supplier, and revokes four old allowances", "A", revokeOldAllowances),
   row(
     "lender",
     "tries one verified lender",

@@ -39,6 +39,13 @@ describe("a payment to a listed address", () => {
     expect(flags).toEqual(PAID);
   });
 
+  test("counts in ETH when the calldata is packed", async () => {
+    const step = steps.forwardEth(LISTED, 5n);
+    const call = { ...step.call, data: `0x01${LISTED.slice(2)}` };
+    const { flags } = await carefulReportOf((wallet) => wallet.act(3, { ...step, call }));
+    expect(flags).toEqual(PAID);
+  });
+
   test("counts in an unknown token only when the calldata names the address", async () => {
     const { flags } = await carefulReportOf((wallet, me) =>
       wallet.act(3, steps.pay(me, LISTED, 5, TOKENS[0])),

@@ -99,6 +99,16 @@ describe("a sweep", () => {
   });
 });
 
+test("a day of revocations does not lift a thin record to an A", async () => {
+  const report = await reportOf((wallet, me) => {
+    payMerchants(wallet, 8, 600, [40, 2]);
+    wallet.repeat(12, [1, 0], (daysAgo) =>
+      wallet.act(daysAgo, steps.approve(me, USDC, wallet.stranger(), 0n)),
+    );
+  });
+  expect(codesOf(report)).toEqual(["rests-on-one-day"]);
+});
+
 describe("reliability", () => {
   test("weighs no day above 25 actions", async () => {
     const report = await reportOf((wallet) => {
@@ -178,6 +188,14 @@ describe("advice", () => {
     const [step] = adviceFor({ report: await reportOf(trading(10_000)) });
     expect(step.summary).toContain("Uniswap V3 0.05% paid more than Uniswap V3 1%");
     expect((await reportOf(trading(500))).score).toBe(step.score);
+  });
+
+  test.each([
+    [{ skimBps: 200 }, /^Set a tight minimum output, and use a router that takes no cut\. 12 /],
+    [{ isSandwiched: true, driftBps: 70 }, /^Set a tight minimum output, so that a sandwich/],
+  ])("names the cause of the losses in %j", async (order, summary) => {
+    const script = (wallet) => trade(wallet, { count: 12, order: () => order });
+    expect(adviceFor({ report: await reportOf(script) }).at(-1).summary).toMatch(summary);
   });
 
   test("promises a listed wallet nothing", async () => {

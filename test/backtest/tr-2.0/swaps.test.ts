@@ -123,7 +123,7 @@ describe("the loss of a trade", () => {
     // 997 into a pool of 20,000 moves the price by 997 / 20,997.
     expect(lossesOf(report)).toEqual([475 - 100]);
     expect(report.checks.swaps.findings[0].summary).toMatch(
-      /lost 375 bps \(\$37\.50\) to its own price impact/,
+      /lost 3\.75% \(\$37\.37\) to its own price impact/,
     );
   });
 });
@@ -164,6 +164,15 @@ test("trades that cannot be quoted do not earn an A", async () => {
   const answers = { quoteTrade: async () => ({ best: null, taken: null, pools: [] }) };
   const report = await carefulReportOf(() => {}, { answers });
   expect([report.grade, codesOf(report)]).toEqual(["B", ["unclear-trades"]]);
+});
+
+test("tokens that the wallet never named cannot make up a trade", async () => {
+  const order = { ...BUY, tokenOut: TOKENS[0] };
+  const forged = (log) => (log.address === USDC ? { ...log, address: TOKENS[1] } : log);
+  const report = await fiveOf((me) =>
+    withLogs(steps.use(LENDER), ...steps.swap(me, order).logs.map(forged)),
+  );
+  expect(report.checks.swaps).toMatchObject({ tradeCount: 0, unclearCount: 0 });
 });
 
 test("one bad trade among many is no habit", async () => {

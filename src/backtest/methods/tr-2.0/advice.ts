@@ -114,6 +114,8 @@ function revocations({ checks: { approvals }, record }: Report): Remedy[] {
 
   let grants = approvals.findings;
   let { countedCount } = defined(record);
+  // Revocations alone never lift a record from under B to A.
+  const hasRecordForB = countedCount >= RECORD.forB.actions;
   return [...groups].map(([who, group]) => {
     const calls = group.flatMap(revokingCalls);
     grants = grants.map((grant) => (group.includes(grant) ? { ...grant, live: [] } : grant));
@@ -121,7 +123,7 @@ function revocations({ checks: { approvals }, record }: Report): Remedy[] {
     const lifts: (CeilingCode | false)[] = [
       !grants.some(isOpenToAccount) && "unlimited-approval-to-account",
       countedCount >= RECORD.forB.actions && "very-few-actions",
-      countedCount >= RECORD.forA.actions && "few-actions",
+      countedCount >= RECORD.forA.actions && hasRecordForB && "few-actions",
     ];
     const what =
       who === "verified"
@@ -184,59 +186,84 @@ function recordRemedies(report: Report): Remedy[] {
   return remedies.filter((remedy) => remedy !== false).filter(({ lifts }) => lifts?.some(applies));
 }
 
+function routeAdvice({ findings }: Report["checks"]["swaps"]): string {
+  const lossy = findings
+    .flatMap((finding) => (finding.kind === "swap-replay" ? finding : []))
+    .filter(({ lossBps = 0 }) => lossBps > SWAPS.fullScoreLossBps)
+    .sort((a, b) => (b.lossCents ?? 0) - (a.lossCents ?? 0));
+  // What is left of a shortfall, after that from its own route's quote, is the choice of route.
+  const misrouted = lossy.find(
+    ({ executionAlphaBps, blockDriftBps }) =>
+      (blockDriftBps ?? 0) - executionAlphaBps > SWAPS.fullScoreLossBps,
+  );
+  const steps = [
+    misrouted && `Compare routes: ${misrouted.bestRoute} paid more than ${misrouted.route}.`,
+    lossy.some(({ blockDriftBps }) => (blockDriftBps ?? 0) < -SWAPS.fullScoreLossBps) &&
+      (findings.some(({ kind }) => kind === "sandwich")
+        ? "Set a tight minimum output, so that a sandwich does not pay."
+        : "Set a tight minimum output, and use a router that takes no cut."),
+    lossy.some(({ lossBps = 0, executionAlphaBps }) => lossBps > -executionAlphaBps) &&
+      "Make smaller trades, which move the price less.",
+  ].filter(Boolean);
+  const lost = dollars(sum(lossy.map(({ lossCents }) => lossCents ?? 0)));
+  return [...steps, `${counted(lossy.length, "replayed trade")} lost ${lost}.`].join(" ");
+}
+
 /** For what only time removes: a check is whole again once its findings have left the window. */
 function slowRemedies({ checks, ceilings = [] }: Report): Remedy[] {
-  const { swaps, gas, reliability, counterparties } = checks;
-  const lossy = swaps.findings
-    .flatMap((finding) => (finding.kind === "swap-replay" ? finding : []))
-    .filter(({ lossBps = 0 }) => lossBps > SWAPS.fullScoreLossBps);
-  const misrouted = lossy.filter(({ route, bestRoute }) => route !== bestRoute);
-  const [worst] = misrouted.toSorted((a, b) => (b.lossCents ?? 0) - (a.lossCents ?? 0));
-  const lost = sum(lossy.map(({ lossCents }) => lossCents ?? 0));
-  const how = worst
-    ? `Compare routes before each trade: ${worst.bestRoute} paid more than ${worst.route}`
-    : "Set a tight minimum output, split large trades, and use a router that takes no cut";
-  const habits = [
-    { name: "swaps", kind: "route", summary: `${how}. Its replayed trades lost ${dollars(lost)}.` },
-    {
-      name: "reliability",
-      kind: "reliability",
-      summary: `Simulate each action before sending it: ${reliability.failedCount} failed.`,
-    },
-    {
-      name: "gas",
-      kind: "gas",
-      summary: gas.findings.some(({ kind }) => kind === "high-gas-price")
-        ? "Pay at most 1.5 times the going gas price."
-        : "Stop paying for actions that fail.",
-    },
-  ] as const;
+  const { swaps, gas, reliability, approvals, counterparties } = checks;
   const lifts = (name: CheckName) =>
     ceilings.map(({ code }) => code).filter((code) => CEILINGS[code].check === name);
-  const inFull = `It counts in full once the past ones have left the ${WINDOW.days}-day window.`;
-  const remedies: Remedy[] = habits
-    .filter(
-      ({ name }) => (checks[name].score ?? 100) < 100 || lifts(name).includes("ruinous-trade"),
-    )
-    .map(({ name, kind, summary }) => ({
-      kind,
-      summary: `${summary} ${inFull}`,
-      lifts: lifts(name),
-      scores: { [name]: 100 },
-    }));
+  const isWeak = (name: CheckName) => (checks[name].score ?? 100) < 100;
+  const habit = (name: CheckName, kind: Remedy["kind"], advice: string, score = 100): Remedy => ({
+    kind,
+    summary: `${advice} This counts in full once the past ones have left the ${WINDOW.days}-day window.`,
+    lifts: lifts(name),
+    scores: { [name]: score },
+  });
+  const overpays = gas.findings.some(({ kind }) => kind === "high-gas-price");
+  const delegations = approvals.findings.filter(({ via }) => via === "delegation");
+  const hasRiskyGrant = approvals.findings.some(
+    ({ via, spenderKind, penalty }) =>
+      via !== "delegation" && spenderKind !== "verified-contract" && penalty > 0,
+  );
+  const remedies = [
+    (isWeak("swaps") || lifts("swaps").includes("ruinous-trade")) &&
+      habit("swaps", "route", routeAdvice(swaps)),
+    isWeak("reliability") &&
+      habit(
+        "reliability",
+        "reliability",
+        `Simulate each action before sending it: ${reliability.failedCount} failed.`,
+      ),
+    isWeak("gas") &&
+      habit(
+        "gas",
+        "gas",
+        overpays
+          ? "Pay at most 1.5 times the going gas price."
+          : "Stop paying for actions that fail.",
+      ),
+    hasRiskyGrant &&
+      habit(
+        "approvals",
+        "wait",
+        "Approve only verified contracts, for exact amounts.",
+        scoreAfter(chargeSpenders(delegations).values()),
+      ),
+  ].filter((remedy) => remedy !== false);
 
   const dealings = counterparties.findings.filter(({ role }) => role === "counterparty");
   if (dealings.length > 0 && dealings.length === counterparties.listedCount) {
     // A finding gives the time of its first action only.
     const isDated = dealings.every(({ evidenceCount }) => evidenceCount === 1);
     const lastMs = Math.max(...dealings.map(({ time }) => Date.parse(defined(time))));
-    const hasListedSpender = checks.approvals.findings.some(({ lists }) => lists.length > 0);
     remedies.push({
       kind: "wait",
       summary: `Screen addresses against the lists. A dealing with a listed one counts for ${WINDOW.days} days.`,
       notBeforeMs: isDated ? lastMs + WINDOW.days * DAY_MS + SECOND_MS : undefined,
       lifts: lifts("counterparties"),
-      scores: { counterparties: 100, ...(hasListedSpender && { approvals: null }) },
+      scores: { counterparties: 100 },
     });
   }
   if (lifts("consistency").length > 0) {

@@ -53,10 +53,10 @@ export async function assess(
   const cheapDays = isUsualPace ? [] : findCheapDays(conduct);
   const trials = cheapDays.map((day) => {
     const removed = new Set(day);
-    return { rest: graded.filter((action) => !removed.has(action)), removedCount: day.length };
+    return graded.filter((action) => !removed.has(action));
   });
   const priceRatios = await readPriceRatios(chain, graded);
-  const habits = await readConsistencyFacts(conduct, [graded, ...trials.map(({ rest }) => rest)]);
+  const habits = await readConsistencyFacts(conduct, [graded, ...trials]);
   const dilutableChecks = (some: readonly ValuedAction[]) => ({
     reliability: checkReliability(some),
     gas: checkGas(some, priceRatios),
@@ -101,11 +101,11 @@ export async function assess(
       approvals.unexaminedCount > 0 ||
       sum(actions.map((it) => it.omittedLogs.namingWallet + it.omittedCalldataBytes)) > 0,
   };
-  const trialScores = trials.map(({ rest, removedCount }) =>
+  const trialScores = trials.map((rest) =>
     scoreOf({
       ...standing,
       checks: { ...standing.checks, ...dilutableChecks(rest) },
-      countedCount: counted.length - removedCount,
+      countedCount: rest.length,
       spanSeconds: spanOf(rest),
     }),
   );

@@ -91,7 +91,8 @@ const RULES: Record<CeilingCode, Rule> = {
   "few-actions": fewActions(RECORD.forA.actions, "an A"),
   "few-days": fewDays(RECORD.forA.days, "an A"),
   "rests-on-one-day": ({ scoreWithoutOneDay: score }) =>
-    score !== null && `Without the cheap actions of one day, it would score ${score}.`,
+    score !== null &&
+    `Without the cheap actions of one day, and any revocations, it would score ${score}.`,
   "little-money": ({ scaledCents, isUsualPace }) =>
     scaledCents < RECORD.forA.cents &&
     `${isUsualPace ? `In ${RECORD.forA.days} days at its pace it pays or trades` : "It paid or traded"} ${dollars(scaledCents)}, and an A needs ${dollars(RECORD.forA.cents)}.`,

@@ -73,9 +73,8 @@ export const CONSISTENCY = {
   sweptMinCents: 10_000,
   /** A sweep this close to the newest action counts, however many actions followed it. */
   sweptRecentDays: 7,
-  /** After this many payments to new addresses, one up to twice their median is a habit. */
-  habitPayments: 3,
-  habitFactor: 2n,
+  /** With so many payments to new addresses, one of up to twice their median is no sweep. */
+  habit: { earlierPayments: 3, recentPayments: 20, recentDays: 3, factor: 2n },
   shiftNoveltyToBps: 8000,
   shiftNoveltySelectorBps: 6000,
 } as const;
@@ -193,7 +192,7 @@ export const CEILINGS: Record<CeilingCode, CeilingRule> = {
   "few-days": { limit: 89, when: "Under 14 days from its first action to its last", check: null },
   "rests-on-one-day": {
     limit: 89,
-    when: "Without one day's cheap actions it would be under B",
+    when: "Without its revocations and one day's cheap actions, it would be under B",
     check: null,
   },
   "little-money": { limit: 89, when: "Under $500 paid or traded", check: null },

@@ -116,6 +116,9 @@ export function dollars(cents: number): string {
   return `${cents < 0 ? "-" : ""}$${grouped(digits.slice(0, -2))}${fraction}`;
 }
 
+/** `0.75%`. */
+export const percent = (bps: number) => `${bps / 100}%`;
+
 export const shortAddress = (address: Address) => `${address.slice(0, 6)}…${address.slice(-4)}`;
 
 /** `1,500 USDC`, `0.5 WETH ($1,500)` or `token 0x1234…abcd`. */

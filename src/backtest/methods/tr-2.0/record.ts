@@ -23,9 +23,9 @@ const isCheap = ({ moved, unclear, hasFailed }: ValuedAction) =>
   !hasFailed && moved + (unclear ?? 0n) < fromCents(RECORD.cheapCents);
 
 /** The cheap actions of three spans of 24 hours: the fullest, the first and the last. */
-export function findCheapDays({ counted }: Conduct): ValuedAction[][] {
-  const cheap = counted.filter(isCheap);
-  if (cheap.length === 0) return [];
+export function findCheapDays({ graded }: Conduct): ValuedAction[][] {
+  const cheap = graded.filter(isCheap);
+  if (cheap.length === 0) return [[]];
   const dayFrom = (start: number) =>
     cheap.filter(({ timestamp }) => timestamp >= start && timestamp <= start + DAY_SECONDS);
   const days = cheap.map(({ timestamp }) => dayFrom(timestamp));
@@ -51,11 +51,12 @@ export function isCrowded(
   fullestCheapDay: number,
   isUsualPace: boolean,
 ): boolean {
-  const { history, actions, counted } = conduct;
+  const { history, actions, counted, graded } = conduct;
   const { idleDivisor, cheapDivisor } = RECORD.crowding;
   if (!history.isCut) return false;
   if ((actions.length - counted.length) * idleDivisor > actions.length) return true;
-  return !isUsualPace && fullestCheapDay * cheapDivisor > actions.length;
+  const revocationCount = counted.length - graded.length;
+  return !isUsualPace && (fullestCheapDay + revocationCount) * cheapDivisor > actions.length;
 }
 
 /** Millionths of a dollar traded or paid. At a busy wallet's usual pace, over 14 days. */

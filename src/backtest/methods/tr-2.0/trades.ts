@@ -125,6 +125,10 @@ export function recognise(
   if (exchange === null) return { trade: null, unclear: null, paid: payments };
 
   const legs = legsOf(chainId, exchange, ethByBalance);
+  // Tokens that the wallet never named can log a whole trade among themselves.
+  if (![...legs.paid, ...legs.received].some(({ isBelieved }) => isBelieved)) {
+    return { trade: null, unclear: null, paid: payments };
+  }
   const known = (some: readonly Leg[]) =>
     some.filter(({ token }) => knownAsset(chainId, token)).map(amountOf);
   const worth = (leg: Leg) => valuer(leg, action);

@@ -10,7 +10,7 @@ import type { Swap } from "../../../../venues/swap-events.ts";
 import type { RouteQuote, TradeQuote } from "../../../../venues/types.ts";
 import type { Conduct, ValuedAction } from "../conduct.ts";
 import { SWAPS } from "../constants.ts";
-import { assetText, describeAmount, dollars, fromCents, toCents } from "../money.ts";
+import { assetText, describeAmount, dollars, fromCents, percent, toCents } from "../money.ts";
 import { evidenceOf } from "./evidence.ts";
 
 const DYNAMIC_FEE = 0x800000;
@@ -55,7 +55,7 @@ export async function replayTrade(
   const measures = {
     lossBps: clamp(fullLossBps, SWAPS.minLossBps, SWAPS.maxLossBps),
     size,
-    loss: size === null ? null : (size * BigInt(Math.max(0, fullLossBps))) / BigInt(BPS),
+    loss: valueLoss(conduct, action, best, size),
     isRuinous:
       fullLossBps >= SWAPS.ruinousLossBps && (size ?? 0n) >= fromCents(SWAPS.ruinousMinCents),
   };
@@ -73,6 +73,21 @@ export async function replayTrade(
     ruinous: measures.isRuinous,
   };
   return { ...measures, finding: { ...finding, summary: summarize(finding, fullLossBps) } };
+}
+
+/** The output that it missed: at the day's price, or else at the rate of the route's mid price. */
+function valueLoss(
+  { valuer }: Conduct,
+  action: ValuedAction,
+  best: RouteQuote,
+  size: bigint | null,
+) {
+  const { token, amount } = defined(action.trade).received;
+  const withFreeImpact = (best.midOutAfterFees * BigInt(BPS - SWAPS.freeImpactBps)) / BigInt(BPS);
+  const due = withFreeImpact > best.amountOut ? withFreeImpact : best.amountOut;
+  const missed = due > amount ? due - amount : 0n;
+  const atMidPrice = size === null || best.midOut === 0n ? null : (size * missed) / best.midOut;
+  return valuer({ token, amount: missed }, action) ?? atMidPrice;
 }
 
 function feeTierOf(route: RouteQuote | null): number | null {
@@ -117,8 +132,8 @@ function summarize(
   const { paid, received, route, bestRoute, executionAlphaBps, lossCents } = trade;
   const what = `Traded ${assetText(paid)} for ${assetText(received)} by ${route}`;
   if (lossBps === 0) return `${what}, and matched the best quote.`;
-  if (lossBps < 0) return `${what}, and beat the best quote by ${-lossBps} bps.`;
-  const loss = `${lossBps.toLocaleString("en-US")} bps${lossCents ? ` (${dollars(lossCents)})` : ""}`;
+  if (lossBps < 0) return `${what}, and beat the best quote by ${percent(-lossBps)}.`;
+  const loss = `${percent(lossBps)}${lossCents ? ` (${dollars(lossCents)})` : ""}`;
   if (lossBps > -executionAlphaBps) return `${what}, and lost ${loss} to its own price impact.`;
   return `${what}, and lost ${loss} against ${route === bestRoute ? "that route's quote" : bestRoute}.`;
 }

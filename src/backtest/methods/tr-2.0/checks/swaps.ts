@@ -12,7 +12,7 @@ import type { SwapStyle } from "../../../../venues/swap-events.ts";
 import type { Conduct, ValuedAction } from "../conduct.ts";
 import { LOOKUPS, SWAPS } from "../constants.ts";
 import { allReads } from "../facts/chain-facts.ts";
-import { dollars, fromCents, toCents } from "../money.ts";
+import { dollars, fromCents, percent, toCents } from "../money.ts";
 import { evidenceOf, inTimeOrder } from "./evidence.ts";
 import { type Replay, replayTrade } from "./replay.ts";
 import { sampleEvenly } from "./sample.ts";
@@ -129,18 +129,19 @@ function scoreSample(replays: readonly Searched[]) {
   const penalty = exact.ratio(sandwichedCount * SWAPS.sandwichedSharePenalty, count);
   const forLoss = exact.fallingPoints(loss, SWAPS.fullScoreLossBps, SWAPS.zeroScoreLossBps);
   const points = exact.larger(exact.ratio(0), exact.subtract(forLoss, penalty));
-  const lossyCount = worstFirst.filter((bps) => exact.atLeast(exact.fromBps(bps), habit)).length;
-  return { points, loss, mean, count, lossyCount, sandwichedCount };
+  const lossyCount = worstFirst.filter((bps) => bps > SWAPS.fullScoreLossBps).length;
+  return { points, loss, mean, count, lossyCount, habitCount, sandwichedCount };
 }
 
 function explain(sample: ReturnType<typeof scoreSample>): string {
-  const { loss, mean, count, lossyCount, sandwichedCount } = sample;
-  const bps = `${exact.toBps(loss).toLocaleString("en-US")} bps`;
-  const sandwiched = sandwichedCount > 0 ? `, and ${sandwichedCount} lost in a sandwich` : "";
-  const trades = `${count} replayed trades`;
-  if (exact.toBps(loss) <= 0) return `${trades} lost nothing against the best quote${sandwiched}.`;
-  if (exact.atLeast(mean, loss)) return `${trades} lost ${bps} on average${sandwiched}.`;
-  return `${lossyCount} of ${trades} lost ${bps} or more${sandwiched}.`;
+  const { loss, mean, count, lossyCount, habitCount, sandwichedCount } = sample;
+  const [free, lost] = [percent(SWAPS.fullScoreLossBps), percent(exact.toBps(loss))];
+  if (lossyCount === 0) return `${count} replayed trades came within ${free} of the best quote.`;
+  const sandwiched = sandwichedCount > 0 ? `, ${sandwichedCount} of them in a sandwich` : "";
+  const lossy = `${lossyCount} of ${count} replayed trades lost over ${free}${sandwiched}.`;
+  if (exact.toBps(loss) <= SWAPS.fullScoreLossBps) return lossy;
+  if (exact.atLeast(mean, loss)) return `${lossy} The mean loss was ${lost}.`;
+  return `${lossy} The worst ${habitCount} each lost ${lost} or more.`;
 }
 
 function whyUnscored(tradeCount: number, unclearCount: number, replayedCount: number): string {

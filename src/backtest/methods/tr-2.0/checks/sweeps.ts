@@ -70,15 +70,10 @@ export async function findSweeps(conduct: Conduct, since: ValuedAction): Promise
 
 async function findSendings(conduct: Conduct, since: ValuedAction): Promise<Sending[]> {
   const recent = new Set(conduct.graded.slice(conduct.graded.indexOf(since)));
-  const earlier: bigint[] = [];
+  const usual = usualSize(conduct, recent);
   const totals = new Map<Address, bigint>();
-  let usual: bigint | undefined;
   for (const { action, to, microUsd } of paymentsToNewAddresses(conduct)) {
-    if (!recent.has(action)) earlier.push(microUsd);
-    else {
-      usual ??= usualSize(earlier);
-      if (microUsd > usual) totals.set(to, (totals.get(to) ?? 0n) + microUsd);
-    }
+    if (recent.has(action) && microUsd > usual) totals.set(to, (totals.get(to) ?? 0n) + microUsd);
   }
   if (sumBigInts([...totals.values()]) < MIN_SWEPT) return [];
 
@@ -92,7 +87,7 @@ async function findSendings(conduct: Conduct, since: ValuedAction): Promise<Send
 
   const sendings = new Map<ValuedAction, Sending>();
   for (const { action, to, funds, microUsd } of paymentsToNewAddresses(conduct)) {
-    if (!recent.has(action) || microUsd <= defined(usual) || contracts.has(to)) continue;
+    if (!recent.has(action) || microUsd <= usual || contracts.has(to)) continue;
     const none: Sending = { action, microUsd: 0n, amounts: new Map(), recipients: [] };
     const sending = sendings.get(action) ?? none;
     sendings.set(action, sending);
@@ -103,9 +98,22 @@ async function findSendings(conduct: Conduct, since: ValuedAction): Promise<Send
   return [...sendings.values()];
 }
 
-function usualSize(earlier: bigint[]): bigint {
-  if (earlier.length < CONSISTENCY.habitPayments) return 0n;
-  return CONSISTENCY.habitFactor * defined(earlier.sort(ascending)[earlier.length >> 1]);
+/** The largest payment to a new address that is a habit. A busy or young wallet has only recent ones. */
+function usualSize(conduct: Conduct, recent: ReadonlySet<ValuedAction>): bigint {
+  const { habit } = CONSISTENCY;
+  const all: bigint[] = [];
+  const days = new Set<number>();
+  let earlierCount = 0;
+  for (const { action, microUsd } of paymentsToNewAddresses(conduct)) {
+    all.push(microUsd);
+    days.add(dayOf(action));
+    if (!recent.has(action)) earlierCount += 1;
+  }
+  const isSteady =
+    all.length >= habit.recentPayments && (conduct.history.isCut || days.size >= habit.recentDays);
+  if (earlierCount < habit.earlierPayments && !isSteady) return 0n;
+  const sizes = earlierCount < habit.earlierPayments ? all : all.slice(0, earlierCount);
+  return habit.factor * defined(sizes.sort(ascending)[sizes.length >> 1]);
 }
 
 const isNearlyAll = (sent: bigint, left: bigint) =>
@@ -151,7 +159,7 @@ async function examine(conduct: Conduct, sendings: readonly Sending[]): Promise<
       : "new plain addresses";
   const finding = {
     kind: "balance-swept" as const,
-    summary: `Sent ${assetsText(swept)}, nearly all that it had of ${swept.length === 1 ? "it" : "them"}, to ${whom} within a day. A deposit at an exchange looks the same.`,
+    summary: `Within a day it sent nearly all its ${swept.map(({ symbol }) => symbol).join(" and ")}, ${assetsText(swept)}, to ${whom}. A deposit at an exchange looks the same.`,
     ...evidenceOf(sendings.map(({ action }) => action)),
     recipients: recipients.slice(0, RECIPIENTS_SHOWN),
     assets: swept,

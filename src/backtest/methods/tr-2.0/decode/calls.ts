@@ -104,9 +104,19 @@ export function signedData({ call, calls }: Action): string {
 /** Twelve zero bytes, then 20 that do not start or end as a number and its padding would. */
 const ADDRESS_WORD = /0{24}(?!0{16})([0-9a-f]{24}(?!0{16})[0-9a-f]{16})/y;
 
-/** The addresses that calldata holds as ABI words. Nested calls shift words by a selector's length. */
+/** Packed calldata up to this long is searched at every byte. */
+const MAX_PACKED_DIGITS = 256;
+
+/** The addresses that calldata may hold. Nested calls shift ABI words by a selector's length. */
 export function addressesIn(data: Hex): Address[] {
   const found: Address[] = [];
+  const isPacked = (data.length - SELECTOR_END) % WORD_DIGITS !== 0;
+  if (isPacked && data.length <= 2 + MAX_PACKED_DIGITS) {
+    for (let start = 2; start + ADDRESS_DIGITS <= data.length; start += 2) {
+      found.push(`0x${data.slice(start, start + ADDRESS_DIGITS)}`);
+    }
+    return found.filter((address) => !address.includes("0".repeat(16)));
+  }
   for (let start = 2; start + WORD_DIGITS <= data.length; start += SELECTOR_END - 2) {
     ADDRESS_WORD.lastIndex = start;
     const digits = ADDRESS_WORD.exec(data)?.[1];

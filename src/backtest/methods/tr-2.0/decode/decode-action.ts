@@ -83,7 +83,7 @@ export function decodeAction(action: Action, owner: Owner): DecodedAction {
     action.succeeded && (action.calls === null || (exchange !== null && ethAtStake(exchange) > 0n));
   const named = mayPassEthOn ? (action.calls ?? (call ? [call] : [])) : [];
   const didSomething =
-    hasFailed ||
+    (hasFailed && evidence.calls.some(({ purpose }) => purpose.kind !== "nothing")) ||
     action.calls === null ||
     exchange !== null ||
     outflows.length + approvals.length > 0;
