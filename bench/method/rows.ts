@@ -125,7 +125,7 @@ const badTradeRows = Object.entries(BAD_TRADES).flatMap(([id, [what, order]]) =>
   const dust = (wallet: Wallet, period: Period) =>
     trade(wallet, { count: wallet.count(30, 70), dollars: [0.5, 2], period });
   const large = (wallet: Wallet, period: Period) =>
-    trade(wallet, { count: wallet.count(3, 6), dollars: [20_000, 60_000], period });
+    trade(wallet, { count: wallet.count(3, 48), dollars: [9000, 60_000], period });
   return [
     row(id, what, "C or worse", among(), { accounts: ANY }),
     row(`${id}-dust`, `${what}, among dust trades`, "C or worse", among(dust)),

@@ -79,6 +79,7 @@ export function simulateChain(wallet: Wallet, mined: Mined): ChainFacts {
         const leg = (offset: number, zeroForOne: boolean) => ({
           ...swap,
           zeroForOne,
+          amountIn: offset < 0 ? swap.amountIn : swap.amountOut,
           txHash: sha256Hex(`${txHash} ${offset}`),
           txIndex: txIndex + offset,
         });

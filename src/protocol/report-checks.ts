@@ -127,7 +127,7 @@ const swaps = check(
       description: "The worse of the plain and the size-weighted mean",
     }),
     scoredLossBps: bps.nullable().optional().meta({
-      description: "The worse of `meanLossBps` and the loss that a third of a sample reached",
+      description: "That of the sample or the habit that set the score",
     }),
     sandwichedCount: countSchema.optional().meta({ description: "Of `sandwichSearchCount`" }),
   },

@@ -187,6 +187,26 @@ test("one bad trade among many is no habit", async () => {
   expect(codesOf(report)).not.toContain("weak-swaps");
 });
 
+describe("a habit among many large good trades", () => {
+  const among = (count, order) =>
+    reportOf((wallet) => {
+      trade(wallet, { count: 90, dollars: [9000, 30_000], period: [60, 1] });
+      trade(wallet, { count, dollars: [400, 400], period: [60, 1], order: () => order });
+    });
+
+  test.each([
+    ["a costly pool", 6, { fee: 10_000 }],
+    ["a router's cut", 6, { skimBps: 200, router: steps.AGGREGATOR }],
+    ["sandwiches", 4, { isSandwiched: true, driftBps: 30 }],
+  ])("of %s, in %i trades, is a C", async (_, count, order) => {
+    expect((await among(count, order)).grade).toBe("C");
+  });
+
+  test("takes more than three trades", async () => {
+    expect((await among(3, { isSandwiched: true, driftBps: 30 })).grade).toBe("A");
+  });
+});
+
 describe("a sandwich", () => {
   /** The block's swaps in the pool: a sender's letter, in upper case for the wallet's direction. */
   async function sandwichesIn(block) {

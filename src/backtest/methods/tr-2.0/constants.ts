@@ -37,8 +37,10 @@ export const SWAPS = {
   /** A fifth of a trade, less the free impact and room for a pool's fee. */
   ruinousLossBps: 1800,
   ruinousMinCents: 10_000,
-  /** A loss that one trade in this many reached is a habit. */
-  habitDivisor: 3,
+  /** A sample is also scored by the loss that one trade in this many reached. */
+  worstShareDivisor: 3,
+  /** For trades that share a contract, a route or a size, and for those that were sandwiched. */
+  habit: { minTrades: 5, minReplayed: 4, minScore: 55, extraReplays: 16, extraSandwiched: 8 },
   /** Trades outside the samples that lost this much at the day's prices are replayed too. */
   suspectLossBps: 1500,
   suspectCount: 4,
@@ -108,8 +110,9 @@ export const LOOKUPS = {
   sweepDays: 8,
   listedBalances: 100,
   pools: 200,
-  /** For each replayed trade: the pools searched for a sandwich, and the swaps on each side. */
-  sandwichPools: 2,
+  /** Trades searched for a sandwich, their swaps whose neighbours' senders are read, and those on each side. */
+  sandwichTrades: 150,
+  sandwichSuspects: 32,
   neighbours: 8,
 } as const;
 

@@ -12,7 +12,7 @@ const INDEX_LIMIT =
 
 const LIMITS = [
   "ETH that moved with no log, as by an owner's direct call to an account or before the window's cut, is not seen. Nor is a signature that nobody has used yet.",
-  `The window is ${WINDOW.days} days, cut to the newest ${WINDOW.maxActions} actions. Gas prices rest on a sample of ${SAMPLE_SIZE}, and trades on that and the ${SWAPS.largestCount} largest.`,
+  `The window is ${WINDOW.days} days, cut to the newest ${WINDOW.maxActions} actions. Gas prices rest on a sample of ${SAMPLE_SIZE}, and trades on such a sample, the ${SWAPS.largestCount} largest and a few of each habit.`,
   "Trades are compared with the route taken and a few deep pools, at the block before. A better price may have been elsewhere.",
   "Only ETH and a few known tokens have a dollar value, and USDC is taken as $1.",
   "Open address lists lag, err and mostly predate Base, so finding no match proves little.",
@@ -59,6 +59,8 @@ export function coverageNotes(assessment: Assessment, record: NonNullable<Report
       `Gas prices were compared for a sample of ${gas.sampledCount} of ${gas.payingCount} actions.`,
     sampledTrades < swaps.replayableCount &&
       `Quotes were sought for a sample of ${sampledTrades} of ${swaps.replayableCount} trades.`,
+    swaps.sandwichSearchCount < swaps.sandwichSearchableCount &&
+      `Sandwiches were sought in ${swaps.sandwichSearchCount} of ${swaps.sandwichSearchableCount} trades.`,
     swaps.unquotedCount > 0 &&
       `${counted(swaps.unquotedCount, "sampled trade")} had no quote to compare with.`,
     omitted > 0 && `The score counts ${counted(omitted, "milder finding")} not shown here.`,

@@ -11,7 +11,7 @@ interface Drawn {
 }
 
 /** A wallet cannot know its block's hash beforehand, so it cannot choose what is drawn. */
-function inDrawOrder<T extends Drawn>(actions: readonly T[]): T[] {
+export function inDrawOrder<T extends Drawn>(actions: readonly T[]): T[] {
   const tickets = actions.map((action) => ({
     action,
     draw: sha256Hex(concatBytes([hexToBytes(action.blockHash), hexToBytes(action.id)])),

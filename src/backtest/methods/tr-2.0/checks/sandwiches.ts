@@ -5,49 +5,90 @@ import type { Finding } from "../../../../protocol/report-checks.ts";
 import type { BlockSwap } from "../../../../venues/types.ts";
 import type { Conduct, ValuedAction } from "../conduct.ts";
 import { LOOKUPS } from "../constants.ts";
+import { allReads } from "../facts/chain-facts.ts";
 import { evidenceOf } from "./evidence.ts";
 import { poolAddress } from "./replay.ts";
+import { inDrawOrder } from "./sample.ts";
 
-/** The first of a trade's swaps that one other sender traded around, in the same block. */
-export async function findSandwich(
-  { chain, history }: Conduct,
-  action: ValuedAction,
-): Promise<Finding<"swaps"> | undefined> {
-  const { swaps } = defined(action.exchange);
-  if (swaps.length === 0) return undefined;
-  const inBlock = await chain.blockSwaps(action, swaps);
+/**
+ * Searches the chosen trades, and then others, for one call each. Senders cost a call for each swap
+ * nearby, so for those others they are read only where the amounts fit a sandwich too.
+ */
+export async function findSandwiches(
+  conduct: Conduct,
+  trades: readonly ValuedAction[],
+  chosen: ReadonlySet<ValuedAction>,
+) {
+  const inPools = trades.filter(({ exchange }) => exchange?.swapCount);
+  const searched = [
+    ...inPools.filter((trade) => chosen.has(trade)),
+    ...inDrawOrder(inPools.filter((trade) => !chosen.has(trade))),
+  ].slice(0, LOOKUPS.sandwichTrades);
+  const surrounded = await allReads(
+    searched.map((action) => findSurrounded(conduct, action, chosen.has(action))),
+  );
+  const suspects = [
+    ...surrounded.flat().filter(({ fits }) => fits),
+    ...surrounded.flat().filter(({ fits }) => !fits),
+  ].slice(0, LOOKUPS.sandwichSuspects);
 
-  let searchesLeft: number = LOOKUPS.sandwichPools;
-  for (const own of swaps) {
-    const others = inBlock.filter(({ pool }) => pool === own.pool);
-    const before = others.filter(({ txIndex }) => txIndex < action.txIndex);
-    const after = others.filter(({ txIndex }) => txIndex > action.txIndex);
-    const near = [...before.slice(-LOOKUPS.neighbours), ...after.slice(0, LOOKUPS.neighbours)];
-    const isPossible =
-      before.some(({ zeroForOne }) => zeroForOne === own.zeroForOne) &&
-      after.some(({ zeroForOne }) => zeroForOne !== own.zeroForOne);
-    if (!isPossible || searchesLeft-- <= 0) continue;
-
-    const senders = await chain.senders([...new Set(near.map(({ txHash }) => txHash))]);
-    const around = roundTrips(near, senders).find(
-      ({ opening, closing, sender }) =>
-        sender !== history.wallet &&
-        opening.zeroForOne === own.zeroForOne &&
-        opening.txIndex < action.txIndex &&
-        closing.txIndex > action.txIndex,
-    );
-    if (around === undefined) continue;
-    return {
-      kind: "sandwich",
-      summary: "One sender traded the same way just before this swap, and back just after it.",
-      ...evidenceOf([action]),
-      txHashes: [around.opening.txHash, action.txHash, around.closing.txHash],
-      logIndex: own.position,
-      pool: poolAddress(chain.chainId, own),
-      sender: around.sender,
-    };
+  const found = new Map<ValuedAction, Finding<"swaps">>();
+  const findings = await allReads(suspects.map((suspect) => confirm(conduct, suspect)));
+  for (const [index, { action }] of suspects.entries()) {
+    const finding = findings[index];
+    if (finding && !found.has(action)) found.set(action, finding);
   }
-  return undefined;
+  return { found, searchedCount: searched.length, searchableCount: inPools.length };
+}
+
+/** The trade's swaps that have one the same way before them in their pool, and one back after. */
+async function findSurrounded({ chain }: Conduct, action: ValuedAction, isChosen: boolean) {
+  const { swaps } = defined(action.exchange);
+  const inBlock = await chain.blockSwaps(action, swaps);
+  return swaps.flatMap((own) => {
+    const inPool = inBlock.filter(({ pool }) => pool === own.pool);
+    const before = inPool
+      .filter(({ txIndex }) => txIndex < action.txIndex)
+      .slice(-LOOKUPS.neighbours);
+    const after = inPool
+      .filter(({ txIndex }) => txIndex > action.txIndex)
+      .slice(0, LOOKUPS.neighbours);
+    const openings = before.filter(({ zeroForOne }) => zeroForOne === own.zeroForOne);
+    const closings = after.filter(({ zeroForOne }) => zeroForOne !== own.zeroForOne);
+    const fits = openings.some((opening) => closings.some((closing) => undoes(closing, opening)));
+    const isSuspect = fits || (isChosen && openings.length > 0 && closings.length > 0);
+    return isSuspect ? { action, own, near: [...before, ...after], fits } : [];
+  });
+}
+
+/** It sells between half and twice what the other bought. */
+function undoes(closing: BlockSwap, opening: BlockSwap): boolean {
+  const [sold, bought] = [BigInt(closing.amountIn), BigInt(opening.amountOut)];
+  return 2n * sold >= bought && sold <= 2n * bought;
+}
+
+async function confirm(
+  { chain, history }: Conduct,
+  { action, own, near }: Awaited<ReturnType<typeof findSurrounded>>[number],
+): Promise<Finding<"swaps"> | undefined> {
+  const senders = await chain.senders([...new Set(near.map(({ txHash }) => txHash))]);
+  const around = roundTrips(near, senders).find(
+    ({ opening, closing, sender }) =>
+      sender !== history.wallet &&
+      opening.zeroForOne === own.zeroForOne &&
+      opening.txIndex < action.txIndex &&
+      closing.txIndex > action.txIndex,
+  );
+  if (around === undefined) return undefined;
+  return {
+    kind: "sandwich",
+    summary: "One sender traded the same way just before this swap, and back just after it.",
+    ...evidenceOf([action]),
+    txHashes: [around.opening.txHash, action.txHash, around.closing.txHash],
+    logIndex: own.position,
+    pool: poolAddress(chain.chainId, own),
+    sender: around.sender,
+  };
 }
 
 /** Each leg is used once, so a swap between two whole sandwiches is in neither. */

@@ -1,5 +1,5 @@
 import { defined } from "../../../../core/errors.ts";
-import { ascending, sum, sumBigInts } from "../../../../core/integer-math.ts";
+import { sum, sumBigInts } from "../../../../core/integer-math.ts";
 import * as exact from "../../../../core/ratio.ts";
 import { counted } from "../../../../core/text.ts";
 import {
@@ -12,11 +12,19 @@ import type { SwapStyle } from "../../../../venues/swap-events.ts";
 import type { Conduct, ValuedAction } from "../conduct.ts";
 import { LOOKUPS, SWAPS } from "../constants.ts";
 import { allReads } from "../facts/chain-facts.ts";
-import { dollars, fromCents, percent, toCents } from "../money.ts";
+import { dollars, toCents } from "../money.ts";
+import { chooseTrades } from "./choose-trades.ts";
 import { evidenceOf, inTimeOrder } from "./evidence.ts";
-import { type Replay, replayTrade } from "./replay.ts";
-import { sampleEvenly } from "./sample.ts";
-import { findSandwich } from "./sandwiches.ts";
+import { replayTrade } from "./replay.ts";
+import { findSandwiches } from "./sandwiches.ts";
+import {
+  isLossy,
+  meanLoss,
+  type Searched,
+  scoreGroup,
+  scoreSample,
+  scoreSandwiched,
+} from "./score-replays.ts";
 
 const VENUE_BY_STYLE: Record<SwapStyle, Venue> = {
   v2: "v2-style",
@@ -26,42 +34,42 @@ const VENUE_BY_STYLE: Record<SwapStyle, Venue> = {
   v4: "v4-style",
 };
 
-type Searched = Replay & { sandwich: Finding<"swaps"> | undefined };
-
-const sizeOf = ({ trade }: ValuedAction) => trade?.size ?? 0n;
-const largestFirst = (trades: readonly ValuedAction[]) =>
-  trades.toSorted((a, b) => ascending(sizeOf(b), sizeOf(a)));
-
-/**
- * Two samples are scored apart, and the worse counts: dust cannot crowd bad trades out of the
- * largest, and a few large good trades cannot crowd them out of the draw.
- */
 export async function checkSwaps(conduct: Conduct) {
   const trades = conduct.graded.filter(({ trade }) => trade !== null);
   const unclear = conduct.graded.filter((action) => action.unclear !== null);
-  const samples = [sampleEvenly(trades), largestFirst(trades).slice(0, SWAPS.largestCount)];
-  const sought = new Set([...samples.flat(), ...suspectsAmong(conduct, trades)]);
+  const { samples, groups, chosen } = chooseTrades(conduct, trades);
+  const sandwiches = await findSandwiches(conduct, trades, chosen);
+  const unchosen = [...sandwiches.found.keys()].filter((trade) => !chosen.has(trade));
+  const sought = new Set([...chosen, ...unchosen.slice(0, SWAPS.habit.extraSandwiched)]);
   const replayByAction = await replayAll(
     conduct,
     trades.filter((trade) => sought.has(trade)),
+    sandwiches.found,
   );
   const replays = [...replayByAction.values()];
+  const replaysOf = (some: readonly ValuedAction[]) =>
+    some.flatMap((action) => replayByAction.get(action) ?? []);
 
-  const scored = samples
-    .map((sample) => sample.flatMap((action) => replayByAction.get(action) ?? []))
-    .filter((sample) => sample.length >= SWAPS.minReplayed)
-    .map(scoreSample);
-  const [worst] = scored.sort((a, b) => exact.compare(a.points, b.points));
-  const exchanges = [...trades, ...unclear].map(({ exchange }) => defined(exchange));
-  const withPools = (actions: Iterable<ValuedAction>) =>
-    [...actions].filter(({ exchange }) => exchange?.swapCount).length;
+  // Each sample and each habit is scored apart, and the worst counts.
+  const sampled = samples.map(replaysOf).filter(({ length }) => length >= SWAPS.minReplayed);
+  const lostInSandwich = replays.filter((replay) => replay.isSandwiched && isLossy(replay));
+  const verdicts = [
+    ...sampled.map(scoreSample),
+    ...(lostInSandwich.length >= SWAPS.habit.minReplayed ? [scoreSandwiched(lostInSandwich)] : []),
+    ...groups.flatMap(({ name, trades: members }) => {
+      const replayed = replaysOf(members.filter((trade) => chosen.has(trade)));
+      return replayed.length >= SWAPS.habit.minReplayed ? scoreGroup(name, replayed) : [];
+    }),
+  ];
+  const [worst] = verdicts.sort((a, b) => exact.compare(a.points, b.points));
+  const means = sampled.map((sample) => exact.toBps(meanLoss(sample)));
   const losses = replays.map(({ lossBps }) => exact.ratio(Math.max(0, lossBps)));
+  const exchanges = [...trades, ...unclear].map(({ exchange }) => defined(exchange));
   const unclearCents = toCents(sumBigInts(unclear.map((action) => action.unclear ?? 0n)));
-  const sandwiches = replays.flatMap(({ sandwich }) => sandwich ?? []);
 
   const check: Checks["swaps"] = {
     score: worst ? exact.round(worst.points) : null,
-    reason: worst ? explain(worst) : whyUnscored(trades.length, unclear.length, replays.length),
+    reason: worst?.reason ?? whyUnscored(trades.length, unclear.length, replays.length),
     swapCount: sum(exchanges.map(({ swapCount }) => swapCount)),
     byVenue: await countByVenue(conduct, [...trades, ...unclear]),
     multiHopCount: exchanges.filter(({ swapCount }) => swapCount > 1).length,
@@ -69,79 +77,35 @@ export async function checkSwaps(conduct: Conduct) {
     replayedCount: replays.length,
     unquotedCount: sought.size - replays.length,
     medianLossBps: worst ? exact.round(exact.median(losses)) : null,
-    meanLossBps: worst ? exact.toBps(worst.mean) : null,
+    meanLossBps: means.length === 0 ? null : Math.max(...means),
     scoredLossBps: worst ? exact.toBps(worst.loss) : null,
-    sandwichSearchCount: withPools(replayByAction.keys()),
-    sandwichSearchableCount: withPools(trades),
-    sandwichedCount: sandwiches.length,
+    sandwichSearchCount: sandwiches.searchedCount,
+    sandwichSearchableCount: sandwiches.searchableCount,
+    sandwichedCount: sandwiches.found.size,
     tradeCount: trades.length,
     unclearCount: unclear.length,
     unclearCents,
     findings: inTimeOrder([
       ...replays.map(({ finding }) => finding),
-      ...sandwiches,
+      ...sandwiches.found.values(),
       ...(unclear.length === 0 ? [] : [unclearFinding(unclear, unclearCents)]),
     ]),
   };
   return { check, replays };
 }
 
-/** Trades that look ruinous at the day's prices. They are replayed for the flag, and not scored. */
-function suspectsAmong({ valuer }: Conduct, trades: readonly ValuedAction[]): ValuedAction[] {
-  const suspects = trades.filter((action) => {
-    const [size, received] = [sizeOf(action), valuer(defined(action.trade).received, action)];
-    if (received === null || size < fromCents(SWAPS.ruinousMinCents)) return false;
-    return exact.toBps(exact.ratio(size - received, size)) >= SWAPS.suspectLossBps;
-  });
-  return largestFirst(suspects).slice(0, SWAPS.suspectCount);
-}
-
-async function replayAll(conduct: Conduct, trades: readonly ValuedAction[]) {
-  const entries = await allReads(
-    trades.map(async (action): Promise<[ValuedAction, Searched][]> => {
-      const replay = await replayTrade(conduct, action);
-      if (replay === undefined) return [];
-      return [[action, { ...replay, sandwich: await findSandwich(conduct, action) }]];
+async function replayAll(
+  conduct: Conduct,
+  trades: readonly ValuedAction[],
+  sandwiched: ReadonlyMap<ValuedAction, unknown>,
+): Promise<Map<ValuedAction, Searched>> {
+  const replays = await allReads(trades.map((action) => replayTrade(conduct, action)));
+  return new Map(
+    trades.flatMap((action, index) => {
+      const replay = replays[index];
+      return replay ? [[action, { ...replay, isSandwiched: sandwiched.has(action) }]] : [];
     }),
   );
-  return new Map(entries.flat());
-}
-
-function scoreSample(replays: readonly Searched[]) {
-  const count = replays.length;
-  const plain = exact.ratio(sum(replays.map(({ lossBps }) => lossBps)), count * exact.BPS);
-  const totalSize = sumBigInts(replays.map(({ size }) => size ?? 0n));
-  const weighted = sumBigInts(replays.map(({ size, lossBps }) => (size ?? 0n) * BigInt(lossBps)));
-  const mean =
-    totalSize === 0n
-      ? plain
-      : exact.larger(plain, exact.ratio(weighted, totalSize * BigInt(exact.BPS)));
-
-  // A mean forgives a habit that is mixed with good trades. One bad trade is no habit.
-  const habitCount = Math.max(2, Math.ceil(count / SWAPS.habitDivisor));
-  const worstFirst = replays.map(({ lossBps }) => lossBps).sort((a, b) => b - a);
-  const habit = exact.fromBps(defined(worstFirst[habitCount - 1]));
-  const loss = exact.larger(mean, habit);
-
-  const sandwichedCount = replays.filter(
-    ({ sandwich, lossBps }) => sandwich && lossBps > SWAPS.fullScoreLossBps,
-  ).length;
-  const penalty = exact.ratio(sandwichedCount * SWAPS.sandwichedSharePenalty, count);
-  const forLoss = exact.fallingPoints(loss, SWAPS.fullScoreLossBps, SWAPS.zeroScoreLossBps);
-  const points = exact.larger(exact.ratio(0), exact.subtract(forLoss, penalty));
-  const lossyCount = worstFirst.filter((bps) => bps > SWAPS.fullScoreLossBps).length;
-  return { points, loss, mean, count, lossyCount, habitCount, sandwichedCount };
-}
-
-function explain(sample: ReturnType<typeof scoreSample>): string {
-  const { loss, mean, count, lossyCount, habitCount, sandwichedCount } = sample;
-  const [free, lost] = [percent(SWAPS.fullScoreLossBps), percent(exact.toBps(loss))];
-  if (lossyCount === 0) return `${count} replayed trades came within ${free} of the best quote.`;
-  const sandwiched = sandwichedCount > 0 ? `, ${sandwichedCount} of them in a sandwich` : "";
-  const lossy = `${lossyCount} of ${count} replayed trades lost over ${free}${sandwiched}.`;
-  if (exact.toBps(loss) <= SWAPS.fullScoreLossBps) return lossy;
-  if (exact.atLeast(mean, loss)) return `${lossy} The mean loss was ${lost}.`;
-  return `${lossy} The worst ${habitCount} each lost ${lost} or more.`;
 }
 
 function whyUnscored(tradeCount: number, unclearCount: number, replayedCount: number): string {
