@@ -38,7 +38,7 @@ export const SWAPS = {
   ruinousLossBps: 1800,
   ruinousMinCents: 10_000,
   /** A sample is also scored by the loss that one trade in this many reached. */
-  worstShareDivisor: 3,
+  habitDivisor: 3,
   /** For trades that share a contract, a route or a size, and for those that were sandwiched. */
   habit: { minTrades: 5, minReplayed: 4, minScore: 55, extraReplays: 16, extraSandwiched: 8 },
   /** Trades outside the samples that lost this much at the day's prices are replayed too. */

@@ -41,7 +41,7 @@ export function scoreSample(replays: readonly Searched[]): Verdict {
   const count = replays.length;
   const mean = meanLoss(replays);
   // A mean forgives losses that are mixed with good trades. One bad trade is left to the mean.
-  const worstCount = Math.max(2, Math.ceil(count / SWAPS.worstShareDivisor));
+  const worstCount = Math.max(2, Math.ceil(count / SWAPS.habitDivisor));
   const loss = exact.larger(mean, lossReachedBy(worstCount, replays));
   const lossy = replays.filter(isLossy);
   const sandwichedCount = lossy.filter(({ isSandwiched }) => isSandwiched).length;
