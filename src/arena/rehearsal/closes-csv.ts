@@ -1,7 +1,7 @@
 // This build needs no `Buffer`, which the SDK lacks on Workers.
 import { parse } from "csv-parse/browser/esm/sync";
 import { describeError } from "../../core/errors.ts";
-import { decodeSavedText, shorten, withoutFence } from "../../core/text.ts";
+import { counted, decodeSavedText, shorten, withoutFence } from "../../core/text.ts";
 import { instrumentIdSchema } from "../../protocol/arena/universe.ts";
 import { foldName } from "../../protocol/fit-to-schema.ts";
 import { type Cell, faultAt, readDateColumn, readPrices } from "./csv-values.ts";
@@ -26,13 +26,16 @@ interface Row {
   cells: string[];
 }
 
-type Observation = Record<"date" | "instrument" | "price", Cell>;
+interface Observations {
+  observations: Record<"date" | "instrument" | "price", Cell>[];
+  notes: string[];
+}
 
 /** Reads daily closes in USD, as a spreadsheet or a script saved them. */
 export function closesFromCsv(saved: Uint8Array | string): PriceHistory {
   const bytes = typeof saved === "string" ? new TextEncoder().encode(saved) : saved;
   const { header, rows } = readTable(withoutFence(decodeSavedText(bytes)));
-  const observations = readObservations(header, rows);
+  const { observations, notes } = readObservations(header, rows);
   const dates = readDateColumn(observations.map(({ date }) => date));
   const prices = readPrices(observations.map(({ price }) => price));
 
@@ -52,7 +55,10 @@ export function closesFromCsv(saved: Uint8Array | string): PriceHistory {
   const unpriced = [...spellings.values()].filter((id) =>
     history.universe.every(({ instrumentId }) => instrumentId !== id),
   );
-  history.notes.push(...unpriced.map((id) => `${id} has no price at all, and is left out.`));
+  history.notes.push(
+    ...notes,
+    ...unpriced.map((id) => `${id} has no price at all, and is left out.`),
+  );
   return history;
 }
 
@@ -87,7 +93,7 @@ function readTable(text: string): { header: Row; rows: Row[] } {
   return { header, rows: body.filter(({ cells }) => cells.join() !== header.cells.join()) };
 }
 
-function readObservations(header: Row, rows: readonly Row[]): Observation[] {
+function readObservations(header: Row, rows: readonly Row[]): Observations {
   const names = header.cells.map(foldName);
   const columnOf = (heading: RegExp) => {
     const [column, second] = names.flatMap((name, index) => (heading.test(name) ? [index] : []));
@@ -95,33 +101,55 @@ function readObservations(header: Row, rows: readonly Row[]): Observation[] {
     const cell = { line: header.line, text: header.cells[second] ?? "" };
     throw faultAt(cell, `and "${header.cells[column ?? 0]}" could both be meant. Remove one.`);
   };
-  const cellOf = ({ line, cells }: Row, column = 0): Cell => ({ line, text: cells[column] ?? "" });
   for (const row of rows) checkWidth(header, row);
 
   const [date, instrument] = [columnOf(HEADINGS.date), columnOf(HEADINGS.instrument)];
-  if (instrument !== undefined) {
-    const price = columnOf(HEADINGS.price);
-    if (price === undefined) {
-      throw new RehearsalError(`Line ${header.line} names no price column. ${FORMS}`);
-    }
-    return rows.map((row) => ({
-      date: cellOf(row, date),
-      instrument: cellOf(row, instrument),
-      price: cellOf(row, price),
-    }));
+  if (instrument === undefined) return readColumns(header, rows, date);
+  const price = columnOf(HEADINGS.price);
+  if (price === undefined) {
+    throw new RehearsalError(`Line ${header.line} names no price column. ${FORMS}`);
   }
+  const observations = rows.map((row) => ({
+    date: cellOf(row, date),
+    instrument: cellOf(row, instrument),
+    price: cellOf(row, price),
+  }));
+  return { observations, notes: [] };
+}
 
-  // An unnamed column holds row numbers, as data frames save them.
-  const columns = names.flatMap((name, index) => (name === "" || index === date ? [] : [index]));
-  const stray = columns.find((column) => HEADINGS.other.test(names[column] ?? ""));
-  if (stray !== undefined) throw faultAt(cellOf(header, stray), `is not an instrument. ${FORMS}`);
-  return rows.flatMap((row) =>
+/** The layout with a column for each instrument. */
+function readColumns(header: Row, rows: readonly Row[], date = 0): Observations {
+  const columns: number[] = [];
+  const notes: string[] = [];
+  for (const [column, name] of header.cells.entries()) {
+    // An unnamed first column holds row numbers, as data frames save them.
+    if (column === date || (column === 0 && name === "")) continue;
+    if (!rows.some((row) => /\p{Nd}/u.test(cellOf(row, column).text))) {
+      if (name !== "") notes.push(`Column "${shorten(name, 40)}" has no number, and is left out.`);
+    } else if (HEADINGS.other.test(foldName(name))) {
+      throw faultAt(cellOf(header, column), `is not an instrument. ${FORMS}`);
+    } else {
+      columns.push(column);
+    }
+  }
+  const short = rows.find(({ cells }) => cells.length <= (columns.at(-1) ?? 0));
+  if (short) {
+    throw new RehearsalError(
+      `Line ${short.line} has only ${counted(short.cells.length, "cell")}. Leave an empty cell where a price is missing.`,
+    );
+  }
+  const observations = rows.flatMap((row) =>
     columns.map((column) => ({
       date: cellOf(row, date),
       instrument: cellOf(header, column),
       price: cellOf(row, column),
     })),
   );
+  return { observations, notes };
+}
+
+function cellOf({ line, cells }: Row, column = 0): Cell {
+  return { line, text: cells[column] ?? "" };
 }
 
 /** An unquoted "3,012.55" would otherwise be read as 3, and shift the cells after it. */
@@ -135,11 +163,12 @@ function checkWidth(header: Row, { line, cells }: Row): void {
 }
 
 function readInstrumentId(cell: Cell, spellings: Map<string, string>): string {
-  const known = spellings.get(cell.text.toLowerCase());
+  const letters = cell.text.toLowerCase().replace(/[._-]+$/, "");
+  const known = spellings.get(letters);
   if (known === cell.text) return known;
   if (known !== undefined) throw faultAt(cell, `is also written "${known}". Use one spelling.`);
   const [issue] = instrumentIdSchema.safeParse(cell.text).error?.issues ?? [];
   if (issue) throw faultAt(cell, `cannot be an instrument's id. ${issue.message}`);
-  spellings.set(cell.text.toLowerCase(), cell.text);
+  spellings.set(letters, cell.text);
   return cell.text;
 }

@@ -66,7 +66,9 @@ const NO_TOKEN = `0x${"0".repeat(40)}` as const;
 
 /** Each price stands for two deep pools that agree, and a missing one for pools that were silent. */
 export function historyOfPrices(table: PriceTable): PriceHistory {
-  const ids = [...new Set([...table.values()].flatMap((day) => [...day.keys()]))].sort(ascending);
+  const ids = [...new Set([...table.values()].flatMap((day) => [...day.keys()]))];
+  // The control draws by place, so the order of a file's rows or columns must not set it.
+  ids.sort((left, right) => ascending(left.toLowerCase(), right.toLowerCase()));
   const { minInstruments, maxInstruments } = UNIVERSE_LIMITS;
   if (ids.length < minInstruments || ids.length > maxInstruments) {
     const found = ids.length > 0 && ids.length < minInstruments ? `: ${ids.join(", ")}` : "";

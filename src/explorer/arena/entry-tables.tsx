@@ -78,7 +78,7 @@ export function Entries(props: EntryTableProps) {
   ];
   const note = season.voided
     ? "In order of entry, as they stood when the season was voided. It is never ranked."
-    : "In order of entry, with what each held at the last close. Only a closed season has ranks.";
+    : "In order of entry, beside the control, with what each held at the last close. Only a closed season has ranks.";
   return (
     <Card title="Entries" id="entries" note={note}>
       <FilteredTable {...props} label="Entries in order of entry" columns={columns} />
@@ -172,7 +172,7 @@ function entryColumn(season: Season): Column<LeaderboardItem> {
     cell: (entry) => (
       <>
         <EntryLink season={season} entry={entry} />
-        <p class={entry.abstaining ? "note" : "note minor"}>{describeHeld(entry)}</p>
+        <p class="note">{describeHeld(entry)}</p>
       </>
     ),
   };

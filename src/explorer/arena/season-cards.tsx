@@ -117,7 +117,7 @@ export function Rules({ season }: { season: Season }) {
     "Paper capital": dollars(season.capitalCents),
     "Most in one instrument": percent(season.positionCapBps),
     "Least invested": percent(season.participationFloorBps),
-    "New keys from one network": limits && figure(limits.keysPerClient),
+    "Keys per network": limits && figure(limits.keysPerClient),
     "Seats kept for known keys": limits && figure(limits.reservedSeats),
     Ranking: <a href="/method#arena">{season.rankingVersion}</a>,
     "Next season": nextSeasonId && <a href={paths.season(nextSeasonId)}>{nextSeasonId}</a>,

@@ -42,6 +42,7 @@ test.each([
   ["days first", WIDE.replace(/2027-01-(\d\d)/g, "$1/01/2027")],
   ["months first, with times", WIDE.replace(/2027-01-(\d\d)/g, "1/$1/2027 10:00 PM")],
   ["a data frame's index", WIDE.replace(/^date/, ",date").replace(/^2027/gm, "0,2027")],
+  ["a column of remarks", WIDE.replace("BRETT", "BRETT,remark").replace(/\d$/gm, "$&,checked")],
   ["two files joined", WIDE + WIDE],
 ])("%s are read", (_, text) => {
   expect(pricesIn(text)).toEqual(PRICES);
@@ -65,6 +66,9 @@ test.each([
   [WIDE.replace("3100", "€3100"), "is not a price"],
   [WIDE.replace("3100", "0"), "Leave the cell empty"],
   [WIDE.replace("3100", `3100${"0".repeat(18)}`), "over a billion dollars"],
+  [LONG.replace("WETH", "WETH."), 'is also written "WETH."'],
+  [WIDE.replace("3100,", ""), "Line 3 has only 4 cells"],
+  [WIDE.replace("cbBTC", ""), `"" cannot be an instrument's id`],
   [WIDE.replace("AERO", "weth"), 'is also written "WETH"'],
   [WIDE.replace("WETH,cbBTC,AERO,BRETT", "open,high,low,close"), '"open" is not an instrument'],
   ["date,instrumentId,price\n2027-01-12,WETH,3000", "these closes have 1: WETH"],
