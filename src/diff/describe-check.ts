@@ -2,10 +2,11 @@ import { BudgetSpentError, UnavailableError } from "../core/errors.ts";
 import { isoDate, SECOND_MS } from "../core/time.ts";
 import type { Address } from "../protocol/address.ts";
 import { BASE } from "../protocol/chains.ts";
-import type { Diff } from "../protocol/diff.ts";
+import type { Diff, DiffResult } from "../protocol/diff.ts";
 import { compareSnapshots } from "./compare.ts";
+import { coverageNotes, describeCoverage, FINALITY, NEEDS_INDEX } from "./coverage.ts";
 import { CHECK_REUSED_FOR_MS, OLD_BASELINE_MONTHS } from "./method.ts";
-import { hasEnoughActivity, type Snapshot } from "./snapshot.ts";
+import { hasEnoughActivity, isTakenAlike, type Snapshot } from "./snapshot.ts";
 import { describeChanges, summarize } from "./wording.ts";
 
 export interface Reading {
@@ -16,10 +17,13 @@ export interface Reading {
   storedBaseline: boolean;
 }
 
-export type Check = { address: Address; checkedAt: number } & (
-  | Reading
-  | { outcome: "unavailable" | "failed" }
-);
+export interface Failure {
+  outcome: "unavailable" | "failed" | "needs-index";
+  /** The last check that read the chain, where that is kept. */
+  last?: (Reading & { checkedAt: number }) | undefined;
+}
+
+export type Check = { address: Address; checkedAt: number } & (Reading | Failure);
 
 const MESSAGES = {
   "insufficient-data": "Insufficient data for baseline",
@@ -32,7 +36,7 @@ const MESSAGES = {
 const DISCLAIMER =
   "This shows change, not risk. No change only means that the behaviour matches the stored snapshot.";
 
-const CONTRACT_NOTE = "This address is a contract, and sends no transactions itself.";
+export const REPEATED_NOTE = `Not checked again: the last check ended less than a minute ago, and this is its result. A new one can start when that minute is over. ${FINALITY}`;
 
 export function failureOf(error: unknown): "unavailable" | "failed" {
   const isChainUnread = error instanceof UnavailableError || error instanceof BudgetSpentError;
@@ -44,7 +48,19 @@ export function isRecent(check: Check, nowMs: number): boolean {
 }
 
 export function describeCheck(check: Check): Diff {
-  const blank: Diff = {
+  const result = describeResult(check);
+  if (check.outcome === "read" || check.last === undefined) return result;
+  return { ...result, lastResult: describeResult({ ...check.last, address: check.address }) };
+}
+
+/** The answer to a request for a new check that got the last one instead. */
+export function describeRepeated(check: Check): Diff {
+  const diff = describeCheck(check);
+  return { ...diff, repeated: true, notes: [REPEATED_NOTE, ...diff.notes] };
+}
+
+function describeResult(check: Check): DiffResult {
+  const blank: DiffResult = {
     chainId: BASE,
     address: check.address,
     ...inState("failed"),
@@ -56,13 +72,29 @@ export function describeCheck(check: Check): Diff {
     notes: [],
     disclaimer: DISCLAIMER,
   };
+  if (check.outcome === "needs-index") {
+    const { message, note } = NEEDS_INDEX;
+    return { ...blank, state: "unavailable", message, notes: [note] };
+  }
   if (check.outcome !== "read") return { ...blank, ...inState(check.outcome) };
 
-  const baseline = check.baseline && summarize(check.baseline);
-  return { ...blank, baseline, notes: notesOn(check), ...describeReading(check) };
+  const { snapshot, baseline } = check;
+  // Another check stored the baseline while this one was reading in a different way.
+  if (baseline !== null && !isTakenAlike(baseline, snapshot)) {
+    return { ...blank, ...inState("unavailable") };
+  }
+  return {
+    ...blank,
+    accountType: snapshot.accountType,
+    scope: snapshot.scope,
+    coverage: describeCoverage(snapshot),
+    baseline: baseline && summarize(baseline),
+    notes: [...coverageNotes(snapshot, baseline), ...ageNotes(check)],
+    ...describeReading(check),
+  };
 }
 
-function describeReading({ snapshot, baseline, storedBaseline }: Reading): Partial<Diff> {
+function describeReading({ snapshot, baseline, storedBaseline }: Reading): Partial<DiffResult> {
   if (baseline === null) return inState("insufficient-data");
   if (storedBaseline) {
     const message = `Baseline created: ${summarize(baseline).summary}.`;
@@ -73,7 +105,7 @@ function describeReading({ snapshot, baseline, storedBaseline }: Reading): Parti
   if (!hasEnoughActivity(current)) return inState("minimal-activity");
 
   const changes = compareSnapshots(baseline, current);
-  const described = describeChanges(changes);
+  const described = describeChanges(changes, current.scope);
   const compared = { current: summarize(current), changes };
   if (described.length === 0) return { ...inState("no-changes"), ...compared };
   return {
@@ -88,18 +120,14 @@ function inState(state: keyof typeof MESSAGES) {
   return { state, message: MESSAGES[state] };
 }
 
-function notesOn({ snapshot, baseline }: Reading): string[] {
-  const notes = snapshot.isContract ? [CONTRACT_NOTE] : [];
-  if (baseline === null) return notes;
+function ageNotes({ snapshot, baseline }: Reading): string[] {
+  if (baseline === null) return [];
 
   const anniversary = (months: number) => addMonths(baseline.endSeconds, months);
-  if (snapshot.endSeconds <= anniversary(OLD_BASELINE_MONTHS)) return notes;
+  if (snapshot.endSeconds <= anniversary(OLD_BASELINE_MONTHS)) return [];
   let months = OLD_BASELINE_MONTHS;
   while (anniversary(months + 1) <= snapshot.endSeconds) months++;
-  return [
-    ...notes,
-    `Note: Baseline is ${months} months old. Changes may reflect normal evolution.`,
-  ];
+  return [`Note: Baseline is ${months} months old. Changes may reflect normal evolution.`];
 }
 
 /** Calendar months. A day that the month lacks runs over into the next. */

@@ -3,7 +3,7 @@ import { MINUTE_MS } from "../core/time.ts";
 import { type HistorySetup, historySourcesFor, pinBlock } from "../jobs/history-sources.ts";
 import type { JobHandler, JobTurn } from "../jobs/types.ts";
 import { failureOf, isRecent } from "./describe-check.ts";
-import { readSnapshot } from "./read-snapshot.ts";
+import { lacksIndex, readSnapshot } from "./read-snapshot.ts";
 import { findStanding, loadCodeReads, saveCodeReads, saveFailure, saveReading } from "./store.ts";
 
 /** A person is waiting, and can ask again. The next check goes on from the cache. */
@@ -35,15 +35,20 @@ async function check(setup: HistorySetup, turn: JobTurn): Promise<void> {
   const { db, runtime } = setup;
   const { address } = turn;
   // A request may open this job just as another ends, and both must see that one's result.
-  const { check: last } = await findStanding(db, address);
+  const { check: last, baseline } = await findStanding(db, address);
   if (last && isRecent(last, runtime.now())) return;
+
+  const sources = historySourcesFor(setup, turn);
+  if (lacksIndex(sources, baseline)) {
+    await saveFailure(db, { address, outcome: "needs-index", checkedAt: runtime.now() });
+    return;
+  }
 
   const { pinned } = await pinBlock(setup, turn);
   const key = { address, jobId: turn.id };
   const hasCode = await loadCodeReads(db, key);
-  const sources = historySourcesFor(setup, turn);
   try {
-    const snapshot = await readSnapshot(sources, address, pinned, hasCode);
+    const snapshot = await readSnapshot(sources, { wallet: address, pinned, baseline }, hasCode);
     await saveReading(db, key, snapshot, runtime.now());
   } catch (error) {
     // A thousand recipients can take several turns on a slow endpoint.

@@ -6,7 +6,7 @@ import { BASE } from "../protocol/chains.ts";
 import { commit, type Database, type Statement } from "../storage/database.ts";
 import { diffBaselines, diffChecks, diffCodeReads } from "../storage/schema/diff.ts";
 import { jobs } from "../storage/schema/service.ts";
-import type { Check } from "./describe-check.ts";
+import type { Check, Failure, Reading } from "./describe-check.ts";
 import { hasEnoughActivity, type Snapshot, snapshotSchema } from "./snapshot.ts";
 
 type CheckRow = typeof diffChecks.$inferSelect;
@@ -27,20 +27,25 @@ export async function findStanding(db: Database, address: Address) {
     .leftJoin(diffBaselines, eq(diffBaselines.address, address))
     .get();
   const { job, check, baseline } = defined(row);
-  return { job: job ?? undefined, check: check ? toCheck(check, baseline) : undefined };
+  const snapshot = baseline && snapshotSchema.parse(baseline.snapshot);
+  return {
+    job: job ?? undefined,
+    check: check ? toCheck(check, snapshot, baseline?.jobId) : undefined,
+    baseline: snapshot,
+  };
 }
 
-function toCheck(row: CheckRow, baseline: typeof diffBaselines.$inferSelect | null): Check {
-  const { address, checkedAt, outcome } = row;
-  if (outcome !== "read") return { address, checkedAt, outcome };
-  return {
-    address,
-    checkedAt,
-    outcome,
+function toCheck(row: CheckRow, baseline: Snapshot | null, baselineJobId?: string): Check {
+  const { address, checkedAt, outcome, readAt } = row;
+  const reading = (): Reading => ({
+    outcome: "read",
     snapshot: snapshotSchema.parse(row.snapshot),
-    baseline: baseline && snapshotSchema.parse(baseline.snapshot),
-    storedBaseline: baseline?.jobId === row.jobId,
-  };
+    baseline,
+    storedBaseline: baselineJobId === row.jobId,
+  });
+  if (outcome === "read") return { address, checkedAt, ...reading() };
+  const last = readAt === null ? undefined : { ...reading(), checkedAt: readAt };
+  return { address, checkedAt, outcome, last };
 }
 
 /** Stores the check, and with it the baseline if there is none and the snapshot can be one. */
@@ -51,21 +56,31 @@ export function saveReading(db: Database, key: CheckKey, snapshot: Snapshot, che
     select ${address}, ${jobId}, ${JSON.stringify(snapshot)}
     where not exists (select 1 from diff_baselines where address = ${address})
   `);
+  const row = { address, jobId, checkedAt, outcome: "read" as const, snapshot, readAt: null };
   return commit(db, [
     ...(hasEnoughActivity(snapshot) ? [insertBaseline] : []),
-    ...endCheck(db, { address, jobId, checkedAt, outcome: "read", snapshot }),
+    db.insert(diffChecks).values(row).onConflictDoUpdate({ target: diffChecks.address, set: row }),
+    deleteCodeReads(db, address),
   ]);
 }
 
-export function saveFailure(db: Database, check: Check & { outcome: "unavailable" | "failed" }) {
-  return commit(db, endCheck(db, { ...check, jobId: null, snapshot: null }));
+/** The last reading stays, so that it can be shown beside the failure. */
+export function saveFailure(
+  db: Database,
+  check: Pick<Check & Failure, "address" | "checkedAt" | "outcome">,
+) {
+  const readAt = sql`iif(${diffChecks.outcome} = 'read', ${diffChecks.checkedAt}, ${diffChecks.readAt})`;
+  return commit(db, [
+    db
+      .insert(diffChecks)
+      .values(check)
+      .onConflictDoUpdate({ target: diffChecks.address, set: { ...check, readAt } }),
+    deleteCodeReads(db, check.address),
+  ]);
 }
 
-function endCheck(db: Database, row: CheckRow): Statement[] {
-  return [
-    db.insert(diffChecks).values(row).onConflictDoUpdate({ target: diffChecks.address, set: row }),
-    db.delete(diffCodeReads).where(eq(diffCodeReads.address, row.address)),
-  ];
+function deleteCodeReads(db: Database, address: Address): Statement {
+  return db.delete(diffCodeReads).where(eq(diffCodeReads.address, address));
 }
 
 export async function loadCodeReads(db: Database, { address, jobId }: CheckKey) {

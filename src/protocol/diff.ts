@@ -1,6 +1,7 @@
 // Nothing here may hold a verdict, a transaction hash, a gas price, or an exact time. A block
 // number would give the time away, so there is none of those either.
 import * as z from "zod";
+import { accountTypeSchema, actionKindSchema, scopeSchema } from "./actions.ts";
 import { addressInput } from "./address.ts";
 import { BASE } from "./chains.ts";
 import { jobSchema } from "./jobs.ts";
@@ -20,6 +21,12 @@ const DIFF_STATES = [
 export const approvalScopeSchema = z.enum(["limited", "unlimited", "revoked"]);
 export const trendSchema = z.enum(["rising", "steady", "falling"]);
 export const gasBandSchema = z.enum(["low", "medium", "high"]);
+export const tokenAmountSchema = z
+  .string()
+  .regex(/^\d{1,78}$/)
+  .meta({ description: "In the token's smallest unit" });
+export const actionCountsSchema = z.record(actionKindSchema, countSchema);
+export type ActionCounts = z.infer<typeof actionCountsSchema>;
 
 const namedAddressSchema = z
   .object({
@@ -32,11 +39,15 @@ export type NamedAddress = z.infer<typeof namedAddressSchema>;
 const snapshotSummarySchema = z
   .object({
     date: dateSchema.meta({ description: "The UTC day on which the snapshot ends" }),
-    transactions: countSchema,
+    scope: scopeSchema.optional(),
+    transactions: countSchema.meta({ description: "Actions of every kind that the scope covers" }),
+    actionCounts: actionCountsSchema.optional(),
     daysCovered: z.number(),
     transactionsPerDay: z.number(),
     trend: trendSchema,
-    gasUse: gasBandSchema,
+    gasUse: gasBandSchema.meta({
+      description: "Of transactions and user operations. `low` when there is neither",
+    }),
     contracts: countSchema,
     approvals: z.record(approvalScopeSchema, countSchema),
     summary: z.string().meta({ description: "The same in words" }),
@@ -50,17 +61,35 @@ const approvalChangeSchema = z.object({
   spender: namedAddressSchema,
   from: approvalScopeSchema.nullable().meta({ description: "Null when not in the baseline" }),
   to: approvalScopeSchema,
+  amount: tokenAmountSchema.optional().meta({ description: "The limit, when `to` is `limited`" }),
 });
 export type ApprovalChange = z.infer<typeof approvalChangeSchema>;
+
+const limitChangeSchema = z.object({
+  change: z.enum(["raised", "lowered", "set"]).meta({ description: "`set` when `from` is null" }),
+  token: namedAddressSchema,
+  spender: namedAddressSchema,
+  from: tokenAmountSchema.nullable().meta({ description: "Null when it is not known" }),
+  to: tokenAmountSchema,
+});
+export type LimitChange = z.infer<typeof limitChangeSchema>;
 
 const changesSchema = z.object({
   newContracts: z.array(namedAddressSchema),
   droppedContracts: z.array(namedAddressSchema).meta({ description: "No longer called" }),
-  approvals: z.array(approvalChangeSchema),
+  approvals: z.array(approvalChangeSchema).meta({ description: "Those whose scope changed" }),
+  limits: z
+    .array(limitChangeSchema)
+    .optional()
+    .meta({ description: "Approvals that are still limited, to a very different amount" }),
+  delegate: z
+    .object({ from: namedAddressSchema.nullable(), to: namedAddressSchema.nullable() })
+    .optional()
+    .meta({ description: "Set when the code that the account runs under EIP-7702 has changed" }),
   volume: z
     .object({ fromPerDay: z.number(), toPerDay: z.number(), percent: z.number() })
     .nullable()
-    .meta({ description: "Set when daily transactions moved by more than 50%" }),
+    .meta({ description: "Set when daily actions moved by more than 50%" }),
 });
 export type Changes = z.infer<typeof changesSchema>;
 
@@ -87,19 +116,37 @@ export const diffJobSchema = jobSchema
   .meta({ id: "DiffJob" });
 export type DiffJob = z.infer<typeof diffJobSchema>;
 
-export const diffSchema = z
-  .object({
-    chainId: z.literal(BASE),
-    address: addressSchema,
-    state: z.enum(DIFF_STATES),
-    message: z.string(),
-    checkedOn: dateSchema,
-    baseline: snapshotSummarySchema.nullable(),
-    current: snapshotSummarySchema.nullable().meta({ description: "Set when it was compared" }),
-    changes: changesSchema.nullable().meta({ description: "Whole lists, when it was compared" }),
-    sections: z.array(diffSectionSchema).meta({ description: "Each kind of change, in words" }),
-    notes: z.array(z.string()),
-    disclaimer: z.string(),
+const resultSchema = z.object({
+  chainId: z.literal(BASE),
+  address: addressSchema,
+  state: z.enum(DIFF_STATES),
+  message: z.string(),
+  checkedOn: dateSchema,
+  accountType: accountTypeSchema.optional(),
+  scope: scopeSchema.optional(),
+  coverage: z
+    .string()
+    .optional()
+    .meta({ description: "The kind of account and the scope, in words" }),
+  baseline: snapshotSummarySchema.nullable(),
+  current: snapshotSummarySchema.nullable().meta({ description: "Set when it was compared" }),
+  changes: changesSchema.nullable().meta({ description: "Whole lists, when it was compared" }),
+  sections: z.array(diffSectionSchema).meta({ description: "Each kind of change, in words" }),
+  notes: z.array(z.string()),
+  disclaimer: z.string(),
+});
+export type DiffResult = z.infer<typeof resultSchema>;
+
+export const diffSchema = resultSchema
+  .extend({
+    repeated: z
+      .literal(true)
+      .optional()
+      .meta({ description: "A check had just ended, so the chain was not read again" }),
+    lastResult: resultSchema
+      .meta({ id: "DiffResult" })
+      .optional()
+      .meta({ description: "When this check could not finish, the last one that did" }),
     job: diffJobSchema.optional().meta({ description: "A newer check that is still reading" }),
   })
   .meta({ id: "Diff" });
@@ -113,10 +160,13 @@ export const checkDiffRoute = defineRoute({
   path: "/v1/diff/{address}",
   tag: "Diff",
   summary: "Check what has changed about an address on Base since its baseline",
-  description: "The first check that finds 10 transactions stores the baseline, for good.",
+  description: "The first check that finds 10 actions stores the baseline, for good.",
   params,
   replies: {
-    200: { description: "The result of a check made within the last minute", schema: diffSchema },
+    200: {
+      description: "The result of a check made within the last minute, marked `repeated`",
+      schema: diffSchema,
+    },
     202: { description: "The job that is reading the chain", schema: diffJobSchema },
   },
   problems: ["rate-limited"],

@@ -13,6 +13,7 @@ import { createClient } from "../../src/sdk/client.ts";
 import { newCache } from "../history/support.ts";
 import { cli } from "../support/cli.ts";
 import { testRuntime } from "../support/runtime.ts";
+import { expectOnlyDescription } from "./prohibitions.ts";
 import * as stage from "./stage.ts";
 import { chain, endpoint, nowSeconds, worker } from "./stage.ts";
 
@@ -20,6 +21,8 @@ const { DRIFTER, STEADY, HALF_MORE, FADING, QUIET, BUSY, UNLUCKY, RACER } = stag
 const { USDC, KEPT, DROPPED, ADDED, WIDENED, REVOKED, FRIEND, DELEGATED } = stage;
 const { call, check, checkFailing, settled, replies, rowsOf } = stage;
 const { mineOnDay, passSeconds, pays, uses } = stage;
+
+const NOT_SEEN = expect.stringMatching(/^Not seen: user operations, .* --index/);
 
 beforeAll(stage.openStage);
 afterAll(stage.closeStage);
@@ -39,10 +42,14 @@ describe("a first check", () => {
 
   test("of nine transactions, or of a contract, stores no baseline", async () => {
     const insufficient = { state: "insufficient-data", message: "Insufficient data for baseline" };
-    expect(await check(QUIET)).toMatchObject({ ...insufficient, baseline: null, notes: [] });
+    expect(await check(QUIET)).toMatchObject({
+      ...insufficient,
+      baseline: null,
+      notes: [NOT_SEEN],
+    });
     expect(await check(KEPT)).toMatchObject({
       ...insufficient,
-      notes: ["This address is a contract, and sends no transactions itself."],
+      notes: ["This address is a contract, and sends no transactions itself.", NOT_SEEN],
     });
   });
 
@@ -60,7 +67,10 @@ describe("a first check", () => {
     expect(receipts).toHaveLength(10);
 
     await passSeconds(59);
-    expect(await call("POST", DRIFTER)).toEqual({ status: 200, body: diff });
+    const notes = [expect.stringMatching(/^Not checked again/), ...diff.notes];
+    const body = { ...diff, repeated: true, notes };
+    expect(await call("POST", DRIFTER)).toEqual({ status: 200, body });
+    expect((await call("GET", DRIFTER)).body).toEqual(diff);
     await passSeconds(1);
     expect(await check(DRIFTER)).toMatchObject({
       state: "no-changes",
@@ -72,7 +82,10 @@ describe("a first check", () => {
   test("that races another in the database has one winner, whose baseline both see", async () => {
     const reader = openLocalReader({ chainId: 8453, urls: [chain.url], runtime: testRuntime() });
     const pinned = await reader.read(blockHeader("finalized"));
-    const snapshot = await readSnapshot({ reader, ...newCache() }, RACER, pinned);
+    const snapshot = await readSnapshot(
+      { reader, ...newCache() },
+      { wallet: RACER, pinned, baseline: null },
+    );
     const racers = Array.from({ length: 20 }, (_, index) =>
       saveReading(
         worker.db,
@@ -156,6 +169,7 @@ describe("a later check", () => {
         { change: "revoked", token, spender: unnamed(REVOKED), from: "limited", to: "revoked" },
         { change: "widened", token, spender: unnamed(WIDENED), from: "limited", to: "unlimited" },
       ],
+      limits: [],
       volume: { fromPerDay: 0.33, toPerDay: 0.67, percent: 100 },
     });
     expect(diff.message).toBe(
@@ -164,6 +178,23 @@ describe("a later check", () => {
     expect(renderDiff(diff)).toContain(
       `Widened from limited to unlimited: USDC for ${getAddress(WIDENED)}`,
     );
+  });
+
+  test("that fails keeps the last result beside its own, however often it fails", async () => {
+    const last = await settled(DRIFTER);
+    endpoint.behaviour.fault = (calls) =>
+      calls.some(({ params }) => params[0] === ADDED) ? "pruned-trie" : undefined;
+    for (const seconds of [86_400, 3600]) {
+      await passSeconds(seconds);
+      const { diff } = await checkFailing(DRIFTER);
+      expect(diff).toMatchObject({ state: "unavailable", baseline: null, changes: null });
+      expect(diff.checkedOn).not.toBe(last.checkedOn);
+      expect(diff.lastResult).toEqual(last);
+      expect(renderDiff(diff)).toContain(`The last result, checked on ${last.checkedOn}`);
+    }
+    endpoint.behaviour.fault = undefined;
+    await passSeconds(3600);
+    expect(await check(DRIFTER)).not.toHaveProperty("lastResult");
   });
 
   test("shows nothing for half as many again, and compares nothing under ten", async () => {
@@ -207,6 +238,7 @@ describe("a later check", () => {
       reader,
       remember: (make) => make(),
       reportProgress() {},
+      noteLearned() {},
     };
     const job = createDiffJob({
       ...newCache(),
@@ -220,7 +252,7 @@ describe("a later check", () => {
       await expect(job.run(turn)).rejects.toThrow(BudgetSpentError);
     await job.run(turn);
 
-    expect(asked).toEqual([USDC.address, KEPT, ADDED, FRIEND, DELEGATED]);
+    expect(asked.sort()).toEqual([USDC.address, KEPT, ADDED, FRIEND, DELEGATED].sort());
     expect((await findStanding(worker.db, DRIFTER)).check.snapshot.contracts).toEqual([
       KEPT,
       ADDED,
@@ -246,7 +278,7 @@ describe("a later check", () => {
     await mineOnDay(400, sentBy(STEADY, uses(KEPT, 10)));
     expect(await check(STEADY)).toMatchObject({
       message: "No changes detected",
-      notes: ["Note: Baseline is 13 months old. Changes may reflect normal evolution."],
+      notes: [NOT_SEEN, "Note: Baseline is 13 months old. Changes may reflect normal evolution."],
     });
   });
 });
@@ -262,22 +294,7 @@ test("no reply, in JSON or as text, holds a hash, a time, a price, a counterpart
   const diffs = replies.filter((reply) => reply.disclaimer);
   expect(new Set(diffs.map((diff) => diff.state)).size).toBe(7);
 
-  const forbidden = [
-    /0x[0-9a-f]{64}|hash/i,
-    /\d\d:\d\d|\b\d{10}(\d{3})?\b|block/i,
-    /price|wei\b/i,
-    /score|grade|flag|rating|alert|warn|risk|safe|danger|suspic|malicious|scam|trust|threat/i,
-    /\b(good|bad|better|worse|should|recommend\w*|careful|unusual|anomal\w+|compromised)\b/i,
-    new RegExp(`${FRIEND}|${DELEGATED}`, "i"),
-  ];
   for (const diff of diffs) expect(renderDiff(diff)).toContain("This shows change, not risk.");
-  for (const shown of [
-    ...replies.map((reply) => JSON.stringify(reply)),
-    ...diffs.map(renderDiff),
-  ]) {
-    const rest = shown
-      .replace("not risk", "")
-      .replace(/[0-9a-f-]{36}"/g, (id) => (id.includes("-") ? "" : id));
-    for (const pattern of forbidden) expect(rest).not.toMatch(pattern);
-  }
+  const texts = [...replies.map((reply) => JSON.stringify(reply)), ...diffs.map(renderDiff)];
+  for (const shown of texts) expectOnlyDescription(shown, [FRIEND, DELEGATED]);
 });

@@ -10,27 +10,29 @@ const addressNumbered = (number) => `0x${String(number).padStart(40, "0")}`;
 const [WALLET, TOKEN, SPENDER] = [900, 901, 902].map(addressNumbered);
 
 const repeated = (count, fields = {}) => Array.from({ length: count }, () => fields);
-const approval = (scope) => ({
-  events: [{ kind: "approval", token: TOKEN, spender: SPENDER, scope }],
-});
+const grant = (scope, amount) => ({ grants: [{ token: TOKEN, spender: SPENDER, scope, amount }] });
+const approval = (scope) => grant(scope, 5n);
+const limits = (amounts) => amounts.map((amount) => grant("limited", BigInt(amount)));
 
 /** Every recipient has code. */
-function snapshotOf(sent, { end = END, cutAt, block = end } = {}) {
-  const transactions = sent.map((fields) => ({
+function snapshotOf(sent, { end = END, cutAt, block = end, scope = "all" } = {}) {
+  const transactions = sent.map(({ to, ...fields }) => ({
+    kind: "transaction",
     timestamp: end,
-    to: null,
+    recipients: to ? [to] : [],
     gasUsed: 21_000,
-    events: [],
+    grants: [],
     ...fields,
   }));
   const history = {
     account: "eoa",
+    scope,
     actions: transactions,
     isCut: cutAt !== undefined,
     from: { timestamp: cutAt ?? end - DAY },
     to: { number: block, timestamp: end },
   };
-  return takeSnapshot(history, new Map(transactions.map(({ to }) => [to, true])));
+  return takeSnapshot(2, history, new Map(sent.map(({ to }) => [to, true])));
 }
 
 const diffOf = (baseline, snapshot) =>
@@ -60,7 +62,7 @@ describe("a snapshot", () => {
 
   test("keeps the last approval of a pair", () => {
     const { approvals } = snapshotOf(["unlimited", "revoked", "limited"].map(approval));
-    expect(approvals).toEqual([{ token: TOKEN, spender: SPENDER, scope: "limited" }]);
+    expect(approvals).toMatchObject([{ token: TOKEN, spender: SPENDER, scope: "limited" }]);
   });
 });
 
@@ -80,6 +82,52 @@ describe("a comparison", () => {
     expect(compareSnapshots(before, after).approvals.map((each) => each.change)).toEqual(
       change ? [change] : [],
     );
+  });
+
+  test.each([
+    [[5], 10n ** 30n, "raised"],
+    [[5], 11, "raised"],
+    [[5], 10, undefined],
+    [[100], 50, undefined],
+    [[100], 49, "lowered"],
+    [[900, 20], 1800, undefined],
+    [[20, 900], 10, undefined],
+    [[10n ** 30n, 5], 10n ** 30n, "raised"],
+    [[5, 10n ** 30n], 5, "lowered"],
+  ])("of limits %s with a limit of %s shows %s", (from, to, change) => {
+    const changes = compareSnapshots(snapshotOf(limits(from)), snapshotOf(limits([to])));
+    expect(changes.approvals).toEqual([]);
+    expect(changes.limits).toMatchObject(
+      change ? [{ change, from: `${from.at(-1)}`, to: `${to}` }] : [],
+    );
+  });
+
+  test.each([
+    [undefined, 10n ** 30n, undefined],
+    ["5", 5001, "raised"],
+    ["40", 100, undefined],
+    ["5001", 5, "lowered"],
+    ["0", 10n ** 20n, undefined],
+    ["0", 10n ** 30n, "raised"],
+    [null, 10n ** 20n, undefined],
+    [null, 10n ** 30n, "set"],
+  ])(
+    "of no amount, an allowance then of %s and a limit of %s shows %s",
+    (allowance, to, change) => {
+      const [baseline, current] = [snapshotOf(limits([1])), snapshotOf(limits([to]))];
+      delete baseline.approvals[0].limit;
+      current.approvals[0].allowanceAtBaseline = allowance;
+      expect(compareSnapshots(baseline, current).limits[0]?.change).toBe(change);
+    },
+  );
+
+  test.each([
+    ["sent", "all", "unavailable"],
+    ["logs", "sent", "unavailable"],
+    ["all", "logs", "no-changes"],
+  ])("of scope %s with scope %s is %s", (from, to, state) => {
+    const [baseline, current] = [from, to].map((scope) => snapshotOf(repeated(10), { scope }));
+    expect(diffOf(baseline, current).state).toBe(state);
   });
 
   test.each([

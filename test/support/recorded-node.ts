@@ -61,9 +61,16 @@ function serveRecording({ chainId, head, blocks, emptyBlock, receipts, nonces = 
 }
 
 /** A whole local chain, with the answers that it gave to calls for state. Code is left out. */
-function serveLocalRecording({ blocks, answers, ...chain }) {
-  const answer = (method, params) => answers[JSON.stringify([method, params])];
-  return serveRecording({ ...chain, blocks, head: blocks.length - 1, answer });
+function serveLocalRecording({ blocks, answers, ...chain }, { head, infersCode } = {}) {
+  const transactions = blocks.flatMap((block) => block.transactions);
+  const isCalled = (address) =>
+    transactions.some(({ to, input }) => to === address && input !== "0x");
+  function answer(method, params) {
+    const recorded = answers[JSON.stringify([method, params])];
+    if (recorded || !infersCode || method !== "eth_getCode") return recorded;
+    return { result: isCalled(params[0]) ? "0xfe" : "0x" };
+  }
+  return serveRecording({ ...chain, blocks, head: head ?? blocks.length - 1, answer });
 }
 
 const PADDING = 4;
@@ -184,13 +191,14 @@ function matches({ address, topics = [] }, log) {
 
 /**
  * The demo's chains, lists and Sourcify as they were when 0.1.0 wrote its stored archive.
- * `flags(chain)` points `grade` and `verify report` at them.
+ * `flags(chain)` points `grade` and `verify report` at them. On Base, `head` ends the chain early,
+ * and `infersCode` gives code, where none was recorded, to each address that was called with data.
  */
-export async function serveReleasedDemo() {
+export async function serveReleasedDemo(baseOptions = {}) {
   const packed = readFileSync(join(import.meta.dirname, "../stored/0.1.0-chain.json.gz"));
   const { chains, lists, verified } = JSON.parse(gunzipSync(packed).toString());
   const standIns = await startStandIns({ lists, verified });
-  const base = await serveLocalRecording(chains.base);
+  const base = await serveLocalRecording(chains.base, baseOptions);
   const ethereum = await serveLocalRecording(chains.ethereum);
   const world = { base, ethereum, standIns: standIns.urls };
   return {

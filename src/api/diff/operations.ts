@@ -1,4 +1,4 @@
-import { describeCheck, isRecent } from "../../diff/describe-check.ts";
+import { describeCheck, describeRepeated, isRecent } from "../../diff/describe-check.ts";
 import { findStanding } from "../../diff/store.ts";
 import { type JobRow, toJobView } from "../../jobs/job-rows.ts";
 import { requestJob } from "../../jobs/request-job.ts";
@@ -16,19 +16,31 @@ export type DiffReply = { status: 200; body: Diff } | { status: 202; body: DiffJ
 export async function checkDiff(services: BaseServices, input: AddressInput): Promise<DiffReply> {
   const { job, check } = await readState(services, input);
   if (check && isRecent(check, services.runtime.now())) {
-    return { status: 200, body: describeCheck(check) };
+    return { status: 200, body: describeRepeated(check) };
   }
   if (job) return { status: 202, body: toDiffJob(job) };
 
   await spendRate(services, "rpc");
   const subject: JobSubject = { kind: "diff", chainId: BASE, address: input.address };
-  const opened = await requestJob(services.queues, subject, services.client);
+  const opened = await requestJob(
+    services.queues,
+    subject,
+    services.client,
+    services.apiKey?.openJobs,
+  );
   return { status: 202, body: toDiffJob(opened) };
 }
 
-/** Creates nothing. */
-export async function getDiff(services: BaseServices, input: AddressInput): Promise<DiffReply> {
+/** Creates nothing. `wasRepeated` is for a page that a repeated check has redirected to. */
+export async function getDiff(
+  services: BaseServices,
+  input: AddressInput,
+  { wasRepeated = false } = {},
+): Promise<DiffReply> {
   const { job, check } = await readState(services, input);
+  if (check && wasRepeated && isRecent(check, services.runtime.now())) {
+    return { status: 200, body: describeRepeated(check) };
+  }
   if (check) return { status: 200, body: { ...describeCheck(check), job: job && toDiffJob(job) } };
   if (job) return { status: 202, body: toDiffJob(job) };
   return refuse("not-found", "Nobody has checked this address yet. POST to this path to check it.");

@@ -16,13 +16,16 @@ interface DiffFlags extends LocalFlags {
 }
 
 const HELP = `
-The first check that finds 10 transactions stores the address's baseline, for good. A server's
-baselines are shared by all who use it. With --local, --rpc or --baselines the chain is read in this
+The first check that finds 10 actions stores the address's baseline, for good. A server's baselines
+are shared by all who use it. With --local, --rpc, --index or --baselines the chain is read in this
 process, against baselines of your own.
+
+Without an index, only sent transactions are read. Every later check reads the way that the baseline
+did, so name an index from the first check on if the address may act in other ways.
 
 Examples:
   trackrecord diff $WALLET --server https://trackrecord.example.com
-  trackrecord diff $WALLET --rpc $ARCHIVE_URL --json
+  trackrecord diff $WALLET --rpc $ARCHIVE_URL --index public --json
 
 Exit codes: 0 done (changes or none), 1 could not finish, 2 bad usage.`;
 
@@ -42,9 +45,11 @@ export function addDiffCommand(program: Command, io: Io): void {
     .addHelpText("after", HELP)
     .action(async (input: AddressInput, flags: DiffFlags) => {
       chooseChain(input, BASE);
-      const isLocal = Boolean(flags.local || flags.rpc || flags.baselines);
+      const isLocal = Boolean(flags.local || flags.rpc || flags.index || flags.baselines);
       if (isLocal && command.getOptionValueSource("server") === "cli") {
-        throw new UsageError("--server cannot go with --local, --rpc or --baselines. Choose one.");
+        throw new UsageError(
+          "--server cannot go with --local, --rpc, --index or --baselines. Choose one.",
+        );
       }
       const diff = await (isLocal
         ? checkLocally(io, input.address, flags)

@@ -1,15 +1,22 @@
 import { randomUUID } from "node:crypto";
-import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { link, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { decodeSavedText } from "../../core/text.ts";
 import { type Snapshot, snapshotSchema } from "../../diff/snapshot.ts";
 
+/** A snapshot is under 1 MiB, but version 1 set no bound on approvals. A longer file is damaged. */
+const MAX_BYTES = 64 * 1024 * 1024;
+
 /** Null only when there is no file. One that is damaged is an error, and is never replaced. */
 export async function readBaseline(path: string): Promise<Snapshot | null> {
-  const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === "ENOENT") return null;
-    throw error;
-  });
+  const bytes = await buffer(createReadStream(path, { end: MAX_BYTES })).catch(
+    (error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOENT") return null;
+      throw error;
+    },
+  );
   if (bytes === null) return null;
   try {
     return snapshotSchema.parse(JSON.parse(decodeSavedText(bytes)));

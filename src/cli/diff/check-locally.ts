@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describeError } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
 import { describeCheck, failureOf, type Reading } from "../../diff/describe-check.ts";
-import { readSnapshot } from "../../diff/read-snapshot.ts";
+import { lacksIndex, readSnapshot } from "../../diff/read-snapshot.ts";
 import { hasEnoughActivity, type Snapshot } from "../../diff/snapshot.ts";
 import type { Address } from "../../protocol/address.ts";
 import { BASE } from "../../protocol/chains.ts";
@@ -29,14 +29,17 @@ export async function checkLocally(io: Io, address: Address, flags: LocalFlags):
   warn(io, `Reading ${chain} here. The baseline is your own, in ${folder}, and no server's.`);
 
   const check = { address, checkedAt: io.runtime.now() };
+  const path = join(folder, `${address}.json`);
   try {
+    const baseline = await readBaseline(path);
+    if (lacksIndex(sources, baseline)) return describeCheck({ ...check, outcome: "needs-index" });
+
     const snapshot = await withProgress(io, async (onProgress) => {
       const clock = { nowMs: io.runtime.now(), network: await confirmNetwork(sources, BASE) };
       const pinned = await readFinalized(reader, clock);
-      return readSnapshot({ ...sources, onProgress }, address, pinned);
+      return readSnapshot({ ...sources, onProgress }, { wallet: address, pinned, baseline });
     });
-    const reading = await withBaseline(join(folder, `${address}.json`), snapshot);
-    return describeCheck({ ...check, ...reading });
+    return describeCheck({ ...check, ...(await withBaseline(path, snapshot)) });
   } catch (error) {
     warn(io, `error: ${inertText(describeError(error))}`);
     return describeCheck({ ...check, outcome: failureOf(error) });

@@ -1,9 +1,19 @@
 // This page only describes. It has no verdict, no colour that implies one, and no exact time.
 import { getAddress } from "viem/utils";
+import { FINALITY } from "../../diff/coverage.ts";
+import { REPEATED_NOTE } from "../../diff/describe-check.ts";
+import { ACTION_NAMES, isGasKnown } from "../../diff/wording.ts";
+import { ACTION_KINDS } from "../../protocol/actions.ts";
 import type { Address } from "../../protocol/address.ts";
-import type { Diff, DiffJob, DiffSection, SnapshotSummary } from "../../protocol/diff.ts";
+import type {
+  Diff,
+  DiffJob,
+  DiffResult,
+  DiffSection,
+  SnapshotSummary,
+} from "../../protocol/diff.ts";
 import { abridge, capitalise, day, figure } from "../format.ts";
-import { Card } from "../parts/blocks.tsx";
+import { Card, Notice } from "../parts/blocks.tsx";
 import { JobProgress, StopRefreshing } from "../parts/job-progress.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { type Column, Table } from "../parts/table.tsx";
@@ -11,16 +21,31 @@ import { FullAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { DiffSteps } from "./start-page.tsx";
 
-const MEASURES: Record<string, (snapshot: SnapshotSummary) => string> = {
-  Transactions: ({ transactions }) => figure(transactions),
+type Measures = Record<string, (snapshot: SnapshotSummary) => string>;
+
+/** A row for each kind of action that either snapshot has. */
+function actionMeasures(snapshots: readonly SnapshotSummary[]): Measures {
+  const kinds = ACTION_KINDS.filter((kind) =>
+    snapshots.some(({ actionCounts }) => actionCounts?.[kind]),
+  );
+  return Object.fromEntries(
+    kinds.map((kind) => [
+      `${capitalise(ACTION_NAMES[kind])}s`,
+      ({ actionCounts }: SnapshotSummary) => figure(actionCounts?.[kind] ?? 0),
+    ]),
+  );
+}
+
+const MEASURES: Measures = {
   "Days covered": ({ daysCovered }) => figure(daysCovered),
-  "Transactions a day": ({ transactionsPerDay }) => figure(transactionsPerDay),
+  "Actions a day": ({ transactionsPerDay }) => figure(transactionsPerDay),
   Trend: ({ trend }) => capitalise(trend),
   "Contracts called": ({ contracts }) => figure(contracts),
   "Limited approvals": ({ approvals }) => figure(approvals.limited),
   "Unlimited approvals": ({ approvals }) => figure(approvals.unlimited),
   "Revoked approvals": ({ approvals }) => figure(approvals.revoked),
-  "Gas use": ({ gasUse }) => capitalise(gasUse),
+  "Gas use": ({ gasUse, actionCounts }) =>
+    actionCounts && !isGasKnown(actionCounts) ? "Not known" : capitalise(gasUse),
 };
 
 interface DiffPageProps {
@@ -56,7 +81,9 @@ export function DiffPage({ address, diff, job, isRefreshing }: DiffPageProps) {
             </JobProgress>
           </Card>
         )}
-        {diff && <Result diff={diff} />}
+        {diff?.repeated && <Notice tone="plain">{REPEATED_NOTE}</Notice>}
+        {diff?.lastResult && <Unfinished diff={diff} />}
+        {diff && <Result diff={diff.lastResult ?? diff} />}
         {!diff && !job && (
           <Card title="Nobody has checked this address yet">
             <DiffSteps />
@@ -68,16 +95,41 @@ export function DiffPage({ address, diff, job, isRefreshing }: DiffPageProps) {
   );
 }
 
-function Result({ diff }: { diff: Diff }) {
+function Unfinished({ diff }: { diff: DiffResult }) {
+  return (
+    <Card
+      title={diff.message}
+      note={`The check on ${day(diff.checkedOn)} did not finish. The last result stands below.`}
+    >
+      <Notes diff={diff} />
+    </Card>
+  );
+}
+
+function Notes({ diff }: { diff: DiffResult }) {
+  const notes = diff.notes.filter((note) => note !== REPEATED_NOTE);
+  return (
+    <>
+      {notes.map((note) => (
+        <p>{note}</p>
+      ))}
+    </>
+  );
+}
+
+function Result({ diff }: { diff: DiffResult }) {
   return (
     <>
       <section class="card" aria-label="Result">
         <div>
           <p class="note">Checked on {day(diff.checkedOn)}</p>
           <h2 class="question">{diff.message}</h2>
-          {diff.notes.map((note) => (
-            <p>{note}</p>
-          ))}
+          {diff.coverage && (
+            <p>
+              {diff.coverage} {FINALITY}
+            </p>
+          )}
+          <Notes diff={diff} />
           <p class="muted">{diff.disclaimer}</p>
         </div>
       </section>
@@ -127,10 +179,11 @@ function withAddresses(text: string) {
 
 function Snapshots(props: { baseline: SnapshotSummary; current: SnapshotSummary | null }) {
   const { baseline, current } = props;
+  const measures = { ...actionMeasures(current ? [baseline, current] : [baseline]), ...MEASURES };
   const column = (name: string, snapshot: SnapshotSummary): Column<string> => ({
     title: `${name}, ${day(snapshot.date)}`,
     isNumber: true,
-    cell: (measure) => MEASURES[measure]?.(snapshot),
+    cell: (measure) => measures[measure]?.(snapshot),
   });
   const columns: Column<string>[] = [
     { title: "Measure", cell: (measure) => measure },
@@ -142,7 +195,7 @@ function Snapshots(props: { baseline: SnapshotSummary; current: SnapshotSummary 
       title={current ? "Side by side" : "The baseline"}
       note="The baseline is shared by everyone, and never replaced. It is a reference, not a known-good state."
     >
-      <Table label="Snapshots" columns={columns} rows={Object.keys(MEASURES)} />
+      <Table label="Snapshots" columns={columns} rows={Object.keys(measures)} />
     </Card>
   );
 }

@@ -18,7 +18,8 @@ export function serveDiffPages(app: Explorer): void {
 
   app.get("/diff/:address", async (context) => {
     const { address } = readRequest(context, addressParams);
-    const reply = await getDiff(context.env, address).catch(unless("not-found"));
+    const wasRepeated = context.req.query("check") === "repeated";
+    const reply = await getDiff(context.env, address, { wasRepeated }).catch(unless("not-found"));
     const diff = reply?.status === 200 ? reply.body : undefined;
     const job = reply?.status === 202 ? reply.body : diff?.job;
     const isRefreshing = job !== undefined && context.req.query("refresh") !== "off";
@@ -29,8 +30,9 @@ export function serveDiffPages(app: Explorer): void {
 
   app.post("/diff/:address", async (context) => {
     const { address } = readRequest(context, addressParams);
-    await checkDiff(context.env, address);
-    return context.redirect(pathOf(address), 303);
+    const { status } = await checkDiff(context.env, address);
+    const query = status === 200 ? "?check=repeated" : "";
+    return context.redirect(pathOf(address) + query, 303);
   });
 }
 

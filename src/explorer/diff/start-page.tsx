@@ -1,7 +1,7 @@
 import { DAY_SECONDS } from "../../core/time.ts";
 import {
-  MAX_TRANSACTIONS,
-  MIN_TRANSACTIONS,
+  MAX_ACTIONS,
+  MIN_ACTIONS,
   VOLUME_CHANGE_OVER_PERCENT,
   WINDOW_SECONDS,
 } from "../../diff/method.ts";
@@ -45,17 +45,18 @@ export function DiffSteps() {
   return (
     <ol class="steps">
       <li>
-        <strong>A check takes a snapshot</strong> of what the address sent in the last{" "}
-        {WINDOW_SECONDS / DAY_SECONDS} days, up to {figure(MAX_TRANSACTIONS)} transactions.
+        <strong>A check takes a snapshot</strong> of what the address did in the last{" "}
+        {WINDOW_SECONDS / DAY_SECONDS} days, up to {figure(MAX_ACTIONS)} actions: transactions, user
+        operations, Safe executions and relayed actions.
       </li>
       <li>
-        <strong>The first with {MIN_TRANSACTIONS} transactions becomes the baseline.</strong>{" "}
-        Everyone shares it, and it is never replaced. It is a reference, not a known-good state.
+        <strong>The first with {MIN_ACTIONS} actions becomes the baseline.</strong> Everyone shares
+        it, and it is never replaced. It is a reference, not a known-good state.
       </li>
       <li>
         <strong>Later checks are compared with it:</strong> contracts newly called or no longer
-        called, approvals whose scope changed, and daily volume that moved by more than{" "}
-        {VOLUME_CHANGE_OVER_PERCENT}%.
+        called, approvals whose scope or limit changed, the account's code, and daily volume that
+        moved by more than {VOLUME_CHANGE_OVER_PERCENT}%.
       </li>
     </ol>
   );

@@ -13,10 +13,12 @@ export const diffBaselines = sqliteTable("diff_baselines", {
 export const diffChecks = sqliteTable("diff_checks", {
   address: text("address").$type<Address>().primaryKey(),
   checkedAt: integer("checked_at").notNull(),
-  outcome: text("outcome", { enum: ["read", "unavailable", "failed"] }).notNull(),
-  /** This and the snapshot are set when the outcome is `read`. */
+  outcome: text("outcome", { enum: ["read", "unavailable", "failed", "needs-index"] }).notNull(),
+  /** This and the snapshot are those of the last check whose outcome was `read`. */
   jobId: text("job_id"),
   snapshot: text("snapshot", { mode: "json" }),
+  /** When that check ended, once a later one has had another outcome. */
+  readAt: integer("read_at"),
 });
 
 /** Which recipients have code, as far as a running check has learned. Deleted when it ends. */

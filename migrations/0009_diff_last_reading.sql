@@ -1,0 +1,1 @@
+ALTER TABLE `diff_checks` ADD `read_at` integer;
