@@ -1,5 +1,8 @@
+import type { Hex } from "../../src/core/hash.ts";
+import type { Address } from "../../src/protocol/address.ts";
 // What the driver, in Node, tells the simulated platform, in workerd.
 import type { Migration } from "../../src/storage/apply-migrations.ts";
+import type { PortalBlock } from "../stand-ins/portal-query.ts";
 import type { Tally } from "./fault-kinds.ts";
 
 export type ChainName = "base" | "ethereum" | "sepolia";
@@ -20,7 +23,16 @@ export interface MinedChain {
   seconds: number[];
 }
 
+/** What the portal serves of a chain, and what it may get wrong. */
+export interface IndexedChain {
+  blocks: PortalBlock[];
+  /** A transaction of each kind whose omission the chain's state shows. */
+  omissible: Partial<Record<"sent" | "safe" | "usdc", Hex>>;
+  inventedSender: Address;
+}
+
 export interface Beginning {
+  indexed: Record<"base" | "ethereum", IndexedChain>;
   seed: number;
   /** Differs for each run, even of one seed. */
   runId: string;

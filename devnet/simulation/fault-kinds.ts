@@ -11,7 +11,16 @@ export const HIGHEST_RATES = {
   "lists:error": 0.5,
   "explorer:error": 0.5,
   "ipfs:error": 0.5,
+  "answer:receipt-without-logs": 0.3,
+  "answer:empty-log-page": 0.6,
+  "index:ends-early": 0.5,
+  "index:overloaded": 0.4,
+  "index:invents": 0.4,
+  "index:omits-sent": 0.6,
+  "index:omits-safe": 0.6,
+  "index:omits-usdc": 0.6,
   /** For each moment. */
+  "index:lags": 0.4,
   "sourcify:down": 0.7,
   "lists:down": 0.7,
   "explorer:down": 0.7,
@@ -30,6 +39,9 @@ export const HIGHEST_RATES = {
   /** For each query or batch. */
   "d1:before-commit": 0.08,
   "d1:after-commit": 0.15,
+  /** For each blob. */
+  "r2:error": 0.1,
+  "r2:evicted": 0.4,
   /** For each thing that the invocation or object waits for. */
   "invocation:killed": 0.005,
   "object:restart-at-work": 0.04,
@@ -44,6 +56,8 @@ export type RatedFault = keyof typeof HIGHEST_RATES;
 
 /** These are part of the story, or chosen once for a seed. */
 const STANDING_FAULTS = [
+  "answer:newer-nonce",
+  "answer:old-finalized",
   "chain:base-reorg",
   "chain:lagging-endpoint",
   "outage:everything",

@@ -56,9 +56,16 @@ export async function runSeed(rig: Rig, seed: number, clean: Outcome): Promise<S
 }
 
 async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
-  const { base, ethereum, orphans } = rig.chains;
+  const { base, ethereum, orphans, indexed } = rig.chains;
   const runId = randomUUID();
-  const beginning: Beginning = { seed, runId, migrations: readMigrations(), base, ethereum };
+  const beginning: Beginning = {
+    seed,
+    runId,
+    migrations: readMigrations(),
+    base,
+    ethereum,
+    indexed,
+  };
   await rig.control("begin", beginning);
   const weather = new Weather(seed);
   const sepolia = await borrowSepolia(rig.chains.sepolia, weather);

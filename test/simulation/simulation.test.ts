@@ -18,6 +18,8 @@ test("the clean run grades, diffs, ranks and attests all that the story holds", 
   expect(Object.values(agents).map(({ name }) => name)).toEqual([
     "Trader",
     "Approver",
+    "Safe",
+    "Signer",
     "Payer",
     null,
   ]);
@@ -27,11 +29,13 @@ test("the clean run grades, diffs, ranks and attests all that the story holds", 
     "approver on 8453": 6,
     "approver on 1": 6,
     "payer on 8453": 6,
+    "safe on 8453": 5,
+    "signer on 8453": 6,
     "stranger on 8453": 12,
   });
   expect(reports["payer on 8453"].report.flags).toContain("funds-sent-to-flagged-address");
-  // Nine wallets, and a second report each for the trader, the approver and the payer.
-  expect(clean.published).toHaveLength(9 + 3);
+  // Thirteen wallets, and a second report each for the trader, the approver, the payer and the signer.
+  expect(clean.published).toHaveLength(13 + 4);
   expect(diff).toMatchObject({ baselines: [{ transactions: 12 }], state: "changes" });
 
   expect(season).toMatchObject({

@@ -1,5 +1,6 @@
 import type { RpcBlock } from "viem";
 import { defined } from "../../../src/core/errors.ts";
+import type { Address } from "../../../src/protocol/address.ts";
 import type { Candidate } from "../../../src/protocol/arena/universe.ts";
 import { BASE, ETHEREUM, SEPOLIA } from "../../../src/protocol/chains.ts";
 import { fund } from "../../chain/accounts.ts";
@@ -10,17 +11,21 @@ import { deployMulticall3 } from "../../contracts/infrastructure.ts";
 import { setUp } from "../../contracts/place.ts";
 import { deployPancakeV3, deployUniswapV3, movePrices, type Pool } from "../../contracts/pools.ts";
 import { deployAcp, deployIdentityRegistry } from "../../contracts/registries.ts";
+import { deploySafes } from "../../contracts/safes.ts";
 import { deployServices } from "../../contracts/services.ts";
+import { FACILITATOR } from "../../contracts/signed-transfers.ts";
 import { deployTokens, mint, units } from "../../contracts/tokens.ts";
+import { indexChain } from "../../stand-ins/portal.ts";
 import { INSTRUMENTS } from "../../world/instruments.ts";
 import { USDC, WETH } from "../../world/landmarks.ts";
 import { describeUniverse, MARKET_KEEPER, marketBlocks, openMarket } from "../../world/market.ts";
 import { setUpSepolia } from "../../world/set-up-chains.ts";
 import { type PlannedBlock, Timeline } from "../../world/timeline.ts";
+import type { Beginning, IndexedChain } from "../controls.ts";
 import { FINALITY_MINUTES, type MinedChain } from "../controls.ts";
 import { CALENDAR, marketDay, secondsAt } from "./calendar.ts";
 import { CALM_DAYS, REORG, STORY } from "./moments.ts";
-import { baseBlocks, ethereumBlocks, ORPHANED_CALL, SERVICES, WALLETS } from "./wallets.ts";
+import { baseBlocks, ethereumBlocks, ORPHANED_CALL, SAFE, SERVICES, WALLETS } from "./wallets.ts";
 
 /** Admission reads the 31 closes before the season. */
 const FIRST_DAY = -32;
@@ -43,6 +48,7 @@ export interface Chains {
   /** Base as it looks for a while, before a reorg. */
   orphans: MinedChain;
   ethereum: MinedChain;
+  indexed: Beginning["indexed"];
   sepolia: ChainClient;
   universe: Candidate[];
   stop(): Promise<void>;
@@ -65,6 +71,7 @@ export async function buildChains(): Promise<Chains> {
     base: minedBase,
     orphans: orphans.mined,
     ethereum: await describeChain(ethereum),
+    indexed: { base: await indexOf(base), ethereum: await indexOf(ethereum) },
     sepolia,
     universe: describeUniverse(pools).filter((it) => SEASON_INSTRUMENTS.includes(it.instrumentId)),
     async stop() {
@@ -74,7 +81,7 @@ export async function buildChains(): Promise<Chains> {
 }
 
 async function setUpEitherChain(chain: ChainClient): Promise<void> {
-  await fund(chain, [...Object.values(WALLETS), MARKET_KEEPER]);
+  await fund(chain, [...Object.values(WALLETS), MARKET_KEEPER, FACILITATOR]);
   await deployMulticall3(chain);
   await deployServices(chain, Object.values(SERVICES));
   await deployIdentityRegistry(chain);
@@ -90,7 +97,8 @@ async function mineBase(chain: ChainClient): Promise<Pool[]> {
   await deployTokens(chain, [USDC, ...INSTRUMENTS]);
   await deployUniswapV3(chain);
   await deployPancakeV3(chain);
-  const spenders = [WALLETS.trader, WALLETS.payer];
+  await deploySafes(chain, [SAFE]);
+  const spenders = [WALLETS.trader, WALLETS.payer, WALLETS.signer];
   await setUp(
     chain,
     spenders.map((wallet) => mint(USDC, wallet, units(USDC, 10_000))),
@@ -127,6 +135,24 @@ async function mineOrphans(base: LocalChain, { seconds }: MinedChain, pools: Poo
   const transactions = [{ from: MARKET_KEEPER, ...movePrices(moves) }, ORPHANED_CALL];
   for (const time of times) await mineBlock(chain, transactions.splice(0), time);
   return { chain, mined: { url: chain.url, seconds: [...shared, ...times] } };
+}
+
+async function indexOf(chain: ChainClient): Promise<IndexedChain> {
+  const source = indexChain(chain);
+  const blocks = await source.readBlocks(0, await source.readHead());
+  const transactions = blocks.flatMap((block) => block.transactions);
+  // No query asks for calldata, and the blocks are sent to the Worker for each seed.
+  for (const transaction of transactions) transaction.input = "0x";
+  const firstBy = (sender: Address) => transactions.find(({ from }) => from === sender)?.hash;
+  return {
+    blocks,
+    omissible: {
+      sent: firstBy(WALLETS.approver),
+      safe: firstBy(SAFE.owner.address),
+      usdc: firstBy(FACILITATOR),
+    },
+    inventedSender: WALLETS.signer,
+  };
 }
 
 export async function describeChain(chain: ChainClient): Promise<MinedChain> {

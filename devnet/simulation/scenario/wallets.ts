@@ -1,10 +1,12 @@
 // A wallet's report changes once at most, so a run may publish no report that the clean run does not.
 import { DAY_SECONDS } from "../../../src/core/time.ts";
 import type { Address } from "../../../src/protocol/address.ts";
-import { addressOf, DEPLOYER } from "../../chain/accounts.ts";
+import { addressOf, DEPLOYER, signerOf } from "../../chain/accounts.ts";
 import { type Call, sentBy } from "../../chain/mine.ts";
 import { createAcpJob, registerAgent, setAgentWallet } from "../../contracts/registries.ts";
+import { executeSafe, safeOf } from "../../contracts/safes.ts";
 import { useService } from "../../contracts/services.ts";
+import { FACILITATOR, payByAuthorization } from "../../contracts/signed-transfers.ts";
 import { swapV3 } from "../../contracts/swaps.ts";
 import { approve, transfer, UNLIMITED, units } from "../../contracts/tokens.ts";
 import type { StandInFacts } from "../../stand-ins/server.ts";
@@ -13,6 +15,9 @@ import { DRAINER, ROUTER, SANCTIONED, STRANGERS, USDC, WETH } from "../../world/
 import type { PlannedBlock } from "../../world/timeline.ts";
 import { secondsAt } from "./calendar.ts";
 
+export const SAFE = safeOf("simulated safe", "1.4.1");
+const SIGNER = signerOf("simulated signer");
+
 export const WALLETS = {
   /** An agent that swaps, and sends one more transaction in mid-season. */
   trader: addressOf("simulated trader"),
@@ -20,6 +25,10 @@ export const WALLETS = {
   approver: addressOf("simulated approver"),
   /** An agent that registers in mid-season. It paid an address that is listed by then. */
   payer: addressOf("simulated payer"),
+  /** An agent that is a Safe. */
+  safe: SAFE.address,
+  /** An agent that only signs x402 payments. It makes one more in mid-season. */
+  signer: SIGNER.address,
   /** It takes an ACP job in mid-season. */
   provider: addressOf("simulated provider"),
   /** No agent. A person asks for its grade, once while a dropped block holds a call of its. */
@@ -50,6 +59,12 @@ export function baseBlocks(): PlannedBlock[] {
   return [
     block(-30, "01:00", DEPLOYER, ...register(0, '{"name":"Trader"}', trader)),
     block(-30, "02:00", DEPLOYER, ...register(1, '{"name":"Approver"}', approver)),
+    block(-30, "03:00", DEPLOYER, ...register(2, '{"name":"Safe"}', SAFE.address)),
+    block(-30, "04:00", DEPLOYER, ...register(3, '{"name":"Signer"}', SIGNER.address)),
+    ...daily(5, block(-14, "02:00", SAFE.owner.address, executeSafe(SAFE, [visit]))),
+    ...[-13, -12, -11, -10, -9, 2].map((day) =>
+      block(day, "09:00", FACILITATOR, signedPayment(day)),
+    ),
     block(-12, "03:00", trader, approve(USDC, ROUTER, UNLIMITED)),
     ...daily(5, block(-11, "03:00", trader, swapV3({ ...swap, fee: 3000 }))),
     block(-9, "04:00", approver, approve(USDC, farm, UNLIMITED)),
@@ -62,7 +77,7 @@ export function baseBlocks(): PlannedBlock[] {
 
     block(2, "08:00", trader, useService(vault, "deposit")),
     block(2, "17:00", DEPLOYER, createAcpJob(3, provider)),
-    block(2, "18:00", DEPLOYER, ...register(2, `ipfs://${contentId(PAYER_FILE)}`, payer)),
+    block(2, "18:00", DEPLOYER, ...register(4, `ipfs://${contentId(PAYER_FILE)}`, payer)),
     block(7, "12:00", drifter, useService(farm, "enter")),
   ];
 }
@@ -73,6 +88,10 @@ export function ethereumBlocks(): PlannedBlock[] {
 
 /** What only the blocks that Base drops hold. */
 export const ORPHANED_CALL = { from: stranger, ...useService(farm, "enter") };
+
+function signedPayment(day: number): Call {
+  return payByAuthorization(SIGNER, { to: vault, amount: units(USDC, 20), seed: `day ${day}` });
+}
 
 function register(tokenId: number, uri: string, wallet: Address): Call[] {
   return [registerAgent(uri), setAgentWallet(tokenId, wallet)];

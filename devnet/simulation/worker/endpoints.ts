@@ -1,6 +1,6 @@
 // The JSON-RPC endpoints: an honest node's answers, spoiled as the seed decides.
 import { defined } from "../../../src/core/errors.ts";
-import { HOUR_MS } from "../../../src/core/time.ts";
+import { DAY_MS, HOUR_MS } from "../../../src/core/time.ts";
 import {
   type HttpReply,
   RPC_FAULTS,
@@ -8,7 +8,16 @@ import {
   type RpcFault,
   type RpcReply,
 } from "../../faults/rpc-faults.ts";
+import {
+  EMPTY_LOG_PAGES,
+  newerState,
+  RECEIPTS_WITHOUT_LOGS,
+  spoilAnswer,
+  stuckTags,
+  type WrongAnswer,
+} from "../../faults/wrong-answers.ts";
 import { type ChainName, endpointUrls } from "../controls.ts";
+import type { FaultKind } from "../fault-kinds.ts";
 import type { Weather } from "../weather.ts";
 import type { Actor } from "./actor.ts";
 import { answerAs, type NodeView, viewAt } from "./node-view.ts";
@@ -44,7 +53,12 @@ export async function answerRpc(actor: Actor, url: URL, body: string): Promise<H
   const faults = standingFaults(weather, endpoint);
   const served = faults.includes("wrong-chain") ? onOtherChain(endpoint) : endpoint;
   const view = viewOf(platform, served, request);
-  let replies = withoutShortcuts(weather, endpoint, calls, await answerAs(view, calls));
+  let replies = withoutShortcuts(
+    weather,
+    endpoint,
+    calls,
+    await answerWrongly(actor, served, view, calls),
+  );
   if (weather.threatens("rpc:any", request)) faults.push(weather.pick(request, ALL_FAULTS));
 
   for (const fault of faults) {
@@ -55,6 +69,57 @@ export async function answerRpc(actor: Actor, url: URL, body: string): Promise<H
     replies = spoiled;
   }
   return { status: 200, body: JSON.stringify(Array.isArray(sent) ? replies : (replies[0] ?? [])) };
+}
+
+/** The node's answers, with those of the seed's wrong answers that come with no error. */
+async function answerWrongly(
+  actor: Actor,
+  endpoint: Endpoint,
+  view: NodeView,
+  calls: readonly RpcCall[],
+) {
+  const { weather } = actor.platform;
+  const wrongs = calls.map((call) => wrongAnswerTo(actor, endpoint, call));
+  const asked = calls.map((call, index) => wrongs[index]?.answer.call?.(call) ?? call);
+  const replies = await answerAs(view, asked);
+  return replies.map((reply, index): RpcReply => {
+    const [wrong, call] = [wrongs[index], defined(calls[index])];
+    if (wrong === undefined) return reply;
+    weather.record(wrong.kind, JSON.stringify(call.params));
+    return { jsonrpc: "2.0", id: reply.id, ...spoilAnswer(wrong.answer, call, reply) };
+  });
+}
+
+function wrongAnswerTo({ platform, name }: Actor, endpoint: Endpoint, { method, params }: RpcCall) {
+  const { weather, beginning, nowMs } = platform;
+  if (!weather.isStormy || endpoint.chain === "sepolia") return undefined;
+  const mined = beginning[endpoint.chain];
+  const blockDaysAgo = (days: number) => viewAt(mined, nowMs - days * DAY_MS, true).head;
+  const request = `${name} ${endpoint.position} ${JSON.stringify(params)}`;
+  const wrong = (kind: FaultKind, answer: WrongAnswer) => ({ kind, answer });
+
+  if (method === "eth_getTransactionCount" && hasRole(weather, endpoint, "newer nonces")) {
+    const oldest = blockDaysAgo(3);
+    if (Number(params[1]) < oldest) return wrong("answer:newer-nonce", newerState(oldest));
+  }
+  // Only for jobs: a season that is announced on an old block rightly gets other terms.
+  if (
+    params[0] === "finalized" &&
+    name.startsWith("job") &&
+    hasRole(weather, endpoint, "old finalized")
+  ) {
+    return wrong("answer:old-finalized", stuckTags(blockDaysAgo(14)));
+  }
+  if (
+    method === "eth_getTransactionReceipt" &&
+    weather.threatens("answer:receipt-without-logs", request)
+  ) {
+    return wrong("answer:receipt-without-logs", RECEIPTS_WITHOUT_LOGS);
+  }
+  if (method === "eth_getLogs" && weather.threatens("answer:empty-log-page", request)) {
+    return wrong("answer:empty-log-page", EMPTY_LOG_PAGES);
+  }
+  return undefined;
 }
 
 function standingFaults(weather: Weather, endpoint: Endpoint): RpcFault[] {

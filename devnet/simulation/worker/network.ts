@@ -5,6 +5,7 @@ import type { StandInName } from "../../stand-ins/server.ts";
 import { devnetRuntime } from "../../worker/runtime.ts";
 import { type Actor, reachOut } from "./actor.ts";
 import { answerRpc } from "./endpoints.ts";
+import { answerIndex } from "./portal.ts";
 
 const LONGEST_LATENCY_MS = 200;
 const HANG_MS = 20 * SECOND_MS;
@@ -40,11 +41,13 @@ export function faultyFetch(actor: Actor): Fetch {
     const latencyMs = Math.ceil(LONGEST_LATENCY_MS * weather.roll(`latency of ${request}`));
 
     return reachOut(actor, request, async () => {
-      const reply = await agenda.after(latencyMs, () =>
-        isRpc ? answerRpc(actor, url, String(body)) : answerService(actor, url),
-      );
+      const reply = await agenda.after(latencyMs, () => {
+        if (isRpc) return answerRpc(actor, url, String(body));
+        const isIndex = url.pathname.startsWith("/datasets/");
+        return isIndex ? answerIndex(actor, url, String(body)) : answerService(actor, url);
+      });
       if (reply === "reset") throw new Error("Network connection lost.");
-      if (reply !== "hang") return new Response(reply.body, reply);
+      if (reply !== "hang") return new Response(reply.body || null, reply);
 
       await agenda.sleep(HANG_MS);
       if (signal) controllers.get(signal)?.abort();

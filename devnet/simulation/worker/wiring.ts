@@ -2,6 +2,7 @@ import type { Runtime } from "../../../src/core/runtime.ts";
 import { seededRandom } from "../../../src/core/seeded-random.ts";
 import type { Env } from "../../../workers/env.ts";
 import type { Actor } from "./actor.ts";
+import { faultyBucket } from "./bucket.ts";
 import { faultyDatabase } from "./database.ts";
 import { faultyFetch } from "./network.ts";
 import { faultyNamespace } from "./objects.ts";
@@ -14,6 +15,7 @@ const NO_LIMIT: RateLimit = { limit: async () => ({ success: true }) };
 export function envFor(actor: Actor, env: Env): Env {
   const bindings = {
     DB: faultyDatabase(env.DB, actor),
+    BLOBS: faultyBucket(env.BLOBS, actor),
     PEOPLE_QUEUE: faultyQueue(actor),
     BACKLOG_QUEUE: faultyQueue(actor),
     RPC_RATE: NO_LIMIT,
