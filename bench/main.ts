@@ -1,22 +1,27 @@
 // `npm run bench [suite...]`: what Trackrecord costs, as the tables of docs/performance.md.
+
 import { cpus } from "node:os";
+import { benchActions } from "./rpc/actions.ts";
 import {
+  BASE_BLOCKS,
   compareHeaps,
   compareLookUps,
   compareRegrades,
   compareSearches,
   compareUnderLimits,
-  FASTER,
-  TODAY,
+  TWO_SECONDS,
 } from "./rpc/compare.ts";
 import { benchApi } from "./scale/api.ts";
 import { benchGrades } from "./scale/grade.ts";
+import { benchIndex } from "./scale/portal.ts";
 import { benchSeason } from "./scale/season.ts";
 import { benchSweep } from "./scale/sweep.ts";
 
 const SUITES: Record<string, () => Promise<void>> = {
-  search: () => compareSearches(TODAY),
-  "search-200ms": () => compareSearches(FASTER),
+  actions: benchActions,
+  index: benchIndex,
+  search: () => compareSearches(BASE_BLOCKS),
+  "search-2s": () => compareSearches(TWO_SECONDS),
   limited: compareUnderLimits,
   "look-up": compareLookUps,
   regrade: compareRegrades,

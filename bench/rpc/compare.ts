@@ -1,7 +1,12 @@
 // Each comparison grades one wallet by both routes, and stops the bench if their hashes differ.
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { METHOD_VERSIONS } from "../../src/backtest/methods/index.ts";
 import { assert } from "../../src/core/errors.ts";
 import { atMost, count, megabytes, printTable } from "../cells.ts";
 import { probeTargets, TARGETS } from "../targets.ts";
+import { startPriceChain } from "./actions.ts";
 import { gradeInNewProcess, gradeOverHttp, type Measurement, openReader } from "./measure.ts";
 import { emptyCaches, gradeBy } from "./routes.ts";
 import type { Scenario } from "./scenario.ts";
@@ -9,9 +14,17 @@ import { startSyntheticNode } from "./synthetic-node.ts";
 import { WALLET_SHAPES } from "./wallet-shapes.ts";
 
 /** The same traffic in both: ten times the blocks, each a tenth of the size. */
-export const TODAY = { title: "3.9M blocks of 2 s and 500 KB", blockMs: 2000, blockBytes: 500_000 };
-export const FASTER = { title: "39M blocks of 200 ms and 50 KB", blockMs: 200, blockBytes: 50_000 };
-type Chain = typeof TODAY;
+export const TWO_SECONDS = {
+  title: "3.9M blocks of 2 s and 500 KB",
+  blockMs: 2000,
+  blockBytes: 500_000,
+};
+export const BASE_BLOCKS = {
+  title: "39M blocks of 200 ms and 50 KB",
+  blockMs: 200,
+  blockBytes: 50_000,
+};
+type Chain = typeof TWO_SECONDS;
 
 const OPEN_ENDPOINT = { latencyMs: 5 };
 /** An endpoint of 2,000 calls a minute that is 90 ms away, run three times as fast. */
@@ -66,7 +79,10 @@ export async function compareSearches(chain: Chain): Promise<void> {
 export async function compareUnderLimits(): Promise<void> {
   const { maxBatch, rate, latencyMs } = LIMITED_ENDPOINT;
   async function measure(route: "baseline" | "trackrecord", shape: string) {
-    await using node = await startSyntheticNode({ shape, blockMs: 2000 }, LIMITED_ENDPOINT);
+    await using node = await startSyntheticNode(
+      { shape, blockMs: BASE_BLOCKS.blockMs },
+      LIMITED_ENDPOINT,
+    );
     return await gradeOverHttp({ route, url: `${node.url}#rate=${rate}&batch=${maxBatch}` });
   }
   const rows = WALLET_SHAPES.map(async ({ name }) => {
@@ -84,7 +100,7 @@ export async function compareUnderLimits(): Promise<void> {
 }
 
 export async function compareLookUps(): Promise<void> {
-  const scenario = scenarioOf("random", TODAY);
+  const scenario = scenarioOf("random", BASE_BLOCKS);
   const baseline = await measureApart("baseline", scenario);
   const rows = [];
   for (const byNonce of ["eth", "ots"] as const) {
@@ -110,7 +126,7 @@ export async function compareRegrades(): Promise<void> {
   const rows = [];
   for (const { name } of WALLET_SHAPES) {
     const row: Record<string, string> = { wallet: name };
-    for (const { blockMs } of [TODAY, FASTER]) {
+    for (const { blockMs } of [TWO_SECONDS, BASE_BLOCKS]) {
       await using node = await startSyntheticNode({ shape: name, blockMs }, {});
       const caches = emptyCaches();
       await gradeBy("trackrecord", openReader(node.url), caches);
@@ -139,4 +155,21 @@ export async function compareHeaps(): Promise<void> {
     });
   }
   printTable("A first grade over 500 blocks of 1 MB", rows);
+
+  await using prices = await startPriceChain();
+  const transfers = { shape: "random", blockMs: 200, byNonce: "eth", transfersEach: 500 } as const;
+  await using node = await startSyntheticNode(transfers, {}, prices.url);
+  const byMethod = [];
+  for (const method of METHOD_VERSIONS) {
+    const args = ["--expose-gc", join(import.meta.dirname, "heap.ts"), method, node.url];
+    const { liveBytes, keptBytes } = JSON.parse(
+      (await promisify(execFile)(process.execPath, args)).stdout,
+    );
+    byMethod.push({
+      method,
+      "evidence, MB": megabytes(keptBytes),
+      "live heap, MB": atMost(liveBytes / 1e6, TARGETS.liveHeapMegabytes),
+    });
+  }
+  printTable("A first grade of 500 transactions of 500 transfers each", byMethod);
 }

@@ -2,13 +2,20 @@ import { defined } from "../../src/core/errors.ts";
 import { type Hex, sha256Hex } from "../../src/core/hash.ts";
 import type { Address } from "../../src/protocol/address.ts";
 import { toQuantity } from "../../src/rpc/requests.ts";
-import { type Fields, fillerOf, receiptFields, transactionFields } from "./synthetic-records.ts";
+import {
+  asBundleReceipt,
+  bundleFields,
+  type Fields,
+  fillerOf,
+  receiptFields,
+  transactionFields,
+} from "./synthetic-records.ts";
 
-/** Something that concerns the wallet. Every kind but `noise` uses its next nonce. */
+/** Something that concerns the wallet. Every kind but `noise` and `operation` uses its next nonce. */
 export interface Entry {
   block: number;
   /** `other` is an authorization or a CREATE, in a stranger's transaction. */
-  kind: "sent" | "deposit" | "other" | "noise";
+  kind: "sent" | "deposit" | "other" | "noise" | "operation";
   /** Replaces fields of the transaction. */
   fields?: Fields;
 }
@@ -24,6 +31,8 @@ export interface ChainPlan {
   /** The size of the strangers' transactions in each block, as JSON. */
   blockBytes?: number;
   codeAt?(block: number): Hex;
+  /** Makes each receipt this many transfers by the wallet, each to another address. */
+  transfersEach?: number;
   byNonce?: "eth" | "ots";
   /** Where the node gives `blockTimestamp`. One that dates transactions dates logs too. */
   dates?: "transactions" | "logs";
@@ -38,7 +47,9 @@ const INDEX_DIGITS = 8;
 export function createSyntheticChain(plan: ChainPlan): SyntheticChain {
   const { entries, wallet } = plan;
   const filler = fillerOf(plan.blockBytes ?? 0);
-  const users = entries.flatMap((entry, index) => (entry.kind === "noise" ? [] : index));
+  const users = entries.flatMap((entry, index) =>
+    ["noise", "operation"].includes(entry.kind) ? [] : index,
+  );
   const blockOf = (index: number) => defined(entries[index]).block;
   const firstAfter = (block: number) => countWhile(entries.length, (i) => blockOf(i) <= block);
   const nonceBefore = (index: number) => countWhile(users.length, (n) => defined(users[n]) < index);
@@ -72,6 +83,7 @@ export function createSyntheticChain(plan: ChainPlan): SyntheticChain {
       hash: transactionHash(index),
       from: isOwn(index) ? wallet : STRANGER,
       nonce: toQuantity(nonceBefore(index)),
+      ...(kind === "operation" && bundleFields(index, wallet)),
       ...(kind === "deposit" && { type: "0x7e", gasPrice: null, mint: null }),
       ...(plan.dates === "transactions" && dateOf(block)),
       ...fields,
@@ -79,8 +91,18 @@ export function createSyntheticChain(plan: ChainPlan): SyntheticChain {
   }
 
   function receipt(index: number): Fields {
-    const fields = receiptFields(index, wallet, plan.dates ? dateOf(blockOf(index)) : {});
-    return { ...fields, ...placeOf(index), transactionHash: transactionHash(index) };
+    const fields = receiptFields(
+      index,
+      wallet,
+      plan.dates ? dateOf(blockOf(index)) : {},
+      plan.transfersEach,
+    );
+    const isOperation = entries[index]?.kind === "operation";
+    return {
+      ...(isOperation ? asBundleReceipt(fields, index, wallet) : fields),
+      ...placeOf(index),
+      transactionHash: transactionHash(index),
+    };
   }
 
   const numberOf = (tag: unknown) => (String(tag).startsWith("0x") ? Number(tag) : plan.head);
@@ -111,6 +133,7 @@ export function createSyntheticChain(plan: ChainPlan): SyntheticChain {
   return {
     eth_chainId: () => "0x2105",
     eth_blockNumber: () => toQuantity(plan.head),
+    eth_getStorageAt: () => "0x0",
     eth_getBalance: () => toQuantity(10n ** 18n),
     eth_getCode: (address, tag) => (address === wallet && plan.codeAt?.(numberOf(tag))) || "0x",
     eth_getTransactionCount: (address, tag) =>

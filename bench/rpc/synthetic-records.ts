@@ -1,12 +1,19 @@
 // Transactions and receipts with the fields and sizes of Base's own.
+import { concat, encodeFunctionData, parseAbi, toHex } from "viem";
+import { entryPoint07Abi } from "viem/account-abstraction";
 import { pad, toEventSelector } from "viem/utils";
+import { defined } from "../../src/core/errors.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
+import { ENTRY_POINTS, TOPICS } from "../../src/history/events.ts";
 import type { Address } from "../../src/protocol/address.ts";
+import { CONTRACTS } from "../../src/rpc/address-book.ts";
 import { toQuantity } from "../../src/rpc/requests.ts";
 
 export type Fields = Record<string, unknown>;
 
 const TRANSFER = toEventSelector("Transfer(address,address,uint256)");
+const USDC = CONTRACTS[8453].usdc;
+const ENTRY_POINT = defined(ENTRY_POINTS[1]);
 const CALLDATA_BYTES = 480;
 const LOGS_A_RECEIPT = 4;
 const PRICE_WEI = "0x5b8d80";
@@ -33,18 +40,28 @@ export function transactionFields(index: number): Fields {
   };
 }
 
-export function receiptFields(index: number, wallet: Address, onEachLog: Fields): Fields {
+export function receiptFields(
+  index: number,
+  wallet: Address,
+  onEachLog: Fields,
+  transfers?: number,
+): Fields {
   const hasFailed = index % 20 === 7;
-  const logs = Array.from({ length: hasFailed ? 0 : LOGS_A_RECEIPT }, (_, position) => ({
-    address: account(`token ${position}`),
-    topics: [TRANSFER, pad(position === 0 ? wallet : account("pool")), pad(account("router"))],
-    data: pad(toQuantity(index + 1)),
-    logIndex: toQuantity(position),
-    blockHash: word("block"),
-    transactionHash: word("transaction"),
-    removed: false,
-    ...onEachLog,
-  }));
+  const logs = Array.from(
+    { length: hasFailed ? 0 : (transfers ?? LOGS_A_RECEIPT) },
+    (_, position) => ({
+      address: transfers ? USDC : account(`token ${position}`),
+      topics: transfers
+        ? [TRANSFER, pad(wallet), pad(toQuantity(2 ** 40 + index * transfers + position))]
+        : [TRANSFER, pad(position === 0 ? wallet : account("pool")), pad(account("router"))],
+      data: pad(toQuantity(index + 1)),
+      logIndex: toQuantity(position),
+      blockHash: word("block"),
+      transactionHash: word("transaction"),
+      removed: false,
+      ...onEachLog,
+    }),
+  );
   return {
     type: "0x2",
     status: hasFailed ? "0x0" : "0x1",
@@ -54,6 +71,46 @@ export function receiptFields(index: number, wallet: Address, onEachLog: Fields)
     l1FeeScalar: "0.684",
     logsBloom: `0x${"00".repeat(256)}`,
     logs,
+  };
+}
+
+/** A bundle of one user operation, which pays a little ETH. */
+export function bundleFields(index: number, wallet: Address): Fields {
+  const payment = [account(`contract ${index % 7}`), BigInt(index % 3), "0x"] as const;
+  const abi = parseAbi(["function execute(address to, uint256 value, bytes data)"]);
+  const operation = {
+    sender: wallet,
+    nonce: BigInt(index) << 64n,
+    initCode: "0x",
+    callData: encodeFunctionData({ abi, args: payment }),
+    accountGasLimits: word("gas"),
+    preVerificationGas: 0n,
+    gasFees: word("fees"),
+    paymasterAndData: "0x",
+    signature: word("signature"),
+  } as const;
+  const args = [[operation], account("bundler")] as const;
+  return {
+    to: ENTRY_POINT,
+    value: "0x0",
+    input: encodeFunctionData({ abi: entryPoint07Abi, functionName: "handleOps", args }),
+  };
+}
+
+/** The same logs between an EntryPoint's own. The bundle succeeds even if its operation fails. */
+export function asBundleReceipt(receipt: Fields, index: number, wallet: Address): Fields {
+  const inner = receipt.logs as Fields[];
+  const own = { ...inner[0], address: ENTRY_POINT, logIndex: "0x0" };
+  const words = [BigInt(index) << 64n, inner.length > 0 ? 1n : 0n, 10n ** 12n, 100_000n];
+  const closing = {
+    ...own,
+    topics: [TOPICS.userOperation, word(`operation ${index}`), pad(wallet), pad("0x")],
+    data: concat(words.map((value) => toHex(value, { size: 32 }))),
+  };
+  return {
+    ...receipt,
+    status: "0x1",
+    logs: [{ ...own, topics: [TOPICS.beforeExecution], data: "0x" }, ...inner, closing],
   };
 }
 

@@ -51,7 +51,7 @@ export interface RpcProxy {
 }
 
 /** A node's URL, or a function that plays one. */
-export type Upstream = string | ((call: RpcCall) => RpcAnswer);
+export type Upstream = string | ((call: RpcCall) => RpcAnswer | Promise<RpcAnswer>);
 
 /** An endpoint on loopback with a public provider's limits and failures, in front of an honest node. */
 export async function startRpcProxy(
@@ -143,8 +143,8 @@ function refuseCall(behaviour: RpcBehaviour, call: RpcCall): RpcAnswer | undefin
   return isPruned ? error(-32000, "missing trie node") : undefined;
 }
 
-async function ask(upstream: Upstream, calls: RpcCall[]): Promise<RpcAnswer[]> {
-  if (typeof upstream === "function") return calls.map((call) => upstream(call));
+export async function ask(upstream: Upstream, calls: RpcCall[]): Promise<RpcAnswer[]> {
+  if (typeof upstream === "function") return Promise.all(calls.map((call) => upstream(call)));
   const response = await fetch(upstream, {
     method: "POST",
     headers: { "content-type": "application/json" },

@@ -61,7 +61,7 @@ export function baseBlocks(): PlannedBlock[] {
     block(-30, "02:00", DEPLOYER, ...register(1, '{"name":"Approver"}', approver)),
     block(-30, "03:00", DEPLOYER, ...register(2, '{"name":"Safe"}', SAFE.address)),
     block(-30, "04:00", DEPLOYER, ...register(3, '{"name":"Signer"}', SIGNER.address)),
-    ...daily(5, block(-14, "02:00", SAFE.owner.address, executeSafe(SAFE, [visit]))),
+    ...daily(5, { seconds: secondsAt(-14, "02:00"), transactions: [executeSafe(SAFE, [visit])] }),
     ...[-13, -12, -11, -10, -9, 2].map((day) =>
       block(day, "09:00", FACILITATOR, signedPayment(day)),
     ),

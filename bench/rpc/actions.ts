@@ -1,0 +1,99 @@
+// What tr-2.0 costs with a portal, for sent transactions and for user operations.
+import { startAnvil } from "../../devnet/chain/anvil.ts";
+import { deployMulticall3 } from "../../devnet/contracts/infrastructure.ts";
+import { serveOnLoopback } from "../../devnet/stand-ins/loopback.ts";
+import { createPortalDataset } from "../../devnet/stand-ins/portal-dataset.ts";
+import { loadList } from "../../src/backtest/lists/load-list.ts";
+import { createMemoryLists } from "../../src/backtest/memory-ports.ts";
+import { TR_2_0 } from "../../src/backtest/methods/tr-2.0/method.ts";
+import { systemRuntime } from "../../src/core/runtime.ts";
+import { openPortal } from "../../src/history/sources/portal.ts";
+import { BASE } from "../../src/protocol/chains.ts";
+import { endpointSchema } from "../../src/rpc/endpoint.ts";
+import { atMost, count, printTable } from "../cells.ts";
+import { TARGETS } from "../targets.ts";
+import { openReader } from "./measure.ts";
+import { emptyCaches, gradeBy } from "./routes.ts";
+import { planOf, type Scenario } from "./scenario.ts";
+import { createSyntheticChain } from "./synthetic-chain.ts";
+import { startSyntheticNode } from "./synthetic-node.ts";
+import { indexSyntheticChain } from "./synthetic-portal.ts";
+
+const SHAPES = [
+  "random",
+  "every 4 h, 30 s of jitter",
+  "bursty",
+  "dense",
+  "very busy",
+  "occasional",
+  "sparse",
+];
+/** A real portal ends a long reply early. */
+const LINES_A_REPLY = 20_000;
+
+/** A chain with no pool, which answers the method's calls for prices. */
+export async function startPriceChain() {
+  const chain = await startAnvil({ startSeconds: 1 });
+  await deployMulticall3(chain);
+  return Object.assign(chain, { [Symbol.asyncDispose]: () => chain.stop() });
+}
+
+/** Calls and index requests of one grade. */
+export async function gradeWithPortal(
+  scenario: Scenario,
+  priceChainUrl: string,
+  caches = emptyCaches(),
+) {
+  await using node = await startSyntheticNode(scenario, {}, priceChainUrl);
+  const plan = planOf({ ...scenario, blockBytes: 0 });
+  const blocks = plan.entries.map(({ block }) => block);
+  const dataset = createPortalDataset(
+    indexSyntheticChain(createSyntheticChain(plan), plan.head, blocks),
+  );
+  dataset.faults.maxLines = LINES_A_REPLY;
+  const portal = await serveOnLoopback(dataset.fetch);
+
+  const endpoint = endpointSchema.parse(portal.origin);
+  const index = openPortal({ chainId: BASE, endpoint, runtime: systemRuntime });
+  const lists = createMemoryLists([
+    loadList("scams", new TextEncoder().encode(`0x${"de".repeat(20)}`)),
+  ]);
+  const graded = await gradeBy("trackrecord", openReader(node.url), caches, {
+    method: TR_2_0,
+    index,
+    lists,
+  });
+  await portal.stop();
+  return { ...graded, indexRequests: dataset.counts.requests };
+}
+
+export async function benchActions(): Promise<void> {
+  await using prices = await startPriceChain();
+  const rows = [];
+  for (const shape of SHAPES) {
+    for (const kind of ["sent", "operation"] as const) {
+      const scenario = { shape, kind, blockMs: 200 };
+      const caches = emptyCaches();
+      const dated = await gradeWithPortal({ ...scenario, dates: "logs" }, prices.url, caches);
+      const undated = await gradeWithPortal(scenario, prices.url);
+      const regrade = await gradeWithPortal(
+        { ...scenario, dates: "logs", isDayLater: true },
+        prices.url,
+        caches,
+      );
+      const each = ({ calls, actions }: typeof dated, target: number) =>
+        actions < 450 ? (calls / actions).toFixed(2) : atMost(calls / actions, target, 2);
+      rows.push({
+        wallet: shape,
+        kind,
+        actions: count(dated.actions),
+        calls: count(dated.calls),
+        "an action": each(dated, TARGETS.callsAnAction.dated),
+        "with no block times": each(undated, TARGETS.callsAnAction.undated),
+        "index requests": count(dated.indexRequests),
+        regrade: count(regrade.calls),
+      });
+    }
+  }
+  printTable("A first grade under tr-2.0 with a portal, on 200 ms blocks", rows);
+}

@@ -1,0 +1,48 @@
+// `node --expose-gc heap.ts METHOD URL`: grades the bench's wallet, and prints the peak live heap.
+import { findMethod } from "../../src/backtest/methods/index.ts";
+import { defined } from "../../src/core/errors.ts";
+import { openReader } from "./measure.ts";
+import { emptyCaches, gradeBy } from "./routes.ts";
+
+const [version, url = ""] = process.argv.slice(2);
+const method = defined(findMethod(version));
+const collect = defined(globalThis.gc, "--expose-gc");
+
+function weigh(): number {
+  // The first collection only marks buffers to be freed.
+  collect();
+  collect();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
+
+const atStart = weigh();
+let peak = 0;
+const note = () => {
+  peak = Math.max(peak, weigh() - atStart);
+};
+
+// Weighed while a batch of receipts is held, and again at each of the method's reads after them.
+const caches = emptyCaches();
+let [pages, keptBytes] = [0, 0];
+const { put } = caches.blobs;
+caches.blobs.put = async (key, bytes) => {
+  if (pages++ % 8 === 0) note();
+  keptBytes += bytes.length;
+  await put(key, bytes);
+};
+const { put: saveFacts } = caches.factCache;
+caches.factCache.put = (...args) => {
+  note();
+  return saveFacts(...args);
+};
+const lists = {
+  versions: async () => [],
+  async match() {
+    note();
+    return new Map();
+  },
+};
+
+const { actions } = await gradeBy("trackrecord", openReader(url), caches, { method, lists });
+console.log(JSON.stringify({ actions, liveBytes: peak, keptBytes }));
