@@ -9,7 +9,7 @@ import {
   registerAgent,
   setAgentWallet,
 } from "../../devnet/contracts/registries.ts";
-import { syncProviders } from "../../src/census/acp/sync-providers.ts";
+import { rereadProviders, syncProviders } from "../../src/census/acp/sync-providers.ts";
 import { censusHealth } from "../../src/census/health.ts";
 import { syncRegistry } from "../../src/census/registry/sync-registry.ts";
 import { chunk } from "../../src/core/chunk.ts";
@@ -187,5 +187,18 @@ describe("ACP", () => {
     expect(starts).toEqual([first.number + 1]);
     expect(await providers()).toEqual([OWNER_A, OWNER_B]);
     expect((await health()).state).toBe("ok");
+  });
+
+  test("a provider in a page of logs that came back empty is found when it is read again", async () => {
+    const missed = addressOf("missed provider");
+    await mineBlock(chain, sentBy(OWNER_A, [createAcpJob(3, missed)]));
+    const silent = readerWith((request, read) => (request.logRange ? { logs: [] } : read(request)));
+    await syncProviders(database.db, silent, 0);
+    await syncProviders(database.db, readerWith(), 0);
+    await rereadProviders(database.db, silent, 0);
+    expect(await providers()).not.toContain(missed);
+
+    await rereadProviders(database.db, readerWith(), 0);
+    expect(await providers()).toContain(missed);
   });
 });

@@ -1,8 +1,14 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { forkAnvil } from "../../devnet/chain/anvil.ts";
+import { connectChain } from "../../devnet/chain/client.ts";
+import { newerState } from "../../devnet/faults/wrong-answers.ts";
+import { serveOnLoopback } from "../../devnet/stand-ins/loopback.ts";
 import { CONTRACTS, MULTICALL3 } from "../../src/rpc/address-book.ts";
 import { endpoint, hurriedRuntime } from "../rpc/fake-node.ts";
 import { cli } from "../support/cli.ts";
+import { newFolder } from "../support/scratch.ts";
 import { sharedWorld } from "../support/world.ts";
 
 const world = await sharedWorld();
@@ -120,4 +126,60 @@ test("no key is printed, wherever the URL holds it and though the endpoint repea
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(/^Base endpoint 1 \(node.invalid\)\n {2}fail {2}chain id .*no account/);
   for (const key of keys) expect(stdout + stderr).not.toContain(key);
+});
+
+test("an endpoint that answers for old blocks with newer state is named", async () => {
+  const head = Number(await connectChain(world.base).rpc("eth_blockNumber"));
+  expect(await doctor("--rpc", await proxy({ wrongAnswer: newerState(head) }))).toMatchObject({
+    exitCode: 1,
+    "Base endpoint 1": { "old state": expect.stringMatching(/^warn: .*with newer state/) },
+  });
+});
+
+test("the index, Sourcify, the IPFS gateway and CDP pass when sound, and are named when not", async () => {
+  const { origin, stop } = await serveOnLoopback(
+    ({ url }) => new Response("", { status: url.includes("/ipfs/") ? 429 : 503 }),
+  );
+  onTestFinished(stop);
+  async function withSettings(settings) {
+    const file = join(newFolder(), "settings.env");
+    writeFileSync(
+      file,
+      Object.entries(settings)
+        .map((pair) => pair.join("="))
+        .join("\n"),
+    );
+    return doctor("--rpc", world.base.url, "--settings", file);
+  }
+  const { datasets, sourcify, ipfs } = world.standIns;
+  const is = (state, words = "") => expect.stringMatching(new RegExp(`^${state}: .*${words}`));
+
+  expect(
+    await withSettings({
+      BASE_INDEX_URL: datasets.base,
+      SOURCIFY_URL: sourcify,
+      IPFS_GATEWAY: ipfs,
+    }),
+  ).toMatchObject({
+    exitCode: 0,
+    "Base index": { index: is("ok") },
+    "Other services": { Sourcify: is("ok"), "IPFS gateway": is("ok") },
+  });
+  const cdp = { CDP_API_KEY: "a-client-api-key-for-tests", CDP_SQL_URL: origin };
+  expect(
+    await withSettings({
+      BASE_INDEX_URL: datasets.ethereum,
+      SOURCIFY_URL: origin,
+      IPFS_GATEWAY: origin,
+      ...cdp,
+    }),
+  ).toMatchObject({
+    exitCode: 1,
+    "Base index": { index: is("fail", "another chain") },
+    "Other services": {
+      Sourcify: is("fail", "HTTP 503"),
+      "IPFS gateway": is("fail", "HTTP 429"),
+      CDP: is("warn", "HTTP 503"),
+    },
+  });
 });

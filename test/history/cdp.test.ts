@@ -15,15 +15,15 @@ const refusal = (status, errorType) =>
 /** Answers with each reply in turn, in the shapes of Coinbase's OpenAPI file. */
 async function ask(...replies) {
   const requests = [];
-  const { origin, stop } = await serveOnLoopback(async (request) => {
-    requests.push({
-      authorization: request.headers.get("authorization"),
-      ...(await request.json()),
-    });
-    return replies.shift().clone();
-  });
+  const { origin, stop } = await serveOnLoopback(() => replies.shift().clone());
   onTestFinished(stop);
-  const runtime = testRuntime({ sleep: async () => {} });
+  const runtime = testRuntime({
+    sleep: async () => {},
+    fetch(url, init) {
+      requests.push({ authorization: init.headers.authorization, ...JSON.parse(init.body) });
+      return fetch(url, init);
+    },
+  });
   const hashes = await createCdpHints(runtime, { apiKey: API_KEY, url: origin })(QUERY);
   return { hashes, requests, logs: runtime.logs };
 }

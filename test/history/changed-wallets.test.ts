@@ -50,3 +50,14 @@ test("one call finds who has sent, and only they and one witness are asked about
 test("an endpoint that refuses overrides is asked about each wallet", async () => {
   expect(await sweep(endpoints[1])).toEqual({ changed: senders, probes: known.length });
 });
+
+test("where CREATE needs more gas than the first call allows, a second call still serves", async () => {
+  // A quarter of the gas leaves too little for the first call, as a dearer CREATE would.
+  const withLessGas = ({ params: [message, ...rest], ...call }) => ({
+    ...call,
+    params: [{ ...message, gas: `0x${Math.floor(Number(message.gas) / 4).toString(16)}` }, ...rest],
+  });
+  const wrongAnswer = { call: (call) => (call.method === "eth_call" ? withLessGas(call) : call) };
+  endpoints.push(await startRpcProxy((await sharedWorld()).base.url, { wrongAnswer }));
+  expect(await sweep(endpoints[2])).toEqual({ changed: senders, probes: senders.size + 1 });
+});

@@ -1,0 +1,45 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import PINNED from "../backtest/tr-1.0-hashes.json" with { type: "json" };
+import { cli } from "../support/cli.ts";
+import { serveReleasedDemo } from "../support/recorded-node.ts";
+import { newFolder } from "../support/scratch.ts";
+import { run } from "../support/shell.ts";
+
+// Each archive is the cache that a release wrote in grading this wallet under tr-1.0.
+const FOLDER = join(import.meta.dirname, "cli-cache");
+const { wallet, reportHash } = PINNED.cast["Wrong Tier Trader on base"];
+/** 0.1.0 kept no evidence that can be trusted, so its receipts are fetched again. */
+const KEEPS_EVIDENCE = { "0.1.0.tar.gz": false, "0.2.0.tar.gz": true };
+
+const demo = await serveReleasedDemo();
+afterAll(() => demo.stop());
+
+test.each(readdirSync(FOLDER))(
+  "the cache in %s gives the same report, with no search",
+  async (archive) => {
+    const cache = newFolder();
+    await run("tar", ["-xzf", join(FOLDER, archive), "-C", cache]);
+    const flags = demo.flags().filter((flag) => flag !== "--no-cache");
+    const { stdout, stderr } = await cli([
+      "grade",
+      wallet,
+      ...flags,
+      "--cache",
+      cache,
+      "--method",
+      "tr-1.0",
+      "--json",
+    ]);
+
+    const envelope = JSON.parse(stdout);
+    expect({ reportHash: envelope.reportHash, stderr }).toEqual({ reportHash, stderr: "" });
+    const calls = demo.base.requests.splice(0).flatMap((request) => request.calls);
+    const countOf = (wanted) => calls.filter(({ method }) => method === wanted).length;
+    expect(countOf("eth_getTransactionCount")).toBeLessThanOrEqual(4);
+    expect(countOf("eth_getTransactionReceipt")).toBe(
+      KEEPS_EVIDENCE[archive] ? 0 : envelope.report.txCount,
+    );
+  },
+);
