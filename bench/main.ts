@@ -5,6 +5,7 @@ import { benchActions } from "./rpc/actions.ts";
 import {
   BASE_BLOCKS,
   compareHeaps,
+  compareHeapsOverLogs,
   compareLookUps,
   compareRegrades,
   compareSearches,
@@ -26,6 +27,7 @@ const SUITES: Record<string, () => Promise<void>> = {
   "look-up": compareLookUps,
   regrade: compareRegrades,
   heap: compareHeaps,
+  "heap-logs": compareHeapsOverLogs,
   worker: benchGrades,
   sweep: benchSweep,
   api: () => benchApi({ agents: 100_000, addresses: 50_000, reports: 20_000 }),

@@ -155,7 +155,9 @@ export async function compareHeaps(): Promise<void> {
     });
   }
   printTable("A first grade over 500 blocks of 1 MB", rows);
+}
 
+export async function compareHeapsOverLogs(): Promise<void> {
   await using prices = await startPriceChain();
   const transfers = { shape: "random", blockMs: 200, byNonce: "eth", transfersEach: 500 } as const;
   await using node = await startSyntheticNode(transfers, {}, prices.url);

@@ -148,7 +148,7 @@ export async function ask(upstream: Upstream, calls: RpcCall[]): Promise<RpcAnsw
   const response = await fetch(upstream, {
     method: "POST",
     headers: { "content-type": "application/json" },
-    body: JSON.stringify(calls.map((call, id) => ({ ...call, id }))),
+    body: JSON.stringify(calls.map((call, id) => ({ jsonrpc: "2.0", ...call, id }))),
   });
   const replies = (await response.json()) as RpcReply[];
   return replies.sort((a, b) => Number(a.id) - Number(b.id));
