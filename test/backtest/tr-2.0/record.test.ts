@@ -63,6 +63,19 @@ describe("a sweep", () => {
     ]);
   });
 
+  test("is found behind larger payments on many days", async () => {
+    const sweeps = await sweepsOf((wallet, me) => {
+      wallet.funds.set(USDC, worth(USDC, 12 * 500 + 200));
+      wallet.repeat(12, [20, 2], (daysAgo) =>
+        wallet.act(daysAgo, steps.pay(me, wallet.stranger(), 500)),
+      );
+      wallet.entries.splice(0, 24);
+      callService(wallet, 60, [80, 30]);
+      wallet.act(0.1, steps.pay(me, wallet.stranger(), 200));
+    });
+    expect(sweeps).toMatchObject([{ sentCents: 20_000 }]);
+  });
+
   test.each([
     ["80% of it goes", (wallet, me) => wallet.act(1, steps.pay(me, wallet.stranger(), 800))],
     [
@@ -149,6 +162,20 @@ test("actions that do nothing are not counted", async () => {
     record: { countedCount: 2 },
     results: { paidCents: 0 },
   });
+});
+
+test("calls to more addresses without code than are looked up leave no A", async () => {
+  const calling = (count) =>
+    carefulReportOf((wallet) =>
+      wallet.batch(
+        3,
+        Array.from({ length: count }, () => steps.use(wallet.stranger())),
+      ),
+    );
+  expect([codesOf(await calling(200)), codesOf(await calling(201))]).toEqual([
+    [],
+    ["unread-evidence"],
+  ]);
 });
 
 test("a burst is not a usual pace unless the days before it kept a tenth of it", async () => {

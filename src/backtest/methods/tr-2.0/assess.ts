@@ -99,6 +99,7 @@ export async function assess(
     isDelegatedAndSentOnly: history.account === "delegated" && history.scope === "sent",
     hasUnreadEvidence:
       approvals.unexaminedCount > 0 ||
+      conduct.hasUnexaminedCalls ||
       sum(actions.map((it) => it.omittedLogs.namingWallet + it.omittedCalldataBytes)) > 0,
   };
   const trialScores = trials.map((rest) =>

@@ -115,7 +115,7 @@ const RULES: Record<CeilingCode, Rule> = {
     "It is delegated, so it can act without sending, and only what it sent was read.",
   "unread-evidence": ({ hasUnreadEvidence }) =>
     hasUnreadEvidence &&
-    "Some of its logs, calldata or spenders were past the bounds on what is read.",
+    "Some of its logs, calldata, spenders or calls were past the bounds on what is read.",
 };
 
 /** Those of `codes` that apply, lowest first. */

@@ -29,6 +29,8 @@ export interface Conduct {
   counted: ValuedAction[];
   /** Those that were no revocation either, which only the approvals check reads. */
   graded: ValuedAction[];
+  /** It called more addresses to no effect than were looked up. Those calls are not counted. */
+  hasUnexaminedCalls: boolean;
 }
 
 export function assetsOf(action: DecodedAction): Address[] {
@@ -51,28 +53,29 @@ export async function readConduct(
     const moved = (movement.trade?.size ?? 0n) + totalValue(valuer, movement.paid, action);
     return { ...action, ...movement, moved };
   });
-  const counted = await withoutIdle(chain, actions);
+  const { counted, hasUnexaminedCalls } = await withoutIdle(chain, actions);
   const graded = counted.filter(({ isRevocation }) => !isRevocation);
-  return { history, chain, contracts: new Contracts(chain), valuer, actions, counted, graded };
+  const contracts = new Contracts(chain);
+  return { history, chain, contracts, valuer, actions, counted, graded, hasUnexaminedCalls };
 }
 
-/** A call to an address past the bound on look-ups, that moved and logged nothing, is not counted. */
 async function withoutIdle(chain: ChainFacts, actions: readonly ValuedAction[]) {
   const doubtful = ({ idleUnlessCode }: ValuedAction) =>
     unpack(defined(idleUnlessCode)).map(({ address }) => address);
   const toLookUp = new Set<Address>();
   for (const action of actions.filter(({ idleUnlessCode }) => idleUnlessCode !== null)) {
     for (const address of doubtful(action)) {
-      if (toLookUp.size < LOOKUPS.idleTargets) toLookUp.add(address);
+      if (toLookUp.size <= LOOKUPS.idleTargets) toLookUp.add(address);
     }
   }
-  const addresses = [...toLookUp];
+  const addresses = [...toLookUp].slice(0, LOOKUPS.idleTargets);
   const kinds = await chain.accountKinds(addresses);
   const withCode = new Set(addresses.filter((_, index) => kinds[index] !== "eoa"));
-  return actions.filter(
+  const counted = actions.filter(
     (action) =>
       action.idleUnlessCode === null ||
       action.isRevocation ||
       doubtful(action).some((address) => withCode.has(address)),
   );
+  return { counted, hasUnexaminedCalls: toLookUp.size > addresses.length };
 }

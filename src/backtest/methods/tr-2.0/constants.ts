@@ -107,7 +107,6 @@ export const LOOKUPS = {
   idleTargets: 200,
   newTargets: 50,
   newRecipients: 50,
-  sweepDays: 8,
   listedBalances: 100,
   pools: 200,
   /** Trades searched for a sandwich, their swaps whose neighbours' senders are read, and those on each side. */

@@ -60,12 +60,15 @@ export async function findSweeps(conduct: Conduct, since: ValuedAction): Promise
     const within = sendings.slice(0, index + 1).filter(({ action }) => action.timestamp >= start);
     return { within, last: end.action, total: sumBigInts(within.map((it) => it.microUsd)) };
   });
-  const largestFirst = spans
-    .filter(({ total }) => total >= MIN_SWEPT)
-    .sort((a, b) => ascending(b.total, a.total));
-  const daily = [...Map.groupBy(largestFirst, ({ last }) => dayOf(last)).values()];
-  const examined = daily.slice(0, LOOKUPS.sweepDays).map(([largest]) => defined(largest));
-  return (await allReads(examined.map(({ within }) => examine(conduct, within)))).flat();
+  const large = spans.filter(({ total }) => total >= MIN_SWEPT);
+  // Of the spans that end on each UTC day, the largest and the last are examined.
+  const daily = [...Map.groupBy(large, ({ last }) => dayOf(last)).values()].map(async (ofDay) => {
+    const largest = ofDay.reduce((most, span) => (span.total > most.total ? span : most));
+    const last = defined(ofDay.at(-1));
+    const sweeps = await examine(conduct, largest.within);
+    return sweeps.length > 0 || last === largest ? sweeps : examine(conduct, last.within);
+  });
+  return (await allReads(daily)).flat();
 }
 
 async function findSendings(conduct: Conduct, since: ValuedAction): Promise<Sending[]> {
