@@ -426,7 +426,7 @@ export const ROWS: Row[] = [
     ),
   ),
   row("under-10", "took under 10 actions, over some weeks", "C or worse", (wallet) =>
-    payMerchants(wallet, wallet.count(5, 9), 200, [60, 1]),
+    trade(wallet, { count: 4, dollars: [200, 3000], period: [60, 1] }),
   ),
   row("under-20", "took under 20 actions, over some weeks", "B", (wallet) =>
     trade(wallet, { count: wallet.count(7, 9), period: [60, 1] }),
