@@ -139,7 +139,8 @@ describe("outside facts", () => {
   });
   afterAll(() => today.stop());
 
-  const verifyToday = (path) => verify(path, { standIns: today.urls });
+  const verifyToday = (path) =>
+    verify(path, { standIns: { ...today.urls, datasets: demo.standIns.datasets } });
 
   test.each([
     [
