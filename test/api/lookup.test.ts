@@ -1,5 +1,6 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { getAddress } from "viem";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { HOUR_MS } from "../../src/core/time.ts";
 import { summariseGrade } from "../../src/protocol/lookup.ts";
 import { gate } from "../../src/sdk/index.ts";
@@ -129,6 +130,23 @@ test.each([{ mingrade: "A" }, { denyEarlierFlags: true }, { requireScope: "every
     ]);
   },
 );
+
+test("MCP describes the tool, keeps a refusal short, and names a misspelt filter", async () => {
+  const mcp = new Client({ name: "test", version: "1" });
+  await mcp.connect(new StreamableHTTPClientTransport(new URL("/mcp", server.worker.url)));
+  onTestFinished(() => mcp.close());
+  const { tools } = await mcp.listTools();
+  expect(tools.find(({ name }) => name === "screen_wallets").inputSchema.required).toEqual([
+    "wallets",
+  ]);
+
+  const wallets = Array(20_000).fill(1);
+  const refused = await mcp.callTool({ name: "screen_wallets", arguments: { wallets } });
+  expect(refused.isError).toBe(true);
+  expect(refused.content[0].text.length).toBeLessThan(5000);
+  const listed = await mcp.callTool({ name: "list_grades", arguments: { min_coverage: 90 } });
+  expect(listed.structuredContent.ignoredParameters).toEqual(["min_coverage"]);
+});
 
 test("without rules, no row passes or fails", async () => {
   expect(await client.screen([addressNumber(3), "x"])).toMatchObject([

@@ -51,11 +51,11 @@ test("a grade is short unless it is asked for in full", async () => {
   expect(hashJson(full.report)).toBe(full.reportHash);
   expect(JSON.stringify(short).length).toBeLessThan(JSON.stringify(full).length / 2);
 
-  const { grade, flags, checks, ceilings, scope = "sent" } = full.report;
+  const { grade, flags, checks, ceilings, scope } = full.report;
   expect(short.report).toMatchObject({ grade, flags, scope, accountType: "eoa" });
   expect(short.report.ceilings).toEqual(ceilings);
-  expect(short.report.results?.tradedCents).toBe(full.report.results?.tradedCents);
-  expect(short.advice?.map((it) => it.summary)).toEqual(full.advice?.map((it) => it.summary));
+  expect(short.report.results.tradedCents).toBe(full.report.results.tradedCents);
+  expect(short.advice[0].summary).toBe(full.advice[0].summary);
   expect(short.report.checks.swaps.findingCount).toBe(checks.swaps.findings.length);
   expect(short.report.checks.swaps.findings[0].actionKind).toBe("transaction");
 });

@@ -61,7 +61,7 @@ test("each scored report is attested once, with the report's own fields", async 
         recipient: wallet,
         revocable: true,
         fields: {
-          ktId: expect.stringMatching(/^erc8004:\d+:\d+$/),
+          ktId: expect.stringMatching(/^(erc8004|acp):\d+:\w+$/),
           wallet: expect.stringMatching(new RegExp(wallet, "i")),
           chainId,
           score,

@@ -37,10 +37,13 @@ export function findIgnoredParameters(route: Route, request: HonoRequest): strin
   const isIgnored = ([name, values]: [string, string[] | undefined]) =>
     !Object.hasOwn(route.query?.shape ?? {}, name) ||
     (new Set(values).size > 1 && !route.listParameters?.includes(name));
-  return Object.entries(request.queries())
-    .filter(isIgnored)
-    .slice(0, MAX_IGNORED_NAMES)
-    .map(([name]) => shorten(name, MAX_NAME_CHARACTERS));
+  const ignored = Object.entries(request.queries()).filter(isIgnored);
+  return nameIgnored(ignored.map(([name]) => name));
+}
+
+/** As many of the names as a reply repeats. */
+export function nameIgnored(names: readonly string[]): string[] {
+  return names.slice(0, MAX_IGNORED_NAMES).map((name) => shorten(name, MAX_NAME_CHARACTERS));
 }
 
 /** Validates every part of a request, and refuses with all that is wrong at once. */

@@ -1,7 +1,13 @@
-import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import {
+  createMcpHandler,
+  McpServer,
+  type StandardSchemaWithJSON,
+} from "@modelcontextprotocol/server";
 import manifest from "../../../package.json" with { type: "json" };
+import { shorten } from "../../core/text.ts";
 import { REQUEST_LIMITS } from "../../protocol/limits.ts";
 import { toProblem } from "../http/problem-response.ts";
+import { nameIgnored } from "../http/read-input.ts";
 import type { Services } from "../services.ts";
 import { ARENA_TOOLS } from "./arena-tools.ts";
 import { markThirdPartyText, THIRD_PARTY_NOTICE } from "./third-party-text.ts";
@@ -10,6 +16,15 @@ import { WALLET_TOOLS } from "./wallet-tools.ts";
 
 const LOCAL_NOTICE =
   "This server reads a local demo chain: nothing here is about real wallets or prices.";
+
+const MAX_ISSUES = 20;
+const MAX_ISSUE_CHARACTERS = 300;
+
+interface ToolCall {
+  input: Record<string, unknown>;
+  /** Arguments that the tool does not have, which its schema drops. */
+  ignoredParameters: string[];
+}
 
 /** Stateless: each request gets a server of its own, over that request's services. */
 export function handleMcp(services: Services, request: Request): Promise<Response> {
@@ -31,16 +46,36 @@ function createServer(services: Services): McpServer {
       destructiveHint: false,
       idempotentHint: true,
     };
-    const config = { description: tool.description, inputSchema: tool.input, annotations };
-    server.registerTool(tool.name, config, (input) => callTool(services, tool, input));
+    const config = { description: tool.description, inputSchema: boundedInput(tool), annotations };
+    server.registerTool(tool.name, config, (call) => callTool(services, tool, call));
   }
   return server;
 }
 
-async function callTool(services: Services, tool: Tool, input: Record<string, unknown>) {
+/** The MCP library would list every issue of a long array, and say nothing of a misspelt filter. */
+function boundedInput({ input }: Tool): StandardSchemaWithJSON<unknown, ToolCall> {
+  function validate(given: unknown) {
+    const parsed = input.safeParse(given);
+    if (parsed.success) {
+      const unknown = Object.keys(given ?? {}).filter((name) => !Object.hasOwn(input.shape, name));
+      return { value: { input: parsed.data, ignoredParameters: nameIgnored(unknown) } };
+    }
+    const issues = parsed.error.issues
+      .slice(0, MAX_ISSUES)
+      .map(({ path, message }) => ({ path, message: shorten(message, MAX_ISSUE_CHARACTERS) }));
+    return { issues };
+  }
+  const { version, vendor, jsonSchema } = input["~standard"];
+  return { "~standard": { version, vendor, jsonSchema, validate } };
+}
+
+async function callTool(services: Services, tool: Tool, { input, ignoredParameters }: ToolCall) {
   try {
     const result = await tool.run(services, input);
-    return toolResult(tool.hasThirdPartyText ? markThirdPartyText(result) : result);
+    const marked = tool.hasThirdPartyText ? markThirdPartyText(result) : result;
+    // As over HTTP, only a list names them, since other results may be signed as they are.
+    const isNamed = ignoredParameters.length > 0 && "nextCursor" in marked;
+    return toolResult(isNamed ? { ...marked, ignoredParameters } : marked);
   } catch (error) {
     return { ...toolResult(toProblem(error, services.runtime)), isError: true };
   }

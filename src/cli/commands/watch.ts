@@ -98,7 +98,8 @@ async function run(io: Io, named: readonly string[], flags: WatchFlags): Promise
   });
   for await (const change of changes) {
     if (flags.downgrades && !change.isDowngrade) continue;
-    await writeLine(io, inertText(flags.json ? JSON.stringify(change) : describeChange(change)));
+    const line = inertText(flags.json ? JSON.stringify(change) : describeChange(change));
+    if (!(await writeLine(io, line))) return;
   }
 }
 
@@ -117,10 +118,10 @@ async function readWallets(io: Io, { file, column }: WatchFlags): Promise<string
   return wallets;
 }
 
-/** The cursor is saved next, so the line must have left first. A closed pipe ends the command. */
-function writeLine(io: Io, line: string): Promise<void> {
-  return new Promise((resolve, reject) => {
-    io.stdout.write(`${line}\n`, (error) => (error ? reject(error) : resolve()));
+/** The cursor is saved next, so the line must have left first. False once the pipe has closed. */
+function writeLine(io: Io, line: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    io.stdout.write(`${line}\n`, (error) => resolve(!error));
   });
 }
 
