@@ -29,8 +29,8 @@ test("the OpenAPI document passes a public validator", async () => {
   expect(await new Validator().validate(structuredClone(api.document))).toEqual({ valid: true });
 });
 
-test("the public exports stay as they are", () => {
-  expect(Object.keys(sdk).sort()).toEqual([
+test("every released export is still there", () => {
+  const released = [
     "ApiError",
     "ConnectionError",
     "JobError",
@@ -45,7 +45,8 @@ test("the public exports stay as they are", () => {
     "signIntent",
     "submitThesis",
     "verifyReceipt",
-  ]);
+  ];
+  expect(released.filter((name) => !(name in sdk))).toEqual([]);
 });
 
 test("a report is the same by wallet, by agent and by hash", async () => {

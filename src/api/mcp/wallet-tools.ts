@@ -103,14 +103,15 @@ export const WALLET_TOOLS = [
   defineTool({
     name: "check_diff",
     description:
-      "Check what changed about an address on Base since it was first seen. It describes and never judges. The first check stores the baseline for good. If a job comes back, poll get_job, then call get_diff.",
+      "Check what changed about an address on Base since it was first seen. It describes and never judges. The first check stores the baseline for good. If a job comes back, poll get_job, then call get_diff. `coverage` and `notes` say what was read and what was not seen. `repeated` means that a check had just ended and the chain was not read again.",
     input: z.object({ address: addressInput }),
     writes: true,
     run: async (services, { address }) => (await checkDiff(services, address)).body,
   }),
   defineTool({
     name: "get_diff",
-    description: "The last diff of an address on Base.",
+    description:
+      "The last diff of an address on Base. If it could not finish, `lastResult` holds the last one that did.",
     input: z.object({ address: addressInput }),
     run: async (services, { address }) => (await getDiff(services, address)).body,
   }),
