@@ -39,11 +39,11 @@ const approvalSchema = z.object({
 });
 export type Approval = z.infer<typeof approvalSchema>;
 
-/** The stored form. Its block and time are never shown. Release 0.1.0 wrote no optional field. */
+/** The stored form. Its block and time are never shown. */
 export const snapshotSchema = z.object({
   /** The rules by which it was taken. */
   version: z.literal([1, 2]),
-  scope: scopeSchema.default("sent"),
+  scope: scopeSchema,
   blockNumber: countSchema,
   endSeconds: countSchema,
   spanSeconds: z.int().positive(),
@@ -60,11 +60,26 @@ export const snapshotSchema = z.object({
   /** The last one seen for each token and spender, newest first. */
   approvals: z.array(approvalSchema),
   /** Actions whose inner calls are in an encoding that is not known. */
-  unknownCallCount: countSchema.default(0),
+  unknownCallCount: countSchema,
   /** A bound left out some recipients, approvals or relayed actions. */
-  isPartlyRead: z.boolean().default(false),
+  isPartlyRead: z.boolean(),
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
+
+/** Release 0.1.0 wrote none of these, and none of the optional fields. */
+const version1Schema = snapshotSchema.extend({
+  version: z.literal(1),
+  scope: z.literal("sent").default("sent"),
+  unknownCallCount: countSchema.default(0),
+  isPartlyRead: z.boolean().default(false),
+});
+const version2Schema = snapshotSchema
+  .required({ accountType: true, delegate: true, actionCounts: true })
+  .extend({ version: z.literal(2) });
+
+export function parseSnapshot(stored: unknown): Snapshot {
+  return z.discriminatedUnion("version", [version1Schema, version2Schema]).parse(stored);
+}
 
 /** `hasCode` answers for each of `keptRecipients`. */
 export function takeSnapshot(

@@ -7,7 +7,7 @@ import { commit, type Database, type Statement } from "../storage/database.ts";
 import { diffBaselines, diffChecks, diffCodeReads } from "../storage/schema/diff.ts";
 import { jobs } from "../storage/schema/service.ts";
 import type { Check, Failure, Reading } from "./describe-check.ts";
-import { hasEnoughActivity, type Snapshot, snapshotSchema } from "./snapshot.ts";
+import { hasEnoughActivity, parseSnapshot, type Snapshot } from "./snapshot.ts";
 
 type CheckRow = typeof diffChecks.$inferSelect;
 
@@ -27,7 +27,7 @@ export async function findStanding(db: Database, address: Address) {
     .leftJoin(diffBaselines, eq(diffBaselines.address, address))
     .get();
   const { job, check, baseline } = defined(row);
-  const snapshot = baseline && snapshotSchema.parse(baseline.snapshot);
+  const snapshot = baseline && parseSnapshot(baseline.snapshot);
   return {
     job: job ?? undefined,
     check: check ? toCheck(check, snapshot, baseline?.jobId) : undefined,
@@ -39,7 +39,7 @@ function toCheck(row: CheckRow, baseline: Snapshot | null, baselineJobId?: strin
   const { address, checkedAt, outcome, readAt } = row;
   const reading = (): Reading => ({
     outcome: "read",
-    snapshot: snapshotSchema.parse(row.snapshot),
+    snapshot: parseSnapshot(row.snapshot),
     baseline,
     storedBaseline: baselineJobId === row.jobId,
   });

@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { compareSnapshots } from "../../src/diff/compare.ts";
 import { describeCheck } from "../../src/diff/describe-check.ts";
 import { renderDiff } from "../../src/diff/render-text.ts";
-import { takeSnapshot } from "../../src/diff/snapshot.ts";
+import { parseSnapshot, takeSnapshot } from "../../src/diff/snapshot.ts";
+import stored from "../stored/diff-baseline-2.json" with { type: "json" };
 
 const DAY = 86_400;
 const END = Date.UTC(2027, 0, 31, 12) / 1000;
@@ -178,6 +179,13 @@ test.each([
   );
   const note = `Note: Baseline is ${months} months old. Changes may reflect normal evolution.`;
   expect(notes).toEqual(months ? [note] : []);
+});
+
+test("a stored baseline that lacks any field is refused", () => {
+  expect(parseSnapshot(stored)).toEqual(stored);
+  for (const field of Object.keys(stored)) {
+    expect(() => parseSnapshot({ ...stored, [field]: undefined }), field).toThrow();
+  }
 });
 
 test("a server's text cannot steer the terminal", () => {

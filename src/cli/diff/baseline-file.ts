@@ -4,7 +4,7 @@ import { link, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { decodeSavedText } from "../../core/text.ts";
-import { type Snapshot, snapshotSchema } from "../../diff/snapshot.ts";
+import { parseSnapshot, type Snapshot } from "../../diff/snapshot.ts";
 
 /** A snapshot is under 1 MiB, but version 1 set no bound on approvals. A longer file is damaged. */
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -19,7 +19,7 @@ export async function readBaseline(path: string): Promise<Snapshot | null> {
   );
   if (bytes === null) return null;
   try {
-    return snapshotSchema.parse(JSON.parse(decodeSavedText(bytes)));
+    return parseSnapshot(JSON.parse(decodeSavedText(bytes)));
   } catch {
     throw new Error(`${path} is damaged, or from a newer release. Restore it, or move it away.`);
   }
