@@ -52,7 +52,7 @@ export function describeEvidence(rehearsal: Rehearsal): string[] {
       `${own}One window cannot tell skill from luck, so there is no interval. A percentile is among ${counted(RANDOM_BOOK_COUNT, "random book")}.`,
     ];
   }
-  const overlap = `The windows overlap, and tell as much as ${independentWindows} separate seasons would.`;
+  const overlap = `The windows overlap, and tell as much as ${independentWindows.toFixed(1)} separate seasons would.`;
   if (low === null || high === null) {
     return [`${overlap} That is too few for an interval.`, percentile];
   }

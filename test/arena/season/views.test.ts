@@ -49,6 +49,7 @@ test("entries are found by part of a published name, or by their key's first dig
     [],
     ["Momentum_2"],
   ]);
+  expect(found("*")).toEqual([]);
   const { publicKey } = agents[1];
   for (const digits of [publicKey.slice(2, 8), publicKey.slice(0, 10).toUpperCase(), publicKey]) {
     expect(found(digits)).toEqual(["100% carry"]);

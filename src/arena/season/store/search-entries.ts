@@ -28,6 +28,8 @@ const KEY_START = /^(?:0x)?([0-9a-f]{4,64})$/;
 export function searchEntries(sql: Sql, search: EntrySearch): FoundEntry[] {
   const { isLinkedOnly, publishedThrough, start, limit } = search;
   const text = foldText(search.text ?? "");
+  // Marks that folding drops, such as "*", would otherwise match every name.
+  if (search.text && text === "") return [];
   const digits = KEY_START.exec(text)?.[1];
   const keyStart = digits === undefined ? null : `0x${digits}`;
   // SQLite can fold only a plain name, so every other name is passed on to be tested below.
