@@ -94,14 +94,14 @@ describeInBrowser("a season of 150 entries", () => {
     expect(await textOf(tab, card("Holdings"))).toContain("WETH $30,000 In cash $70,000");
     expect(await textOf(tab, card("Fills"))).toMatch(/WETH \$(2,999|3,000)\.\d\d \$30,000/);
     expect(await textOf(tab, card("Marks"))).toContain("$100,000 $70,000 $100,000 0.00%");
-    await inspect(tab, "busy-entry-first-fill", LOOKS);
+    await inspect(tab, "busy-entry-first-fill");
   });
 
   test("the control is on the first page, and an entry is found by name or digits", async () => {
     const tab = await visit("/arena/busy");
     expect(await textOf(tab)).toContain("150 entries");
     expect(await textOf(tab, "tr.marked")).toContain("Random control");
-    await inspect(tab, "busy-open", LOOKS);
+    await inspect(tab, "busy-open");
 
     const found = () => tab.locator("#entries .entry-name a").allInnerTexts();
     for (const text of ["zoe", key.publicKey.slice(2, 8)]) {
@@ -117,7 +117,7 @@ describeInBrowser("a season of 150 entries", () => {
     expect(await found()).toEqual([139, 140, 141, 142, 143].map((number) => `agent ${number}`));
 
     await tab.goto("/search?q=zoe");
-    await inspect(tab, "busy-search", LOOKS);
+    await inspect(tab, "busy-search");
     await follow(tab, "Zoë's value");
     expect(new URL(tab.url()).pathname).toBe(entryPath("busy", key));
   });
@@ -177,7 +177,7 @@ describeInBrowser("a season of 150 entries", () => {
     expect((await rows.innerText()).replace(/\s+/g, " ")).toMatch(
       new RegExp(`^${rank} Zoë's value \\w{6} Linked, grade [AB] WETH 23.1% `),
     );
-    await inspect(tab, "busy-linked", LOOKS);
+    await inspect(tab, "busy-linked");
 
     await follow(tab, "Zoë's value");
     expect(await textOf(tab)).toContain(`Largest fall ${(fallCents / 100_000).toFixed(2)}%`);
@@ -194,7 +194,7 @@ describeInBrowser("a season of 150 entries", () => {
     const tab = await visit(`/search?q=${newcomer.publicKey}`);
     expect(await textOf(tab)).toContain("was sealed, and will never be published");
     expect(await textOf(tab)).toContain("It does not renew.");
-    await inspect(tab, "busy-entry-void", LOOKS);
+    await inspect(tab, "busy-entry-void");
     for (const path of ["", "/theses", `/entries/${newcomer.publicKey}`]) {
       await tab.goto(`/arena/busy-2${path}`);
       expect(await textOf(tab)).not.toMatch(/\byet\b|So far|stays sealed|Only a closed/);
@@ -202,7 +202,7 @@ describeInBrowser("a season of 150 entries", () => {
 
     await operate("void", "busy-2", "--reason", "A pool was wrong.", "--renew");
     await tab.goto("/arena/busy-2");
-    await inspect(tab, "busy-void", LOOKS);
+    await inspect(tab, "busy-void");
     await follow(tab, "Season busy-3");
     expect(await textOf(tab)).toContain("Open to entries");
     const barred = CROWD[140].intent(await client.getSeason("busy-3"), { WETH: 3000 });
