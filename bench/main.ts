@@ -13,6 +13,7 @@ import {
   TWO_SECONDS,
 } from "./rpc/compare.ts";
 import { benchApi } from "./scale/api.ts";
+import { benchFlood } from "./scale/flood.ts";
 import { benchGrades } from "./scale/grade.ts";
 import { benchIndex } from "./scale/portal.ts";
 import { benchSeason } from "./scale/season.ts";
@@ -33,6 +34,7 @@ const SUITES: Record<string, () => Promise<void>> = {
   api: () => benchApi({ agents: 100_000, addresses: 50_000, reports: 20_000 }),
   "api-10x": () => benchApi({ agents: 1_000_000, addresses: 500_000, reports: 200_000 }),
   season: benchSeason,
+  flood: benchFlood,
 };
 
 const names = Object.keys(SUITES);

@@ -27,6 +27,10 @@ export function createContext(env: Env, runtime: Runtime): Context {
   const queues: JobQueues = {
     db,
     runtime,
+    clientDailyCalls: Math.max(
+      1,
+      Math.floor((settings.DAILY_CALL_BUDGET * settings.CLIENT_SHARE_PERCENT) / 100),
+    ),
     async send(lane, nudges, delaySeconds) {
       const queue = lane === "people" ? env.PEOPLE_QUEUE : env.BACKLOG_QUEUE;
       for (const batch of chunk(nudges, MESSAGES_PER_SEND)) {

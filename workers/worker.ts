@@ -1,5 +1,6 @@
 import { createApi } from "../src/api/app.ts";
 import { problemResponse, toProblem } from "../src/api/http/problem-response.ts";
+import { sharingConnections } from "../src/core/connections.ts";
 import type { Runtime } from "../src/core/runtime.ts";
 import { createExplorer } from "../src/explorer/app.ts";
 import { runDueTasks } from "../src/jobs/run-tasks.ts";
@@ -24,7 +25,7 @@ export function createWorker(runtime: Runtime) {
     },
 
     async scheduled(_controller: unknown, env: Env): Promise<void> {
-      const context = createContext(env, runtime);
+      const context = createContext(env, sharingConnections(runtime));
       const tasks = FEATURES.flatMap((feature) => feature.tasks?.(context) ?? []);
       await runDueTasks(context.db, runtime, [jobUpkeepTask(context.queues), ...tasks]);
       const lastTasks = FEATURES.flatMap((feature) => feature.lastTasks?.(context) ?? []);
@@ -32,7 +33,7 @@ export function createWorker(runtime: Runtime) {
     },
 
     async queue(batch: { messages: readonly { body: Nudge }[] }, env: Env): Promise<void> {
-      const context = createContext(env, runtime);
+      const context = createContext(env, sharingConnections(runtime));
       for (const message of batch.messages) await consume(context, message.body);
     },
   };

@@ -15,11 +15,20 @@ export function unreadableFile(path: string, error: unknown): UsageError {
   return new UsageError(`Cannot read ${path}: ${cause}.`);
 }
 
-/** Stops one byte past `maxBytes`, which is enough for the caller to refuse the file. */
-export async function readUserFile(path: string, maxBytes = Infinity): Promise<Uint8Array> {
-  try {
-    return await buffer(createReadStream(path, { end: maxBytes }));
-  } catch (error) {
+/** For what people write by hand. Parsing YAML takes over a hundred times its size in memory. */
+const MAX_DOCUMENT_BYTES = 2 ** 20;
+
+/**
+ * Refuses a file over 1 MiB. With a limit of its own, it stops one byte past that, which is enough
+ * for the caller to refuse the file in its own words.
+ */
+export async function readUserFile(path: string, maxBytes?: number): Promise<Uint8Array> {
+  const stream = createReadStream(path, { end: maxBytes ?? MAX_DOCUMENT_BYTES });
+  const bytes = await buffer(stream).catch((error: unknown) => {
     throw unreadableFile(path, error);
+  });
+  if (maxBytes === undefined && bytes.length > MAX_DOCUMENT_BYTES) {
+    throw new UsageError(`Cannot read ${path}: it is larger than 1 MiB.`);
   }
+  return bytes;
 }

@@ -15,6 +15,8 @@ export interface Runtime {
   /** A UUID that nobody can guess. */
   randomId(): string;
   fetch: Fetch;
+  /** Starts a request once a connection is free, so that its time-out does not count the wait. */
+  withConnection<T>(request: () => Promise<T>): Promise<T>;
   log(level: LogLevel, event: string, fields?: LogFields): void;
 }
 
@@ -26,5 +28,6 @@ export const systemRuntime: Runtime = {
   randomId: () => crypto.randomUUID(),
   // workerd refuses a `fetch` that is called as another object's method.
   fetch: (url, init) => fetch(url, init),
+  withConnection: (request) => request(),
   log: (level, event, fields) => console[level](JSON.stringify({ level, event, ...fields })),
 };

@@ -17,15 +17,23 @@ import { historyCache } from "../storage/schema/history.ts";
 const PART_BYTES = 1_000_000;
 const MAX_SAVE_TRIES = 5;
 
-export function createD1Checkpoints(db: Database, runtime: Runtime): CheckpointStore {
+export function createD1Checkpoints(
+  db: Database,
+  runtime: Runtime,
+  onChange = () => {},
+): CheckpointStore {
   return {
     load: async (key) => (await readEntry(db, runtime, key)).entry,
     async update(key, change) {
       for (let tries = 1; ; tries++) {
         const { entry, revision } = await readEntry(db, runtime, key);
-        const packed = await packJson(change(entry));
+        const before = JSON.stringify(entry);
+        const after = JSON.stringify(change(entry));
+        const packed = await packJson(after);
         try {
-          return await replaceEntry(db, key, { revision, packed, usedAt: runtime.now() });
+          await replaceEntry(db, key, { revision, packed, usedAt: runtime.now() });
+          if (after !== before) onChange();
+          return;
         } catch (error) {
           const wasOvertaken = describeError(error).includes("UNIQUE constraint");
           if (!wasOvertaken || tries === MAX_SAVE_TRIES) throw error;
@@ -117,10 +125,8 @@ export async function evictHistoryCache(db: Database, budgetBytes: number): Prom
 }
 
 /** JSON, gzipped, in base64. D1 sends a blob as a list of numbers, so text is the cheaper form. */
-async function packJson(value: unknown): Promise<string> {
-  return btoa(
-    Array.from(await gzip(JSON.stringify(value)), (byte) => String.fromCharCode(byte)).join(""),
-  );
+async function packJson(json: string): Promise<string> {
+  return btoa(Array.from(await gzip(json), (byte) => String.fromCharCode(byte)).join(""));
 }
 
 async function unpackJson(packed: string): Promise<unknown> {

@@ -34,7 +34,7 @@ export function historySourcesFor(setup: HistorySetup, turn: JobTurn): HistorySo
   return {
     reader,
     blobs,
-    checkpoints: createD1Checkpoints(db, runtime),
+    checkpoints: createD1Checkpoints(db, runtime, turn.noteLearned),
     hints: setup.hintsFor(chainId),
     index: openIndex(setup.indexFor(chainId), reader, {
       chainId,

@@ -1,8 +1,9 @@
 import { and, eq, lte, sql } from "drizzle-orm";
-import type { SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import { MINUTE_MS } from "../core/time.ts";
+import { retryWrite } from "../storage/retry-write.ts";
 import { jobs } from "../storage/schema/service.ts";
 import { isOpen, type JobRow } from "./job-rows.ts";
+import { chargeClient, nextInLine } from "./line.ts";
 import type { JobQueues } from "./types.ts";
 
 /** A turn's time, and room for its last requests and writes. A consumer may live 15 minutes. */
@@ -12,17 +13,24 @@ export interface Lease {
   /** The row as it was claimed. */
   job: JobRow;
   /** Gives the changed row, or nothing once another consumer has taken the job over. */
-  update(changes: SQLiteUpdateSetSource<typeof jobs>): Promise<JobRow | undefined>;
+  update(changes: Partial<JobRow>): Promise<JobRow | undefined>;
+  /** The turn's last write. It charges the turn's calls to the job's client. */
+  release(changes: Partial<JobRow>, calls: number): Promise<JobRow | undefined>;
 }
 
-/** Takes the job for one turn. Gives nothing when it has ended, is held, or must still wait. */
+/**
+ * Takes a job for one turn: the one named if it is in the backlog, or else the next in people's
+ * line. Gives nothing when every such job has ended, is held, or must still wait.
+ */
 export async function claimJob(
   { db, runtime }: JobQueues,
   jobId: string,
 ): Promise<Lease | undefined> {
   const nowMs = runtime.now();
   const leaseId = runtime.randomId();
-  const [job] = await db
+  const chosenId = sql`iif(
+    (select lane from jobs where id = ${jobId}) = 'backlog', ${jobId}, ${nextInLine(nowMs)})`;
+  const claim = db
     .update(jobs)
     .set({
       state: "running",
@@ -33,19 +41,38 @@ export async function claimJob(
       // A lease that ran out means its consumer died, and a job that kills consumers must end.
       attempts: sql`attempts + (state = 'running')`,
     })
-    .where(and(eq(jobs.id, jobId), isOpen, lte(jobs.notBefore, nowMs)))
+    .where(and(eq(jobs.id, chosenId), isOpen, lte(jobs.notBefore, nowMs)))
     .returning();
+  const findClaimed = db
+    .select()
+    .from(jobs)
+    .where(and(isOpen, eq(jobs.leaseId, leaseId)));
+
+  let tries = 0;
+  const job = await retryWrite(runtime, async () => {
+    // A try whose reply was lost may have claimed one.
+    const claimed = tries++ > 0 ? await findClaimed.get() : undefined;
+    return claimed ?? (await claim).at(0);
+  });
   if (!job) return undefined;
 
+  const isHeld = and(eq(jobs.id, job.id), eq(jobs.leaseId, leaseId));
+  const change = (changes: Partial<JobRow>) =>
+    db
+      .update(jobs)
+      .set({ ...changes, updatedAt: runtime.now() })
+      .where(isHeld)
+      .returning();
   return {
     job,
-    async update(changes) {
-      const [changed] = await db
-        .update(jobs)
-        .set({ ...changes, updatedAt: runtime.now() })
-        .where(and(eq(jobs.id, jobId), eq(jobs.leaseId, leaseId)))
-        .returning();
-      return changed;
-    },
+    update: (changes) => retryWrite(runtime, async () => (await change(changes)).at(0)),
+    release: (changes, calls) =>
+      retryWrite(runtime, async () => {
+        const [, changed] = await db.batch([
+          chargeClient(db, isHeld, calls, runtime.now()),
+          change({ ...changes, leaseId: null }),
+        ]);
+        return changed.at(0);
+      }),
   };
 }

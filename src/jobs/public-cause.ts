@@ -1,6 +1,17 @@
 import { UnavailableError } from "../core/errors.ts";
+import { counted } from "../core/text.ts";
+
+/** The job's subject takes more work than a job is given, so an early retry would end the same way. */
+export class JobLimitError extends Error {
+  override name = "JobLimitError";
+}
 
 /** Why work failed, for anyone to read. A bug's own words may hold anything, so only the log has them. */
 export function publicCause(error: unknown): string {
-  return error instanceof UnavailableError ? error.message : "An internal error. The log names it.";
+  const isPublic = error instanceof UnavailableError || error instanceof JobLimitError;
+  return isPublic ? error.message : "An internal error. The log names it.";
+}
+
+export function describeSpentShare(clientDailyCalls: number): string {
+  return `A client's jobs may make ${counted(clientDailyCalls, "RPC call")} a day, and those are spent. What was read is kept: ask again after 00:00 UTC.`;
 }

@@ -1,32 +1,36 @@
-import { and, count, eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { sha256Hex } from "../core/hash.ts";
 import { refuse } from "../protocol/problem.ts";
 import { bulkInsert } from "../storage/bulk-insert.ts";
 import { readCounters } from "../storage/counters.ts";
-import type { Database } from "../storage/database.ts";
+import { retryWrite } from "../storage/retry-write.ts";
 import { jobs } from "../storage/schema/service.ts";
-import { findOpenJob, isOpen, type JobRow, newJobRow } from "./job-rows.ts";
+import { findOpenJob, type JobRow, newJobRow } from "./job-rows.ts";
+import { readClientLoad } from "./line.ts";
 import { nudge } from "./nudge.ts";
+import { describeSpentShare } from "./public-cause.ts";
 import type { JobQueues, JobSubject } from "./types.ts";
 
 const PEOPLE_LIMITS = { openJobs: 1000, openJobsPerClient: 30 } as const;
 
 /**
  * A person's request. It joins the subject's open job if there is one, and takes that job out of
- * the backlog. Refuses when the client, or everyone together, has too many jobs waiting.
+ * the backlog. Refuses when the client has spent its calls, or when it, or everyone together, has
+ * too many jobs waiting. `prepare` runs once the request is accepted, and must be safe to repeat.
  */
 export async function requestJob(
   queues: JobQueues,
   subject: JobSubject,
   client: string,
   openJobLimit: number = PEOPLE_LIMITS.openJobsPerClient,
+  prepare = async () => {},
 ): Promise<JobRow> {
   const { db, runtime } = queues;
-  const open = await findOpenJob(db, subject);
-  if (open?.lane === "people") return open;
-
   const clientHash = sha256Hex(client);
-  await assertRoom(db, clientHash, openJobLimit);
+  const open = await findOpenJob(db, subject);
+  if (open?.lane !== "people") await assertRoom(queues, clientHash, openJobLimit);
+  await retryWrite(runtime, prepare);
+  if (open?.lane === "people") return open;
 
   const row = {
     ...newJobRow(runtime.randomId(), subject, "people", runtime.now()),
@@ -35,7 +39,7 @@ export async function requestJob(
   // A running job keeps its lease. A waiting one goes now, whatever the backlog was waiting for.
   const unlessRunning = (column: string) =>
     sql.raw(`iif(state = 'running', ${column}, excluded.${column})`);
-  const job = await db
+  const upsert = db
     .insert(jobs)
     .values(row)
     .onConflictDoUpdate({
@@ -48,25 +52,30 @@ export async function requestJob(
         nudgeAt: unlessRunning("nudge_at"),
       },
     })
-    .returning()
-    .get();
+    .returning();
+  const job = await retryWrite(runtime, () => upsert.get());
   await nudge(queues, "people", [job.id]);
   return job;
 }
 
-async function assertRoom(db: Database, clientHash: string, openJobLimit: number): Promise<void> {
+async function assertRoom(queues: JobQueues, clientHash: string, openJobLimit: number) {
+  const { db, runtime, clientDailyCalls } = queues;
+  const nowMs = runtime.now();
   const [totals, own] = await Promise.all([
     readCounters(db, ["jobs:people"]),
-    db
-      .select({ open: count() })
-      .from(jobs)
-      .where(and(eq(jobs.client, clientHash), isOpen))
-      .get(),
+    readClientLoad(db, clientHash, nowMs),
   ]);
+  if (own.callsToday >= clientDailyCalls) {
+    // With no `Retry-After`, since the SDK would sleep until midnight without a word.
+    refuse("rate-limited", describeSpentShare(clientDailyCalls));
+  }
   const wait = { retryAfterSeconds: 60 };
-  if ((own?.open ?? 0) >= openJobLimit) {
-    const detail = `A client may have ${openJobLimit} jobs waiting. Let one finish first.`;
-    refuse("rate-limited", detail, wait);
+  if (own.openJobs >= openJobLimit) {
+    refuse(
+      "rate-limited",
+      `A client may have ${openJobLimit} jobs waiting. Let one finish first.`,
+      wait,
+    );
   }
   if (totals["jobs:people"] >= PEOPLE_LIMITS.openJobs) {
     refuse("unavailable", "Too many requests are waiting for the chain. Try again later.", wait);

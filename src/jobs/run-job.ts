@@ -1,24 +1,26 @@
 import { BudgetSpentError, describeError } from "../core/errors.ts";
+import { counted } from "../core/text.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
-import type { JobKind, Progress } from "../protocol/jobs.ts";
+import type { JobKind } from "../protocol/jobs.ts";
 import type { OpenReader } from "../rpc/reader.ts";
-import { NUDGE_PATIENCE_MS } from "./job-rows.ts";
+import { type JobRow, NUDGE_PATIENCE_MS } from "./job-rows.ts";
 import { claimJob, type Lease } from "./lease.ts";
+import { type ClientLoad, isLight, readClientLoad } from "./line.ts";
 import { nudge } from "./nudge.ts";
-import { publicCause } from "./public-cause.ts";
-import type { JobHandler, JobQueues, JobTurn } from "./types.ts";
+import { describeSpentShare, JobLimitError, publicCause } from "./public-cause.ts";
+import { type RunningTurn, startTurn } from "./start-turn.ts";
+import type { JobHandler, JobQueues } from "./types.ts";
 
-/**
- * Well inside a consumer's 10,000 subrequests even with no batching. People's turns are short, so
- * that a few long histories cannot hold every consumer.
- */
-const TURN_ALLOWANCE = {
-  people: { maxCalls: 4000, maxMs: MINUTE_MS },
-  backlog: { maxCalls: 4000, maxMs: 4 * MINUTE_MS },
-} as const;
+/** For all of a job's turns together. */
+export const MAX_JOB_CALLS = 50_000;
+
+/** A turn may also end on its time or on another source's requests, and turns must be bounded too. */
+const LEAST_CHARGE_CALLS = 100;
+
+/** With fewer calls than this, a turn was waiting for its endpoints, and may well learn nothing. */
+const CALLS_THAT_MUST_TEACH = 50;
 
 const FIRST_BACK_OFF_MS = 15 * SECOND_MS;
-const PROGRESS_EVERY_MS = SECOND_MS;
 
 export interface Consumer {
   queues: JobQueues;
@@ -26,100 +28,107 @@ export interface Consumer {
   handlerFor(kind: JobKind): JobHandler;
 }
 
-/** Gives a job one turn, if it is free to take. Safe to call twice, at once, or long after. */
+/** What a turn leaves in its job's row. With a delay, the job goes on after it. */
+interface Outcome {
+  name: "done" | "continues" | "failed";
+  changes: Partial<JobRow>;
+  delayMs?: number;
+  error?: unknown;
+}
+
+/** Gives a job one turn, if one is free to take. Safe to call twice, at once, or long after. */
 export async function runJob(consumer: Consumer, jobId: string): Promise<void> {
   const { queues } = consumer;
+  const { db, runtime } = queues;
   const lease = await claimJob(queues, jobId);
   if (!lease) return;
 
   const { job } = lease;
-  const handler = consumer.handlerFor(job.kind);
-  const turn = startTurn(consumer, lease);
-  const report = (outcome: string, error?: unknown) => {
-    const fields = { jobId, kind: job.kind, outcome, calls: turn.reader.cost().calls };
-    if (error === undefined) queues.runtime.log("info", "job-turn", fields);
-    else queues.runtime.log("warn", "job-turn", { ...fields, error: describeError(error) });
-  };
+  const load = job.client === null ? null : await readClientLoad(db, job.client, runtime.now());
+  const turn = startTurn(consumer, lease, load && isLight(load) ? "light" : job.lane);
+  const outcome = await runTurn(consumer, job, turn, load);
 
+  const { calls } = turn.reader.cost();
+  const fields = { jobId: job.id, kind: job.kind, outcome: outcome.name, calls };
+  if (outcome.error === undefined) runtime.log("info", "job-turn", fields);
+  else runtime.log("warn", "job-turn", { ...fields, error: describeError(outcome.error) });
+
+  await endTurn(queues, lease, outcome, calls);
+  // While this job ran, its client's other jobs may have been passed over, and their messages spent.
+  if (outcome.delayMs !== 0 && load && load.openJobs > 1) await nudge(queues, "people", [job.id]);
+}
+
+async function runTurn(
+  { queues, handlerFor }: Consumer,
+  job: JobRow,
+  turn: RunningTurn,
+  load: ClientLoad | null,
+): Promise<Outcome> {
+  // The wallet is not at fault, so the handler hears nothing, and anyone else may ask for it.
+  if (load && load.callsToday >= queues.clientDailyCalls) {
+    return { name: "failed", changes: { error: describeSpentShare(queues.clientDailyCalls) } };
+  }
+  const handler = handlerFor(job.kind);
   try {
     if (job.attempts >= handler.maxAttempts) throw new Error("Its consumers kept stopping");
     await handler.run(turn).finally(turn.settle);
+    return { name: "done", changes: { error: null } };
   } catch (error) {
-    if (error instanceof BudgetSpentError) {
-      report("continues");
-      // A turn that merely ran out made progress. A longer wait has a reason worth showing.
-      const isWaiting = error.retryAfterMs > MINUTE_MS;
-      const changes = { attempts: 0, error: isWaiting ? error.message : null };
-      return queueAgain(queues, lease, error.retryAfterMs, changes);
-    }
-    report("failed", error);
-    return retryOrGiveUp(queues, lease, handler, error);
+    const outcome = judgeStop(queues, job, turn, handler, error);
+    if (outcome.delayMs === undefined) await handler.onGiveUp(job, outcome.error);
+    return outcome;
   }
-  report("done");
-  await lease.update({ state: "done", nudgeAt: null, leaseId: null, client: null, error: null });
 }
 
-function startTurn(
-  { queues, openReader }: Consumer,
-  lease: Lease,
-): JobTurn & { settle(): Promise<unknown> } {
-  const { id, kind, chainId, address, lane, checkpoint } = lease.job;
-  let reportedAtMs = Number.NEGATIVE_INFINITY;
-  let writing: Promise<unknown> = Promise.resolve();
-  return {
-    id,
-    kind,
-    chainId,
-    address,
-    reader: openReader(chainId, { lane, ...TURN_ALLOWANCE[lane] }),
-    async remember<T>(make: () => Promise<T>, stillHolds = (_: T) => true) {
-      if (checkpoint !== null && stillHolds(checkpoint as T)) return checkpoint as T;
-      const value = await make();
-      await lease.update({ checkpoint: value });
-      return value;
-    },
-    reportProgress(progress: Progress) {
-      // Nobody watches the backlog, and each write is billed.
-      const nowMs = queues.runtime.pacingMs();
-      if (lane === "backlog" || nowMs - reportedAtMs < PROGRESS_EVERY_MS) return;
-      reportedAtMs = nowMs;
-      writing = writing.then(() => lease.update({ progress })).catch(() => {});
-    },
-    settle: () => writing,
-  };
-}
+/** Whether a turn that did not finish the job is followed by another, and when. */
+function judgeStop(
+  { runtime }: JobQueues,
+  job: JobRow,
+  turn: RunningTurn,
+  { maxAttempts }: JobHandler,
+  thrown: unknown,
+): Outcome {
+  const turnCalls = turn.reader.cost().calls;
+  const hasRunOut = thrown instanceof BudgetSpentError && thrown.retryAfterMs === 0;
+  const calls = job.calls + Math.max(turnCalls, hasRunOut ? LEAST_CHARGE_CALLS : 0);
+  const failure = (error: unknown): Outcome => ({
+    name: "failed",
+    error,
+    changes: { calls, attempts: job.attempts + 1, error: publicCause(error) },
+  });
 
-async function retryOrGiveUp(queues: JobQueues, lease: Lease, handler: JobHandler, error: unknown) {
-  const attempts = lease.job.attempts + 1;
-  const changes = { attempts, error: publicCause(error) };
-  if (attempts < handler.maxAttempts) {
-    const jitter = 1 + queues.runtime.random() / 4;
-    return queueAgain(
-      queues,
-      lease,
-      Math.round(FIRST_BACK_OFF_MS * 2 ** (attempts - 1) * jitter),
-      changes,
+  if (calls >= MAX_JOB_CALLS) {
+    const limit = counted(MAX_JOB_CALLS, "RPC call");
+    return failure(
+      new JobLimitError(`This wallet needs more than the ${limit} that a job may make.`),
     );
   }
-  await handler.onGiveUp(lease.job, error);
-  await lease.update({ ...changes, state: "failed", nudgeAt: null, leaseId: null, client: null });
+  const isStuck = hasRunOut && turnCalls >= CALLS_THAT_MUST_TEACH && !turn.hasLearned();
+  if (thrown instanceof BudgetSpentError && !isStuck) {
+    // A long wait has a reason worth showing.
+    const error = thrown.retryAfterMs > MINUTE_MS ? thrown.message : null;
+    const changes = { calls, error, attempts: turn.hasLearned() ? 0 : job.attempts };
+    return { name: "continues", changes, delayMs: thrown.retryAfterMs };
+  }
+
+  const outcome = failure(
+    isStuck ? new JobLimitError("A whole turn of reading this wallet found nothing new.") : thrown,
+  );
+  if (job.attempts + 1 >= maxAttempts) return outcome;
+  const jitter = 1 + runtime.random() / 4;
+  return { ...outcome, delayMs: Math.round(FIRST_BACK_OFF_MS * 2 ** job.attempts * jitter) };
 }
 
-async function queueAgain(
-  queues: JobQueues,
-  lease: Lease,
-  delayMs: number,
-  changes: { attempts: number; error: string | null },
-): Promise<void> {
+async function endTurn(queues: JobQueues, lease: Lease, outcome: Outcome, calls: number) {
+  const { name, changes, delayMs } = outcome;
+  if (delayMs === undefined) {
+    const state = name === "done" ? "done" : "failed";
+    await lease.release({ ...changes, state, nudgeAt: null, client: null }, calls);
+    return;
+  }
   const notBefore = queues.runtime.now() + delayMs;
   const nudgeAt = notBefore + (delayMs > 0 ? 0 : NUDGE_PATIENCE_MS[lease.job.lane]);
-  const job = await lease.update({
-    ...changes,
-    state: "queued",
-    leaseId: null,
-    notBefore,
-    nudgeAt,
-  });
+  const job = await lease.release({ ...changes, state: "queued", notBefore, nudgeAt }, calls);
   // The changed row's lane, since a person may have asked for the job during the turn.
-  if (job) await nudge(queues, job.lane, [job.id], delayMs);
+  await nudge(queues, (job ?? lease.job).lane, [lease.job.id], delayMs);
 }

@@ -1,8 +1,9 @@
-import { eq, lte } from "drizzle-orm";
+import { eq, lte, or } from "drizzle-orm";
 import { BudgetSpentError, describeError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { Database } from "../storage/database.ts";
+import { retryWrite } from "../storage/retry-write.ts";
 import { tasks } from "../storage/schema/service.ts";
 import { publicCause } from "./public-cause.ts";
 import type { CronTask } from "./types.ts";
@@ -26,19 +27,24 @@ export async function runDueTasks(db: Database, runtime: Runtime, all: readonly 
 export async function runIfDue(db: Database, runtime: Runtime, task: CronTask): Promise<boolean> {
   const startedAt = runtime.now();
   const lease = { startedAt, notBefore: startedAt + LEASE_MS };
-  const claimed = await db
-    .insert(tasks)
-    .values({ name: task.name, ...lease })
-    .onConflictDoUpdate({
-      target: tasks.name,
-      set: lease,
-      setWhere: lte(tasks.notBefore, startedAt),
-    })
-    .returning({ name: tasks.name });
+  let tries = 0;
+  const claimed = await retryWrite(runtime, () => {
+    // A try whose reply was lost may have taken the lease.
+    const isOurs = tries++ > 0 ? eq(tasks.notBefore, lease.notBefore) : undefined;
+    return db
+      .insert(tasks)
+      .values({ name: task.name, ...lease })
+      .onConflictDoUpdate({
+        target: tasks.name,
+        set: lease,
+        setWhere: or(lte(tasks.notBefore, startedAt), isOurs),
+      })
+      .returning({ name: tasks.name });
+  });
   if (claimed.length === 0) return false;
 
   const outcome = await attempt(runtime, task, startedAt);
-  await db.update(tasks).set(outcome).where(eq(tasks.name, task.name));
+  await retryWrite(runtime, () => db.update(tasks).set(outcome).where(eq(tasks.name, task.name)));
   return true;
 }
 

@@ -14,7 +14,7 @@ export interface JobSubject {
   address: Address;
 }
 
-/** A queue message. It may come twice, late or never. */
+/** A queue message. It may come twice, late or never. People's line decides which of their jobs it starts. */
 export interface Nudge {
   jobId: string;
 }
@@ -22,6 +22,8 @@ export interface Nudge {
 export interface JobQueues {
   db: Database;
   runtime: Runtime;
+  /** The RPC calls that one client's jobs may make in a UTC day. */
+  clientDailyCalls: number;
   send(lane: JobLane, nudges: Nudge[], delaySeconds?: number): Promise<void>;
 }
 
@@ -34,12 +36,14 @@ export interface JobTurn extends JobSubject {
   remember<T>(make: () => Promise<T>, stillHolds?: (kept: T) => boolean): Promise<T>;
   /** May be called often: writes are throttled. */
   reportProgress(progress: Progress): void;
+  /** Says that something new was saved for the next turn. A turn that runs out without it has failed. */
+  noteLearned(): void;
 }
 
 export interface JobHandler {
   /**
-   * Must be idempotent. Returning ends the job. `BudgetSpentError` queues another turn, and any
-   * other error is tried again with back-off, up to `maxAttempts`.
+   * Must be idempotent. Returning ends the job. `BudgetSpentError` queues another turn, until
+   * the job's calls are spent. Any other error is tried again with back-off, up to `maxAttempts`.
    */
   run(turn: JobTurn): Promise<void>;
   maxAttempts: number;

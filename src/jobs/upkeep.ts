@@ -1,9 +1,10 @@
 import { and, asc, eq, inArray, isNull, lt, lte, sql } from "drizzle-orm";
 import { DAY_MS } from "../core/time.ts";
 import { readCounters } from "../storage/counters.ts";
-import type { Database } from "../storage/database.ts";
-import { jobs } from "../storage/schema/service.ts";
+import { commit, type Database } from "../storage/database.ts";
+import { jobs, tasks } from "../storage/schema/service.ts";
 import { isOpen, NUDGE_PATIENCE_MS } from "./job-rows.ts";
+import { forgetEarlierDays } from "./line.ts";
 import { nudge } from "./nudge.ts";
 import type { CronTask, JobQueues } from "./types.ts";
 
@@ -18,6 +19,7 @@ export function jobUpkeepTask(queues: JobQueues): CronTask {
     async run() {
       await resendOverdue(queues);
       await forgetEnded(queues);
+      await forgetEarlierDays(queues.db, queues.runtime.now());
       return "done";
     },
   };
@@ -66,6 +68,21 @@ export async function retryWaitingJobs(queues: JobQueues): Promise<number> {
     .returning({ id: jobs.id });
   await resendOverdue(queues);
   return woken.length;
+}
+
+/**
+ * For a server that has just started and shares its database with no other. Every lease's holder
+ * has stopped and every message is lost, so cron's first run takes up all that was in hand.
+ */
+export async function releaseLeases(db: Database, nowMs: number): Promise<void> {
+  await commit(db, [
+    db
+      .update(jobs)
+      .set({ state: "queued", leaseId: null, notBefore: nowMs })
+      .where(and(isOpen, eq(jobs.state, "running"))),
+    db.update(jobs).set({ nudgeAt: jobs.notBefore }).where(isOpen),
+    db.update(tasks).set({ notBefore: 0 }),
+  ]);
 }
 
 export async function readBacklog(db: Database) {

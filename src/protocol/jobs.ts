@@ -25,6 +25,10 @@ export const jobSchema = z
     progress: progressSchema.nullable(),
     attempts: countSchema.meta({ description: "Tries that failed since the last progress" }),
     error: z.string().nullable().meta({ description: "Why the last try failed" }),
+    place: countSchema.nullable().optional().meta({
+      description:
+        "While it waits for its turn, 1 for the job that goes next. Clients take turns, so it can rise",
+    }),
     nextTryAt: timeSchema.nullable(),
     createdAt: timeSchema,
     updatedAt: timeSchema,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { counted, shorten } from "../core/text.ts";
 
 /** Every error code, with its HTTP status. Codes are stable: programs switch on them. */
 export const PROBLEM_STATUS = {
@@ -41,7 +42,10 @@ export const problemSchema = z
     status: z.int(),
     code: z.enum(Object.keys(PROBLEM_STATUS) as [ProblemCode, ...ProblemCode[]]),
     detail: z.string().meta({ description: "The cause, and what to do about it" }),
-    errors: z.array(fieldErrorSchema).optional().meta({ description: "Every field that failed" }),
+    errors: z
+      .array(fieldErrorSchema)
+      .optional()
+      .meta({ description: "Every field that failed, up to 11 KB" }),
     retryAfterSeconds: z.int().optional(),
     lowestSequence: z.int().optional().meta({ description: "With `stale-sequence`" }),
   })
@@ -51,6 +55,26 @@ export const problemSchema = z
 export type Problem = z.infer<typeof problemSchema>;
 export type ProblemExtras = Pick<Problem, "errors" | "retryAfterSeconds" | "lowestSequence">;
 
+/** A refusal may repeat its input, in which a character can take six bytes. These keep it under 20 KB. */
+const BOUNDS = { detailCharacters: 1200, textCharacters: 400, errorBytes: 11_000 };
+
+/** The first errors that fit, and a last one that counts the rest. */
+function boundErrors(errors: readonly FieldError[]): FieldError[] {
+  const kept: FieldError[] = [];
+  let bytes = 0;
+  for (const error of errors) {
+    const field = shorten(error.field, BOUNDS.textCharacters);
+    const message = shorten(error.message, BOUNDS.textCharacters);
+    bytes += new TextEncoder().encode(JSON.stringify({ field, message })).length;
+    if (bytes > BOUNDS.errorBytes) {
+      const rest = counted(errors.length - kept.length, "more error");
+      return [...kept, { field: "", message: `And ${rest}. Mend these first.` }];
+    }
+    kept.push({ ...error, field, message });
+  }
+  return kept;
+}
+
 export function problem(code: ProblemCode, detail: string, extras: ProblemExtras = {}): Problem {
   const title = code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
   return {
@@ -58,8 +82,9 @@ export function problem(code: ProblemCode, detail: string, extras: ProblemExtras
     title,
     status: PROBLEM_STATUS[code],
     code,
-    detail,
+    detail: shorten(detail, BOUNDS.detailCharacters),
     ...extras,
+    ...(extras.errors && { errors: boundErrors(extras.errors) }),
   };
 }
 
@@ -86,7 +111,9 @@ export function fieldErrors(error: z.ZodError): FieldError[] {
 }
 
 export function malformed(errors: FieldError[]): Problem {
-  const lines = errors.map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  const lines = boundErrors(errors).map(({ field, message }) =>
+    field ? `${field}: ${message}` : message,
+  );
   return problem("malformed", lines.join("; "), { errors });
 }
 

@@ -106,13 +106,23 @@ interface Tracked {
   stated: StatedLimits;
   state: EndpointState;
   granted: CallWindow;
+  grantedToBacklog: CallWindow;
   answered: CallWindow;
   /** Until when each lane keeps the lanes below it off this endpoint, if it is paced. */
   claimedUntilMs: Record<Lane, number>;
 }
 
 /** The share of the day's calls at which each lane stops. */
-export const DAILY_SHARE: Record<Lane, number> = { closes: Infinity, people: 1, backlog: 0.8 };
+export const DAILY_SHARE: Record<Lane, number> = {
+  closes: Infinity,
+  light: 1,
+  people: 1,
+  backlog: 0.8,
+};
+
+/** While the backlog has had less than this of a paced endpoint lately, it goes before people. */
+const BACKLOG_SHARE = { ofRate: 0.2, overSeconds: 10 };
+const LANES_WHILE_BACKLOG_IS_OWED: readonly Lane[] = ["closes", "backlog", "light", "people"];
 
 const BULK = { calls: 1000, validForMs: 5 * SECOND_MS };
 /** Paced calls that left late would crowd the next second. */
@@ -144,8 +154,9 @@ export class EndpointBudget implements BudgetPort {
       stated: limits,
       state: saved?.endpoints[id] ?? {},
       granted: new CallWindow(),
+      grantedToBacklog: new CallWindow(),
       answered: new CallWindow(),
-      claimedUntilMs: { closes: 0, people: 0, backlog: 0 },
+      claimedUntilMs: { closes: 0, light: 0, people: 0, backlog: 0 },
     }));
   }
 
@@ -191,23 +202,29 @@ export class EndpointBudget implements BudgetPort {
       return { ...room, endpoint: offer.endpoint, waitMs, rankMs };
     });
     const best = slots.reduce((first, next) => (next.rankMs < first.rankMs ? next : first));
-    const { granted, claimedUntilMs } = this.#endpoint(best.endpoint);
+    const { granted, grantedToBacklog, claimedUntilMs } = this.#endpoint(best.endpoint);
     claimedUntilMs[lane] = Math.max(claimedUntilMs[lane], nowMs + best.waitMs + CLAIM_MS);
     if (best.waitMs > 0) return { type: "wait", waitMs: best.waitMs };
 
     if (best.isPaced) granted.add(nowMs, best.calls);
+    if (best.isPaced && lane === "backlog") grantedToBacklog.add(nowMs, best.calls);
     this.#callsToday += best.calls;
     const validForMs = best.isPaced ? PACED_VALID_FOR_MS : BULK.validForMs;
     return { type: "granted", endpoint: best.endpoint, calls: best.calls, validForMs };
   }
 
   #roomAt(offer: Offer, lane: Lane, wanted: number, nowMs: number) {
-    const { state, stated, granted, claimedUntilMs } = this.#endpoint(offer.endpoint);
+    const { state, stated, granted, grantedToBacklog, claimedUntilMs } = this.#endpoint(
+      offer.endpoint,
+    );
     const rate = rateOf(state, stated);
     if (rate === undefined) return { isPaced: false, waitMs: 0, calls: wanted };
 
     const { waitMs, calls } = granted.nextRoom(rate, Math.min(wanted, offer.callsAtOnce), nowMs);
-    const higherLanes = LANES.slice(0, LANES.indexOf(lane));
+    const { ofRate, overSeconds } = BACKLOG_SHARE;
+    const backlogCalls = grantedToBacklog.countSince(nowMs - overSeconds * SECOND_MS);
+    const order = backlogCalls < ofRate * rate * overSeconds ? LANES_WHILE_BACKLOG_IS_OWED : LANES;
+    const higherLanes = order.slice(0, order.indexOf(lane));
     const claimsMs = higherLanes.map((higher) => claimedUntilMs[higher] - nowMs);
     return { isPaced: true, waitMs: Math.max(waitMs, ...claimsMs), calls };
   }
@@ -304,11 +321,14 @@ export function budgetHealth(input: BudgetHealthInput): HealthPart {
   });
   const isBacklogStopped = saved.callsToday >= Math.floor(DAILY_SHARE.backlog * dailyCalls);
   const spending = `${counted(saved.callsToday, "call")} today, of ${dailyCalls.toLocaleString("en-US")}`;
-  const stop = isBacklogStopped ? "; the backlog waits for 00:00 UTC" : "";
+  const isDaySpent = saved.callsToday >= dailyCalls;
+  const waiting = isDaySpent ? "every grade and diff" : "the backlog";
+  const stop = isBacklogStopped ? `; ${waiting} waits for 00:00 UTC` : "";
   const detail = [`${spending}${stop}.`, ...notes].join(" ");
 
   const troubledForMs = states.map((state) => pacingMs - troubleStart(state));
-  if (troubledForMs.every((ms) => ms > FAILING_AFTER_MS)) return { name, state: "failing", detail };
+  if (isDaySpent || troubledForMs.every((ms) => ms > FAILING_AFTER_MS))
+    return { name, state: "failing", detail };
   const isDegraded = isBacklogStopped || states.some((state) => isLatelyDown(state, pacingMs));
   return { name, state: isDegraded ? "degraded" : "ok", detail };
 }

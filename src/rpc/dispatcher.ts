@@ -1,3 +1,4 @@
+import { MAX_CONNECTIONS } from "../core/connections.ts";
 import { BudgetSpentError, defined, UnavailableError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { SECOND_MS } from "../core/time.ts";
@@ -25,8 +26,6 @@ export interface DispatcherParts {
   sender: BatchSender;
 }
 
-/** A Worker's invocation may wait on no more. */
-const MAX_CONNECTIONS = 6;
 const MEMORY_POLL_MS = 20;
 /** So that readers told the same wait take turns at winning it. */
 const WAIT_JITTER_MS = 10;

@@ -5,8 +5,8 @@ import type { ChainReader, RpcRequest } from "./reader.ts";
 
 /** Raise it when the meaning of a key or the shape of a value changes. */
 const FORMAT = 2;
-/** About 1 MB. Only a wallet that logs swaps from thousands of contracts has more. */
-const MAX_SAVED_ENTRIES = 6000;
+/** About 8 MB. A job makes no more calls than this, so it never has to read an answer twice. */
+const MAX_SAVED_ENTRIES = 50_000;
 
 const savedSchema = z.object({
   format: z.literal(FORMAT),

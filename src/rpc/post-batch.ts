@@ -34,7 +34,7 @@ export async function postBatch(
   const calls = requests.map(({ method, params }, id) => ({ jsonrpc: "2.0", id, method, params }));
   // A lone call goes bare, for endpoints that take no batches.
   const body = JSON.stringify(calls.length === 1 ? calls[0] : calls);
-  const received = await post(runtime, endpoint, body, limits);
+  const received = await runtime.withConnection(() => post(runtime, endpoint, body, limits));
   if ("failure" in received) return { outcomes: requests.map(() => received), bytes: 0 };
 
   const { response, bytes } = received;

@@ -83,8 +83,11 @@ export interface ChainReader {
   cost(): RpcCost;
 }
 
-/** Who is waiting for a call. When endpoints are scarce, they are served in this order. */
-export const LANES = ["closes", "people", "backlog"] as const;
+/**
+ * Who is waiting for a call. When endpoints are scarce, they are served in this order. `light` is
+ * for people who have asked for little today.
+ */
+export const LANES = ["closes", "light", "people", "backlog"] as const;
 export type Lane = (typeof LANES)[number];
 
 /** What one reader may spend before it throws `BudgetSpentError`. */

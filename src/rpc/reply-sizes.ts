@@ -6,6 +6,7 @@ export const MEBIBYTE = 1024 * 1024;
 /** The backlog leaves room, so that nobody waits for its blocks. */
 const CEILING_BYTES: Record<Lane, number> = {
   closes: 20 * MEBIBYTE,
+  light: 16 * MEBIBYTE,
   people: 16 * MEBIBYTE,
   backlog: 12 * MEBIBYTE,
 };

@@ -22,8 +22,14 @@ const SHORT_MINUTES = `--import=data:text/javascript,${encodeURIComponent(`
   globalThis.setInterval = (run, ms) => setInterval(run, ms === 60_000 ? 1000 : ms);`)}`;
 
 const world = await sharedWorld();
-const { SOURCIFY_URL, ADDRESS_LISTS, IPFS_GATEWAY } = world.settings;
-const env = { SOURCIFY_URL, ADDRESS_LISTS, IPFS_GATEWAY, CENSUS_WATCHLIST: CAST.quiet.wallet };
+const { SOURCIFY_URL, ADDRESS_LISTS, IPFS_GATEWAY, BASE_INDEX_URL } = world.settings;
+const env = {
+  SOURCIFY_URL,
+  ADDRESS_LISTS,
+  IPFS_GATEWAY,
+  BASE_INDEX_URL,
+  CENSUS_WATCHLIST: CAST.quiet.wallet,
+};
 
 const serveIn = (data) => ["serve", "--rpc", world.base.url, "--data", data];
 

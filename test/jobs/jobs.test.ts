@@ -3,12 +3,15 @@ import { BudgetSpentError, UnavailableError } from "../../src/core/errors.ts";
 import { HOUR_MS, MINUTE_MS } from "../../src/core/time.ts";
 import { findJob } from "../../src/jobs/job-rows.ts";
 import { claimJob } from "../../src/jobs/lease.ts";
+import { findPlace } from "../../src/jobs/line.ts";
 import { queueBacklog, requestJob } from "../../src/jobs/request-job.ts";
 import { runJob } from "../../src/jobs/run-job.ts";
 import { runDueTasks } from "../../src/jobs/run-tasks.ts";
 import { jobUpkeepTask, readBacklog } from "../../src/jobs/upkeep.ts";
+import { openDatabase } from "../../src/storage/database.ts";
 import { startDatabase } from "../support/database.ts";
 import { testRuntime } from "../support/runtime.ts";
+import { eventually } from "../support/wait.ts";
 
 const subject = (n) => ({
   kind: "grade",
@@ -26,15 +29,17 @@ beforeAll(async () => {
 });
 afterAll(() => database.stop());
 beforeEach(async () => {
-  await database.d1.exec("delete from jobs; delete from counters; delete from tasks;");
+  await database.d1.exec(
+    "delete from jobs; delete from counters; delete from tasks; delete from client_calls;",
+  );
   runtime = testRuntime();
   sent = [];
   const send = async (lane, nudges) => sent.push(...nudges.map((each) => ({ lane, ...each })));
-  queues = { db: database.db, runtime, send };
+  queues = { db: database.db, runtime, send, clientDailyCalls: 200_000 };
 });
 
-function consumerOf(run, onGiveUp = async () => {}) {
-  const openReader = () => ({ cost: () => ({ calls: 0 }) });
+function consumerOf(run, onGiveUp = async () => {}, calls = 0) {
+  const openReader = (_, { lane }) => ({ lane, cost: () => ({ calls }) });
   return { queues, openReader, handlerFor: () => ({ run, onGiveUp, maxAttempts: 3 }) };
 }
 
@@ -131,6 +136,144 @@ describe("turns", () => {
     expect(await dead.update({ state: "done" })).toBeUndefined();
   });
 });
+
+/** Delivers every message, moving the clock past any wait. */
+async function drain(consumer) {
+  while (sent.length > 0) {
+    await runJob(consumer, sent.shift().jobId);
+    runtime.nowMs += 2 * MINUTE_MS;
+  }
+}
+
+const neverEnds = (turn) => {
+  turn.noteLearned();
+  return Promise.reject(new BudgetSpentError("the turn is over"));
+};
+
+describe("bounds", () => {
+  test("a job that always has more to read ends at 50,000 calls", async () => {
+    const { id } = await requestJob(queues, subject(1), "person");
+    const errors = [];
+    await drain(consumerOf(neverEnds, async (_, error) => void errors.push(error.name), 4000));
+    expect(await findJob(database.db, id)).toMatchObject({
+      state: "failed",
+      calls: 52_000,
+      error: expect.stringContaining("more than the 50,000 RPC calls"),
+    });
+    expect(errors).toEqual(["JobLimitError"]);
+  });
+
+  test("a turn that makes calls and saves nothing is a failure", async () => {
+    const { id } = await requestJob(queues, subject(1), "person");
+    await drain(consumerOf(() => Promise.reject(new BudgetSpentError("over")), undefined, 4000));
+    expect(await findJob(database.db, id)).toMatchObject({
+      state: "failed",
+      attempts: 3,
+      error: expect.stringContaining("nothing new"),
+    });
+  });
+
+  test("a client whose calls are spent is stopped until midnight, and no other is", async () => {
+    queues.clientDailyCalls = 10_000;
+    const { id } = await requestJob(queues, subject(1), "eager");
+    const givenUp = [];
+    await drain(consumerOf(neverEnds, async (each) => void givenUp.push(each), 4000));
+    expect(await findJob(database.db, id)).toMatchObject({ state: "failed", calls: 12_000 });
+    expect(givenUp).toEqual([]);
+
+    await expect(requestJob(queues, subject(2), "eager")).rejects.toMatchObject({
+      problem: { code: "rate-limited", detail: expect.stringContaining("00:00 UTC") },
+    });
+    expect((await requestJob(queues, subject(1), "other")).state).toBe("queued");
+    runtime.nowMs += 24 * HOUR_MS;
+    expect((await requestJob(queues, subject(2), "eager")).state).toBe("queued");
+  });
+});
+
+describe("the line", () => {
+  async function ask(client, numbers) {
+    const asked = [];
+    for (const n of numbers) {
+      runtime.nowMs += 1;
+      asked.push(await requestJob(queues, subject(n), client));
+    }
+    return asked;
+  }
+  const numbersTo = (count) => Array.from({ length: count }, (_, n) => n);
+
+  test("clients take turns, whatever order the messages are in, and each job knows its place", async () => {
+    const many = await ask("eager", numbersTo(12));
+    const few = await ask("modest", [100, 101]);
+    const places = await Promise.all(
+      [few[0], many[0], few[1], many[1], many[11]].map((job) =>
+        findPlace(database.db, job, runtime.nowMs),
+      ),
+    );
+    expect(places).toEqual([1, 2, 3, 4, 14]);
+
+    const claimed = [];
+    for (const { jobId } of sent) claimed.push((await claimJob(queues, jobId))?.job.id);
+    const expected = [few[0], many[0], few[1], many[1], many[2], many[3]].map(({ id }) => id);
+    expect(claimed.filter(Boolean)).toEqual(expected);
+  });
+
+  test("jobs that were passed over run as their client's others end, with no help from cron", async () => {
+    await ask("eager", numbersTo(12));
+    const lanes = [];
+    const gate = Promise.withResolvers();
+    const consumer = consumerOf(async ({ reader }) => {
+      lanes.push(reader.lane);
+      await gate.promise;
+    });
+    const first = sent.splice(0).map(({ jobId }) => runJob(consumer, jobId));
+    await eventually(() => lanes.length === 4);
+    await Promise.any(first);
+    gate.resolve();
+    await Promise.all(first);
+    await drain(consumer);
+    expect((await readBacklog(database.db)).jobs).toBe(0);
+    expect([lanes[0], lanes.at(-1)]).toEqual(["people", "light"]);
+  });
+});
+
+test.each(["request", "reply"])(
+  "a write whose %s D1 loses is made again, and counts once",
+  async (lost) => {
+    const seen = new Set();
+    async function loseOnce(text, run) {
+      if (/^select/.test(text) || seen.has(text)) return run();
+      seen.add(text);
+      if (lost === "reply") await run();
+      throw new Error("D1_ERROR: Network connection lost.");
+    }
+    const { d1 } = database;
+    const db = openDatabase({
+      batch: (statements) => loseOnce("batch", () => d1.batch(statements)),
+      prepare: (text) => ({
+        bind(...values) {
+          const real = d1.prepare(text).bind(...values);
+          return {
+            ...real,
+            raw: () => loseOnce(text, real.raw),
+            run: () => loseOnce(text, real.run),
+          };
+        },
+      }),
+    });
+    queues = { ...queues, db, runtime: { ...runtime, sleep: async () => {} } };
+
+    const { id } = await requestJob(queues, subject(1), "person");
+    await drain(consumerOf(async () => {}, undefined, 70));
+    expect((await findJob(database.db, id)).state).toBe("done");
+    expect(await d1.prepare("select calls from client_calls").raw()).toEqual([[70]]);
+
+    let runs = 0;
+    const task = { name: "any", everyMs: 0, run: async () => void runs++ };
+    await runDueTasks(db, queues.runtime, [task]);
+    await runDueTasks(db, queues.runtime, [task]);
+    expect(runs).toBe(2);
+  },
+);
 
 test("cron tasks keep their pace, never overlap, and fail alone", async () => {
   const runs = [];

@@ -82,5 +82,8 @@ describe("cursors", () => {
 test("an IPv6 network is one client", () => {
   expect(clientOf("2001:db8::1")).toBe(clientOf("2001:0db8:0:0:ffff::2"));
   expect(clientOf("2001:db8:0:1::1")).not.toBe(clientOf("2001:db8::1"));
+  expect(clientOf("2001:db8:0:2::1.2.3.4")).toBe(clientOf("2001:db8:0:2::9"));
+  expect(clientOf("2001:db8::2:0:0:1.2.3.4")).toBe(clientOf("2001:db8:0:2::9"));
+  expect(clientOf("::ffff:192.0.2.1")).toBe(clientOf("192.0.2.1"));
   expect(clientOf("192.0.2.1")).not.toBe(clientOf("192.0.2.2"));
 });

@@ -59,8 +59,12 @@ test("no second ever holds more calls than the stated rate", async () => {
 test.each([
   ["people", "backlog"],
   ["closes", "people"],
+  ["light", "people"],
 ])("once %s wait, %s cannot take the next second, though they ask first", (higher, lower) => {
   const { clock, lease } = setUp(["http://a#rate=10"]);
+  // The backlog has had its share.
+  lease("backlog", 10);
+  clock.ms += 3000;
   expect(lease(lower, 100)).toMatchObject({ type: "granted", calls: 10 });
   clock.ms += lease(higher, 10).waitMs;
   expect(lease(lower, 100).type).toBe("wait");
@@ -68,6 +72,25 @@ test.each([
   clock.ms += lease(lower, 100).waitMs;
   expect(lease(lower, 100).type).toBe("granted");
 });
+
+test.each([0.5, 5, 50])(
+  "at %d calls a second, the backlog keeps a fifth however much people ask",
+  (rate) => {
+    const { clock, lease } = setUp([`http://a#rate=${rate}`]);
+    const readers = ["light", "people", "backlog"].map((lane) => ({ lane, askAtMs: 0, calls: 0 }));
+    for (; clock.ms < START_MS + 10 * MINUTE_MS; clock.ms += 10) {
+      for (const reader of readers.filter(({ askAtMs }) => askAtMs <= clock.ms)) {
+        const { calls = 0, waitMs = 0 } = lease(reader.lane, 10);
+        reader.calls += calls;
+        reader.askAtMs = clock.ms + waitMs;
+      }
+    }
+    const [light, , backlog] = readers.map(({ calls }) => calls / (600 * rate));
+    expect(backlog).toBeGreaterThan(0.14);
+    expect(backlog).toBeLessThan(0.25);
+    expect(light).toBeGreaterThan(0.55);
+  },
+);
 
 test("work spills to the next endpoint when the first is busy or down", () => {
   const { lease, see } = setUp(["http://a#rate=10", "http://b#rate=10", "http://c"]);
@@ -85,6 +108,10 @@ test("the daily budget stops the backlog, then people, and never closes", () => 
   });
   expect(lease("people", 900).calls).toBe(200);
   expect(lease("people", 1).type).toBe("spent");
+  expect(health()).toMatchObject({
+    state: "failing",
+    detail: expect.stringContaining("every grade"),
+  });
   budget.report({ observations: [], unspentCalls: 5 });
   expect(lease("people", 900).calls).toBe(5);
   expect(lease("closes", 900).calls).toBe(900);

@@ -1,13 +1,15 @@
 import type { BacktestServices } from "../../src/api/backtest/services.ts";
 import { changeMethodTask } from "../../src/backtest/pipeline/change-method.ts";
+import { forgetEmptyTask } from "../../src/backtest/pipeline/forget-empty.ts";
 import { createGradeHandler, type Grader } from "../../src/backtest/pipeline/grade-job.ts";
 import { recheckContractsTask } from "../../src/backtest/pipeline/recheck-contracts.ts";
 import { listHealth, refreshListsTask } from "../../src/backtest/pipeline/refresh-lists.ts";
 import { indexHealth } from "../../src/backtest/pipeline/scan-index.ts";
 import { dispatchTask, sweepTask } from "../../src/backtest/pipeline/sweep.ts";
-import { createSourcifyCheck } from "../../src/backtest/sources/sourcify.ts";
+import { createSourcifyCheck, sourcifySource } from "../../src/backtest/sources/sourcify.ts";
 import { evictHistoryCache } from "../../src/jobs/history-cache.ts";
 import { evidenceExpiryTask } from "../../src/jobs/history-sources.ts";
+import { sourceCheckTask, sourceHealth } from "../../src/jobs/source-checks.ts";
 import type { CronTask, JobHandler } from "../../src/jobs/types.ts";
 import { censusWallets } from "../census/wiring.ts";
 import { servedChains } from "../chain/settings.ts";
@@ -43,14 +45,21 @@ export const backtestFeature: Feature = {
       recheckContractsTask(db, runtime, createSourcifyCheck(runtime, settings.SOURCIFY_URL)),
       ...servedChains(settings).map((chainId) => sweepTask(sweeper(context), chainId)),
       changeMethodTask(grader(context), servedChains(settings)),
+      sourceCheckTask(db, runtime, sourcifySource(runtime, settings.SOURCIFY_URL)),
+      forgetEmptyTask(db, runtime),
       evictionTask(context),
       evidenceExpiryTask(context.env.BLOBS, runtime),
     ];
   },
   lastTasks: (context) => [dispatchTask(sweeper(context), servedChains(context.settings))],
   async health(context) {
-    const indexes = servedChains(context.settings).map((id) => indexHealth(grader(context), id));
-    return [...(await listHealth(listKeeper(context))), ...(await Promise.all(indexes))];
+    const { db, runtime, settings } = context;
+    const parts = await Promise.all([
+      listHealth(listKeeper(context)),
+      sourceHealth(db, sourcifySource(runtime, settings.SOURCIFY_URL)),
+      ...servedChains(settings).map((id) => indexHealth(grader(context), id)),
+    ]);
+    return parts.flat();
   },
 };
 

@@ -13,6 +13,7 @@ export const chainSettings = {
   BASE_INDEX_URL: indexChoiceInput.optional(),
   ETHEREUM_INDEX_URL: indexChoiceInput.optional(),
   DAILY_CALL_BUDGET: integerSetting(1_000_000),
+  CLIENT_SHARE_PERCENT: integerSetting(20, 1),
 };
 
 type ChainSettings = z.output<z.ZodObject<typeof chainSettings>>;

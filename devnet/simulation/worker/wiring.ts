@@ -37,6 +37,7 @@ export function runtimeFor(actor: Actor): Runtime {
     random: () => weather.roll(`jitter of ${name}`),
     randomId: () => uuidFrom(weather.roll(`id of ${name}`)),
     fetch: faultyFetch(actor),
+    withConnection: (request) => request(),
     log: (level, event, fields) => weather.note(`${level} ${event} ${JSON.stringify(fields)}`),
   };
 }

@@ -1,5 +1,6 @@
 import { noteRequest, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { findOpenJob, toJobView } from "../../jobs/job-rows.ts";
+import { viewWithPlace } from "../../jobs/line.ts";
 import { requestJob } from "../../jobs/request-job.ts";
 import type { Job } from "../../protocol/jobs.ts";
 import { refuse } from "../../protocol/problem.ts";
@@ -13,11 +14,15 @@ export async function requestGrade(services: BaseServices, key: WalletKey): Prom
   if (await isSwitchedOn(db, "grading-paused")) {
     refuse("unavailable", "The operator has paused grading. Existing reports are still served.");
   }
-  await noteRequest(db, key, runtime.now());
-  return toJobView(await requestJob(queues, { kind: "grade", ...key }, client, apiKey?.openJobs));
+  const enrol = () => noteRequest(db, key, runtime.now());
+  const job = await requestJob(queues, { kind: "grade", ...key }, client, apiKey?.openJobs, enrol);
+  return toJobView(job);
 }
 
-export async function findGradeJob({ db }: BaseServices, key: WalletKey): Promise<Job | undefined> {
+export async function findGradeJob(
+  { db, runtime }: BaseServices,
+  key: WalletKey,
+): Promise<Job | undefined> {
   const job = await findOpenJob(db, { kind: "grade", ...key });
-  return job && toJobView(job);
+  return job && viewWithPlace(db, job, runtime.now());
 }

@@ -1,12 +1,18 @@
 import { BudgetSpentError, describeError, UnavailableError } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { type Problem, ProblemError, problem } from "../../protocol/problem.ts";
+import { isTransientD1Error } from "../../storage/retry-write.ts";
 
 /** What a caller may know of an error. A bug's details go to the log alone. */
 export function toProblem(error: unknown, runtime: Runtime): Problem {
   if (error instanceof ProblemError) return error.problem;
   if (error instanceof UnavailableError || error instanceof BudgetSpentError) {
     return problem("unavailable", error.message, { retryAfterSeconds: 60 });
+  }
+  if (isTransientD1Error(error)) {
+    runtime.log("warn", "database-unavailable", { error: describeError(error) });
+    const detail = "The database is restarting. Send the same request again.";
+    return problem("unavailable", detail, { retryAfterSeconds: 1 });
   }
   const reference = runtime.randomId();
   runtime.log("error", "request-failed", { reference, error: describeError(error) });

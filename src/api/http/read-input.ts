@@ -16,11 +16,18 @@ import { parseStrictJson } from "../../protocol/strict-json.ts";
 const MAX_IGNORED_NAMES = 10;
 const MAX_NAME_CHARACTERS = 40;
 
+/** The client has gone, which is no fault of the server's. */
+function refuseCutBody(): never {
+  refuse("malformed", "The connection ended before the body did. Send it again.");
+}
+
 /** The body's exact bytes. The limit holds whether or not the request states a length. */
 async function readBody(request: Request): Promise<Uint8Array> {
   const { bodyBytes } = REQUEST_LIMITS;
   const statesTooMuch = Number(request.headers.get("content-length")) > bodyBytes;
-  const bytes = statesTooMuch ? null : await readBounded(request.body, bodyBytes);
+  const bytes = statesTooMuch
+    ? null
+    : await readBounded(request.body, bodyBytes).catch(refuseCutBody);
   return bytes ?? refuse("too-large", `A body may be at most ${bodyBytes / 1024} KiB. Shorten it.`);
 }
 

@@ -1,9 +1,9 @@
 import { BudgetSpentError } from "../../core/errors.ts";
-import { MINUTE_MS } from "../../core/time.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import { scopeOf } from "../../history/sources/index-choice.ts";
 import { type HistorySetup, historySourcesFor, pinBlock } from "../../jobs/history-sources.ts";
-import { publicCause } from "../../jobs/public-cause.ts";
-import type { JobHandler } from "../../jobs/types.ts";
+import { JobLimitError, publicCause } from "../../jobs/public-cause.ts";
+import type { JobHandler, JobTurn } from "../../jobs/types.ts";
 import type { Scope } from "../../protocol/actions.ts";
 import { BASE, type ChainId } from "../../protocol/chains.ts";
 import { readCounters } from "../../storage/counters.ts";
@@ -11,13 +11,19 @@ import { isSwitchedOn } from "../../storage/switches.ts";
 import { openMirror } from "../../venues/mirror.ts";
 import { type GradingSources, gradeWallet } from "../grade-wallet.ts";
 import { FACT_CHANGES, recordGivingUp } from "./store/due.ts";
-import { createD1ContractCache, createD1FactCache } from "./store/fact-caches.ts";
+import { createBlobFactCache, createD1ContractCache } from "./store/fact-caches.ts";
 import { openStoredLists } from "./store/lists.ts";
 import { saveGrading } from "./store/save-grading.ts";
 
 /** With its back-off, about half an hour of trying. */
 const MAX_ATTEMPTS = 8;
 const PAUSED_WAIT_MS = 10 * MINUTE_MS;
+
+/** When the backlog tries a wallet again. One that is too costly must not take a job's calls daily. */
+const RETRY_AFTER_MS = { failure: 6 * HOUR_MS, limit: 7 * DAY_MS };
+
+/** With their retries and their writes to D1, this many fit in an invocation beside the RPC calls. */
+const SOURCIFY_LOOKUPS_PER_TURN = 400;
 
 /** What a server grades with. */
 export interface Grader extends HistorySetup, Pick<GradingSources, "method" | "checkVerification"> {
@@ -45,7 +51,10 @@ export function createGradeHandler(grader: Grader): JobHandler {
   const { db, runtime, listNames, baseMirrorUrl } = grader;
   return {
     maxAttempts: MAX_ATTEMPTS,
-    onGiveUp: (subject, error) => recordGivingUp(db, subject, publicCause(error), runtime.now()),
+    onGiveUp(subject, error) {
+      const waitMs = RETRY_AFTER_MS[error instanceof JobLimitError ? "limit" : "failure"];
+      return recordGivingUp(db, subject, publicCause(error), runtime.now() + waitMs);
+    },
 
     async run(turn) {
       const { chainId, address: wallet } = turn;
@@ -64,7 +73,7 @@ export function createGradeHandler(grader: Grader): JobHandler {
           chainId === BASE && baseMirrorUrl
             ? openMirror(runtime, chainId, baseMirrorUrl)
             : undefined,
-        factCache: createD1FactCache(db),
+        ...factSourcesFor(grader, turn),
         contracts: createD1ContractCache(db, runtime),
         lists,
       };
@@ -82,6 +91,29 @@ export function createGradeHandler(grader: Grader): JobHandler {
         outcome,
         reportHash: grading.envelope.reportHash,
       });
+    },
+  };
+}
+
+/** They tell the turn when it has learned something, and end it before Sourcify takes too much of it. */
+function factSourcesFor(
+  { blobs, checkVerification }: Grader,
+  turn: JobTurn,
+): Pick<GradingSources, "factCache" | "checkVerification"> {
+  const factCache = createBlobFactCache(blobs);
+  let lookups = 0;
+  return {
+    factCache: {
+      get: factCache.get,
+      put: (...entry) => factCache.put(...entry).then(turn.noteLearned),
+    },
+    async checkVerification(chainId, address) {
+      if (++lookups > SOURCIFY_LOOKUPS_PER_TURN) {
+        throw new BudgetSpentError("This turn's Sourcify lookups are used up");
+      }
+      const isVerified = await checkVerification(chainId, address);
+      turn.noteLearned();
+      return isVerified;
     },
   };
 }

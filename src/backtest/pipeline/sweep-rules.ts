@@ -1,9 +1,5 @@
-import { DAY_MS } from "../../core/time.ts";
 import type { Address } from "../../protocol/address.ts";
-import type { WalletRow } from "./store/wallets.ts";
-
-/** Anyone can ask for any address, so following them all for ever would have no bound. */
-const FOLLOW_REQUESTS_FOR_MS = 30 * DAY_MS;
+import { FOLLOW_REQUESTS_FOR_MS, type WalletRow } from "./store/wallets.ts";
 
 /** The Census's wallets that are graded unasked: every agent's, or just these. */
 export type CensusScope = "all" | readonly Address[];

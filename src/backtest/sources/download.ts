@@ -15,11 +15,12 @@ export type Download = { status: number; bytes: Uint8Array } | { failure: string
 
 /** A GET that is bounded in time and size, and tried again when the fault may be passing. */
 export async function download(runtime: Runtime, url: string, limits: DownloadLimits) {
-  let attempt = await attemptDownload(runtime, url, limits);
+  const tryOnce = () => runtime.withConnection(() => attemptDownload(runtime, url, limits));
+  let attempt = await tryOnce();
   for (const delayMs of RETRY_DELAYS_MS) {
     if (!attempt.mayPass) break;
     await runtime.sleep(delayMs);
-    attempt = await attemptDownload(runtime, url, limits);
+    attempt = await tryOnce();
   }
   return attempt.result;
 }

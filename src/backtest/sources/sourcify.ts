@@ -1,7 +1,10 @@
 import * as z from "zod";
-import { UnavailableError } from "../../core/errors.ts";
+import { describeError, UnavailableError } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { SECOND_MS } from "../../core/time.ts";
+import type { CheckedSource } from "../../jobs/source-checks.ts";
+import { BASE } from "../../protocol/chains.ts";
+import { MULTICALL3 } from "../../rpc/address-book.ts";
 import type { CheckVerification } from "../ports.ts";
 import { download } from "./download.ts";
 
@@ -23,6 +26,18 @@ export function createSourcifyCheck(runtime: Runtime, baseUrl: string): CheckVer
       "sourcify",
       `Sourcify could not say whether ${address} is verified, because ${cause}.`,
     );
+  };
+}
+
+/** Any verdict will do, so the address need not be verified. */
+export function sourcifySource(runtime: Runtime, url: string): CheckedSource {
+  const check = createSourcifyCheck(runtime, url);
+  return {
+    name: "sourcify",
+    url,
+    advice:
+      "A wallet that approved a contract not seen before cannot be graded. Check SOURCIFY_URL.",
+    findFault: () => check(BASE, MULTICALL3).then(() => undefined, describeError),
   };
 }
 

@@ -22,7 +22,9 @@ export async function fetchDueFiles(
 
   for (const group of chunk(byUrl, FETCHES_AT_ONCE)) {
     const updates = group.map(async ([fileUrl, files]) => {
-      const outcome = await fetchFile({ fetch: runtime.fetch, ipfsGateway }, fileUrl);
+      const outcome = await runtime.withConnection(() =>
+        fetchFile({ fetch: runtime.fetch, ipfsGateway }, fileUrl),
+      );
       return files.map((file) =>
         updateFile(db, file, columnsAfterFetch(file, outcome, runtime.now())),
       );

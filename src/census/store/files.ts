@@ -1,4 +1,4 @@
-import { and, eq, lte } from "drizzle-orm";
+import { and, eq, gt, like, lte } from "drizzle-orm";
 import { defined } from "../../core/errors.ts";
 import type { Database, Statement } from "../../storage/database.ts";
 import { agents } from "../../storage/schema/census.ts";
@@ -26,4 +26,12 @@ export function updateFile(
     .update(agents)
     .set(columns)
     .where(and(eq(agents.ordinal, file.ordinal), eq(agents.fileUrl, file.fileUrl)));
+}
+
+/** Ends the back-off of every IPFS file that could not be fetched. */
+export function retryIpfsFiles(db: Database, nowMs: number) {
+  return db
+    .update(agents)
+    .set({ fileDueAt: nowMs, fileFailures: 0 })
+    .where(and(gt(agents.fileDueAt, nowMs), like(agents.fileUrl, "ipfs://%")));
 }

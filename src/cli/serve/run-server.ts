@@ -2,6 +2,8 @@ import { join, resolve } from "node:path";
 import { describeError } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
+import { releaseLeases } from "../../jobs/upkeep.ts";
+import { openDatabase } from "../../storage/database.ts";
 import { type Io, print, UsageError, warn } from "../io.ts";
 import { isLocalChain } from "../open-chain.ts";
 import type { FactFlags } from "../options/sources.ts";
@@ -62,6 +64,7 @@ export async function runServer(io: Io, flags: ServeFlags): Promise<void> {
     throw new UsageError(`Port ${port} is in use. Choose another with --port.`);
   });
 
+  await releaseLeases(openDatabase(worker.d1), io.runtime.now());
   const fireCron = () =>
     worker.cron().catch((error: unknown) => {
       const entry = { level: "error", event: "cron-failed", error: describeError(error) };

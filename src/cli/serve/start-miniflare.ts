@@ -2,6 +2,7 @@ import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { applyMigrations } from "../../storage/apply-migrations.ts";
 import { WORKER_BINDINGS } from "./bindings.ts";
 import { readMigrations } from "./package-files.ts";
+import { queueRelay } from "./queue-consumers.ts";
 
 export interface MiniflareOptions {
   script: string;
@@ -28,15 +29,19 @@ export interface RunningWorker {
 
 /** A Worker on workerd, with the bindings of wrangler.toml and a migrated database. */
 export async function startMiniflare(options: MiniflareOptions): Promise<RunningWorker> {
+  const { queueConsumers: _, ...bindings } = WORKER_BINDINGS;
+  const worker = {
+    ...bindings,
+    // Durable Objects are stored under this name.
+    name: "trackrecord",
+    modules: true,
+    script: options.script,
+    assets: { directory: options.assets, routerConfig: { has_user_worker: true } },
+    bindings: options.settings,
+  };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      ...WORKER_BINDINGS,
-      // Durable Objects are stored under this name.
-      name: "trackrecord",
-      modules: true,
-      script: options.script,
-      assets: { directory: options.assets, routerConfig: { has_user_worker: true } },
-      bindings: options.settings,
+      workers: [worker, queueRelay()],
       host: options.host ?? "127.0.0.1",
       port: options.port ?? 0,
       cf: false,

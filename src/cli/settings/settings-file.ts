@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { decodeSavedText } from "../../core/text.ts";
 import { UsageError } from "../io.ts";
-import { unreadableFile } from "../read-user-file.ts";
+import { readUserFile } from "../read-user-file.ts";
 
 export type SettingValues = Record<string, string>;
 
@@ -42,12 +43,7 @@ export function parseSettingsFile(path: string, bytes: Uint8Array, known: readon
 
 /** A file that is not there yet is empty. */
 export async function readOptionalFile(path: string): Promise<Uint8Array> {
-  try {
-    return await readFile(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return new Uint8Array();
-    throw unreadableFile(path, error);
-  }
+  return existsSync(path) ? readUserFile(path) : new Uint8Array();
 }
 
 /** Gives each name 32 random bytes, and saves them in the file before anything can use them. */

@@ -61,14 +61,3 @@ export const touches = sqliteTable(
     index("touches_wallet").on(table.walletId),
   ],
 );
-
-/** A wallet's sampled replays and block prices, so that a regrade reads only what is new. */
-export const sampledFacts = sqliteTable(
-  "sampled_facts",
-  {
-    chainId: integer("chain_id").$type<ChainId>().notNull(),
-    wallet: text("wallet").$type<Address>().notNull(),
-    json: text("json").notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.chainId, table.wallet] })],
-);

@@ -1,5 +1,12 @@
 import { sql } from "drizzle-orm";
-import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import {
+  index,
+  integer,
+  primaryKey,
+  sqliteTable,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
 import type { Address } from "../../protocol/address.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import { JOB_KINDS, JOB_STATES, type Progress } from "../../protocol/jobs.ts";
@@ -33,6 +40,8 @@ export const jobs = sqliteTable(
     error: text("error"),
     createdAt: integer("created_at").notNull(),
     updatedAt: integer("updated_at").notNull(),
+    /** What its turns so far count for against a job's limit. */
+    calls: integer("calls").notNull().default(0),
   },
   (table) => [
     uniqueIndex("jobs_open_subject")
@@ -46,6 +55,29 @@ export const jobs = sqliteTable(
     index("jobs_ended").on(table.state, table.updatedAt).where(sql`nudge_at is null`),
   ],
 );
+
+/** The RPC calls that each client's jobs have made. Only today's rows are kept. */
+export const clientCalls = sqliteTable(
+  "client_calls",
+  {
+    /** Days since the epoch. */
+    day: integer("day").notNull(),
+    client: text("client").notNull(),
+    calls: integer("calls").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.day, table.client] })],
+);
+
+/** Cron's last test of each outside service. */
+export const sourceChecks = sqliteTable("source_checks", {
+  name: text("name").primaryKey(),
+  /** The URL may hold a key. */
+  urlHash: text("url_hash").notNull(),
+  checkedAt: integer("checked_at").notNull(),
+  /** When this URL last answered. */
+  answeredAt: integer("answered_at"),
+  fault: text("fault"),
+});
 
 /** One row for each cron task: its lease, and how its last run went. */
 export const tasks = sqliteTable("tasks", {

@@ -13,7 +13,7 @@ import { type ReportSummary, WALLET_STATES } from "../../protocol/backtest.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import type { Envelope, Flag, Grade } from "../../protocol/report.ts";
 
-/** Every (chain, wallet) that the Census found or a person asked for. Rows are never deleted. */
+/** Every (chain, wallet) that the Census found or a person asked for. */
 export const wallets = sqliteTable(
   "wallets",
   {
@@ -46,9 +46,13 @@ export const wallets = sqliteTable(
     isSwept: integer("is_swept", { mode: "boolean" }).notNull().default(false),
     checkedAt: integer("checked_at"),
     checkedBlock: integer("checked_block"),
+
+    /** Set when a request added it. It is deleted then, unless it has acted or is an agent's. */
+    forgetAt: integer("forget_at"),
   },
   (table) => [
     uniqueIndex("wallets_address").on(table.address, table.chainId),
+    index("wallets_to_forget").on(table.forgetAt).where(sql`forget_at is not null`),
     index("wallets_due").on(table.dueAt).where(sql`due_at is not null`),
   ],
 );

@@ -6,7 +6,7 @@ import { CAST } from "../../../devnet/world/cast.ts";
 import { STRANGERS } from "../../../devnet/world/landmarks.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../src/core/time.ts";
 import { createClient } from "../../../src/sdk/client.ts";
-import { cli } from "../../support/cli.ts";
+import { gradeByCli } from "../../support/grade-cli.ts";
 import { eventually } from "../../support/wait.ts";
 import { forkWorld } from "../../support/world.ts";
 
@@ -103,13 +103,11 @@ test("cron and the queue grade the watched wallets on both chains, once the list
 });
 
 test("the CLI and the Worker give one hash, and a regrade adds no row", async () => {
-  const lists = Object.values(world.standIns.lists).flatMap((url) => ["--list", url]);
-  const sources = ["--rpc", world.base.url, "--sourcify", world.standIns.sourcify, ...lists];
-  const { stdout } = await cli(["grade", carefulTrader.wallet, ...sources, "--no-cache", "--json"]);
+  const { reportHash } = await gradeByCli(world, carefulTrader.wallet);
 
   const before = await client.getWalletReport(carefulTrader.wallet);
   const after = await client.grade(carefulTrader.wallet);
-  expect(after.reportHash).toBe(JSON.parse(stdout).reportHash);
+  expect(after.reportHash).toBe(reportHash);
   expect(after).toMatchObject({ reportHash: before.reportHash, generatedAt: before.generatedAt });
   expect(after.checkedAt > before.checkedAt).toBe(true);
   expect(await reportCount()).toBe(2 * WATCHED.length);

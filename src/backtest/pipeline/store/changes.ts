@@ -1,8 +1,9 @@
 // The feed is the `reports` table in the order of its ids. D1 has one writer, and an id is given
 // out inside the transaction that commits it, so no row can appear later behind a cursor.
-import { and, between, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { and, between, desc, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import * as z from "zod";
+import { defined } from "../../../core/errors.ts";
 import { isoTime } from "../../../core/time.ts";
 import type { AddressInput } from "../../../protocol/address.ts";
 import type { ReportSummary } from "../../../protocol/backtest.ts";
@@ -36,12 +37,12 @@ export async function pageChanges(
   { cursor, from, limit }: Pick<ChangesQuery, "cursor" | "from" | "limit">,
 ): Promise<ChangePage> {
   const given = decodeCursor(positionSchema, cursor);
-  if (given) await assertStillThere(db, given);
   const newest = await lastPosition(db);
+  if (given) await assertStillThere(db, given, newest);
   const after = given ?? (from === "now" ? newest : START);
   // An index finds named wallets' reports, so only the other reads need a bound.
   const isBounded = !filter.wallets && newest.id > after.id + SCANNED_IDS;
-  const end = isBounded ? await lastPosition(db, after.id + SCANNED_IDS) : newest;
+  const end = isBounded ? await firstPosition(db, after.id + SCANNED_IDS) : newest;
 
   const previous = alias(reports, "previous");
   const rows = await db
@@ -115,9 +116,27 @@ async function lastPosition(db: Database, throughId = Number.MAX_SAFE_INTEGER): 
   return row ?? START;
 }
 
-async function assertStillThere(db: Database, { id, at }: Position): Promise<void> {
+/** Deleted reports leave gaps, which a page must cross. */
+async function firstPosition(db: Database, fromId: number): Promise<Position> {
+  const row = await db
+    .select(positionColumns)
+    .from(reports)
+    .where(gte(reports.id, fromId))
+    .orderBy(reports.id)
+    .limit(1)
+    .get();
+  return defined(row, "a report as new as the newest");
+}
+
+async function assertStillThere(
+  db: Database,
+  { id, at }: Position,
+  newest: Position,
+): Promise<void> {
   const found = await lastPosition(db, id);
   if (found.id === id && found.at === at) return;
+  // An empty address's report is deleted in time, but never while it is the newest.
+  if (found.id < id && id < newest.id) return;
   refuse(
     "conflict",
     "This cursor is from another server, or from before this one's database was restored, so changes could be missed. Start again without it.",

@@ -1,5 +1,5 @@
 import { and, asc, between, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
-import { DAY_MS, HOUR_MS } from "../../../core/time.ts";
+import { DAY_MS } from "../../../core/time.ts";
 import type { Address } from "../../../protocol/address.ts";
 import { type Database, jsonList } from "../../../storage/database.ts";
 import { touches } from "../../../storage/schema/facts.ts";
@@ -7,12 +7,11 @@ import { wallets } from "../../../storage/schema/wallets.ts";
 import { isWallet, STOP_SWEEPING, type WalletKey, type WalletRow } from "./wallets.ts";
 
 const REGRADE_EVERY_MS = DAY_MS;
-const RETRY_AFTER_GIVING_UP_MS = 6 * HOUR_MS;
 
 /** Counts changes to lists and Sourcify facts, so that a grading can tell that it raced one. */
 export const FACT_CHANGES = "fact-changes";
 
-const hasNoOpenJob = sql`not exists (
+export const hasNoOpenJob = sql`not exists (
   select 1 from jobs
   where kind = 'grade' and jobs.chain_id = wallets.chain_id and jobs.address = wallets.address
     and nudge_at is not null)`;
@@ -58,13 +57,13 @@ export function stopFollowing(db: Database, ids: readonly number[]) {
     .where(inArray(wallets.id, jsonList(ids)));
 }
 
-export async function recordGivingUp(db: Database, key: WalletKey, error: string, nowMs: number) {
+export async function recordGivingUp(db: Database, key: WalletKey, error: string, retryAt: number) {
   await db
     .update(wallets)
     .set({
       ...STOP_SWEEPING,
       error,
-      dueAt: nowMs + RETRY_AFTER_GIVING_UP_MS,
+      dueAt: retryAt,
       state: sql`iif(state = 'pending', 'unreadable', state)`,
     })
     .where(isWallet(key));

@@ -1,28 +1,24 @@
 import { and, asc, eq, inArray, lte, sql } from "drizzle-orm";
 import type { Runtime } from "../../../core/runtime.ts";
+import type { Address } from "../../../protocol/address.ts";
+import type { ChainId } from "../../../protocol/chains.ts";
+import { type BlobStore, gunzip, gzip } from "../../../storage/blob-store.ts";
 import { bulkInsert } from "../../../storage/bulk-insert.ts";
 import { incrementCounter } from "../../../storage/counters.ts";
 import { commit, type Database, jsonList } from "../../../storage/database.ts";
-import { contracts, sampledFacts } from "../../../storage/schema/facts.ts";
+import { contracts } from "../../../storage/schema/facts.ts";
 import type { ContractCache, FactCache } from "../../ports.ts";
 import { FACT_CHANGES, markTouchingWalletsDue } from "./due.ts";
 
-export function createD1FactCache(db: Database): FactCache {
+/** One gzipped blob for each wallet: it may be larger than a row of D1, and they add up to more. */
+export function createBlobFactCache(blobs: BlobStore): FactCache {
+  const keyOf = (chainId: ChainId, wallet: Address) => `facts/${chainId}/${wallet}`;
   return {
     async get(chainId, wallet) {
-      const isWallet = and(eq(sampledFacts.chainId, chainId), eq(sampledFacts.wallet, wallet));
-      return (await db.select().from(sampledFacts).where(isWallet).get())?.json;
+      const bytes = await blobs.get(keyOf(chainId, wallet));
+      return bytes && gunzip(bytes).catch(() => undefined);
     },
-    async put(chainId, wallet, json) {
-      await db
-        .insert(sampledFacts)
-        .values({ chainId, wallet, json })
-        .onConflictDoUpdate({
-          target: [sampledFacts.chainId, sampledFacts.wallet],
-          set: { json: sql`excluded.json` },
-          setWhere: sql`json <> excluded.json`,
-        });
-    },
+    put: async (chainId, wallet, json) => blobs.put(keyOf(chainId, wallet), await gzip(json)),
   };
 }
 

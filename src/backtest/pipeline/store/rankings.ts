@@ -48,10 +48,10 @@ export function rank(db: Database, walletId: number, summary: ReportSummary): St
   return db.insert(rankings).values(rows);
 }
 
-export function unrank(db: Database, summary: ReportSummary): Statement {
+export function unrank(db: Database, summary: ReportSummary, onlyIf?: SQL): Statement {
   const { score, coverage, txCount, subject } = rankOf(summary);
   const isAtRank = sql`(score, coverage, tx_count, subject) = (${score}, ${coverage}, ${txCount}, ${subject})`;
-  return db.delete(rankings).where(and(inArray(rankings.list, listsOf(summary)), isAtRank));
+  return db.delete(rankings).where(and(inArray(rankings.list, listsOf(summary)), isAtRank, onlyIf));
 }
 
 const ALL_SCORES = Array.from({ length: TOP_SCORE + 1 }, (_, score) => score);

@@ -1,8 +1,9 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { HOUR_MS } from "../../../core/time.ts";
+import { DAY_MS, HOUR_MS } from "../../../core/time.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { ChainId } from "../../../protocol/chains.ts";
-import type { Database } from "../../../storage/database.ts";
+import { bulkInsert } from "../../../storage/bulk-insert.ts";
+import { commit, type Database } from "../../../storage/database.ts";
 import { wallets } from "../../../storage/schema/wallets.ts";
 
 export type WalletRow = typeof wallets.$inferSelect;
@@ -17,6 +18,9 @@ export const IDS_PER_PAGE = 500;
 
 export const STALE_AFTER_MS = 48 * HOUR_MS;
 
+/** Anyone can ask for any address, so following them all for ever would have no bound. */
+export const FOLLOW_REQUESTS_FOR_MS = 30 * DAY_MS;
+
 export function isWallet({ chainId, address }: WalletKey): SQL | undefined {
   return and(eq(wallets.address, address), eq(wallets.chainId, chainId));
 }
@@ -27,13 +31,26 @@ export function findWallet(db: Database, key: WalletKey): Promise<WalletRow | un
 
 /** Adds the wallet if it is new, and has the sweep follow it for a while. */
 export async function noteRequest(db: Database, { chainId, address }: WalletKey, nowMs: number) {
+  const forgetAt = nowMs + FOLLOW_REQUESTS_FOR_MS;
   await db
     .insert(wallets)
-    .values({ chainId, address, requestedAt: nowMs, dueAt: null })
+    .values({ chainId, address, requestedAt: nowMs, dueAt: null, forgetAt })
     .onConflictDoUpdate({
       target: [wallets.address, wallets.chainId],
-      set: { requestedAt: nowMs },
+      set: { requestedAt: nowMs, forgetAt: sql`iif(forget_at is null, null, ${forgetAt})` },
     });
+}
+
+/** Adds for good the wallets that the operator watches. New ones are due for their first grade. */
+export async function enrolWallets(db: Database, keys: readonly WalletKey[]): Promise<void> {
+  const upserts = bulkInsert(db, wallets, keys).map((insert) =>
+    insert.onConflictDoUpdate({
+      target: [wallets.address, wallets.chainId],
+      set: { forgetAt: null },
+      setWhere: sql`forget_at is not null`,
+    }),
+  );
+  await commit(db, upserts);
 }
 
 function latestCheck(column: "checked_at" | "checked_block") {

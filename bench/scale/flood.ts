@@ -1,0 +1,149 @@
+import { mkdtempDisposable } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ChainClient } from "../../devnet/chain/client.ts";
+import { mineBlock } from "../../devnet/chain/mine.ts";
+import { type LocalWorker, startWorker } from "../../devnet/worker/start-worker.ts";
+import { CAST } from "../../devnet/world/cast.ts";
+import { ADMIN_TOKEN, type WorldDescription } from "../../devnet/world/description.ts";
+import { buildWorld } from "../../devnet/world/open-world.ts";
+import { assert } from "../../src/core/errors.ts";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../src/core/time.ts";
+import { closeMs } from "../../src/protocol/arena/calendar.ts";
+import type { Season } from "../../src/protocol/arena/season.ts";
+import { BASE } from "../../src/protocol/chains.ts";
+import { RATE_LIMITS } from "../../src/protocol/limits.ts";
+import { createClient } from "../../src/sdk/client.ts";
+import { wallets } from "../../src/storage/schema/wallets.ts";
+import { atMost, count, printTable } from "../cells.ts";
+import { seededAddress } from "./seed.ts";
+
+const FLOODERS = 10;
+const GRADE_WITHIN_SECONDS = 60;
+
+type World = Pick<WorldDescription, "settings" | "presentSeconds" | "universe">;
+
+export async function benchFlood(): Promise<void> {
+  const rows = [];
+  for (const rate of [5, 25]) {
+    const world = await buildWorld();
+    const figures = await measureFlood(world.description, world.chains.base, rate).finally(
+      world.stop,
+    );
+    rows.push({
+      "calls/s": count(rate),
+      "a newcomer's grade, s": atMost(figures.gradeSeconds, GRADE_WITHIN_SECONDS),
+      "its calls": count(figures.gradeCalls),
+      "a close, s": count(figures.closeSeconds),
+      "the backlog's first grade, s": count(figures.backlogSeconds),
+      "the flood's jobs still open": count(figures.floodJobsLeft),
+    });
+  }
+  printTable(`While ${FLOODERS} clients each keep as many jobs waiting as they may`, rows);
+}
+
+/** Floods a server with one paced endpoint, and times what a season, the backlog and a newcomer get. */
+export async function measureFlood(world: World, base: ChainClient, rate: number) {
+  const settings = {
+    ...world.settings,
+    ATTESTER_KEY: "",
+    ETHEREUM_RPC_URLS: "none",
+    CENSUS_SCOPE: "off",
+  };
+  await using cleanUp = new AsyncDisposableStack();
+  const storage = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "trackrecord-flood-"))).path;
+  const season = await openSeason({ ...world, settings }, storage);
+
+  const nowMs = closeMs(season.lastCloseDate) + DAY_MS + 30 * MINUTE_MS;
+  await mineBlock(base, [], nowMs / SECOND_MS);
+  const worker = await startWorker({
+    settings: { ...settings, BASE_RPC_URLS: `${world.settings.BASE_RPC_URLS}#rate=${rate}` },
+    clock: { nowMs },
+    storage,
+  });
+  cleanUp.defer(worker.stop);
+  const client = createClient({ url: worker.url });
+
+  let isFlooding = true;
+  const floods = Array.from({ length: FLOODERS }, (_, n) => flooder(worker, n));
+  await Promise.all(floods.map((ask) => ask(RATE_LIMITS.rpc)));
+  const flooding = floods.map(async (ask) => {
+    while (isFlooding) await Promise.all([ask(1), sleep(MINUTE_MS / RATE_LIMITS.rpc)]);
+  });
+
+  // Wallets that were asked for earlier, and are now due for the backlog.
+  const due = { chainId: BASE, requestedAt: nowMs, dueAt: nowMs } as const;
+  await worker.db
+    .insert(wallets)
+    .values([0, 1, 2].map((n) => ({ ...due, address: seededAddress(n) })));
+
+  const scalar = async (query: string) => Number(await worker.d1.prepare(query).first("value"));
+  const cron = worker.cron();
+  const [closeSeconds, backlogSeconds] = await Promise.all([
+    secondsUntil(
+      async () => (await client.getSeason(season.id)).lastCloseDate > season.lastCloseDate,
+    ),
+    secondsUntil(() =>
+      scalar("select count(*) as value from jobs where lane = 'backlog' and state = 'done'"),
+    ),
+  ]);
+
+  const job = await client.requestGrade(CAST.quiet.wallet);
+  const gradeSeconds = await secondsUntil(
+    async () => (await client.getJob(job.id)).state === "done",
+  );
+  const floodJobsLeft = await scalar("select value from counters where name = 'jobs:people'");
+  const { rpcCost } = await client.getWalletReport(CAST.quiet.wallet);
+
+  isFlooding = false;
+  await Promise.all([...flooding, cron]);
+  return {
+    gradeSeconds,
+    gradeCalls: rpcCost?.calls ?? 0,
+    closeSeconds,
+    backlogSeconds,
+    floodJobsLeft,
+  };
+}
+
+/** On an endpoint with no limit, since admission takes hundreds of calls. */
+async function openSeason(world: World, storage: string): Promise<Season> {
+  const clock = { nowMs: world.presentSeconds * SECOND_MS };
+  const worker = await startWorker({ settings: world.settings, clock, storage });
+  try {
+    await worker.cron();
+    const reply = await worker.fetch("/v1/admin/seasons", {
+      method: "POST",
+      headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+      body: JSON.stringify({ id: "flooded", universe: world.universe.slice(0, 4) }),
+    });
+    assert(reply.ok, "the season opens");
+    return (await reply.json()) as Season;
+  } finally {
+    await worker.stop();
+  }
+}
+
+/** One client. It asks for its share of the demo's wallets, and then for addresses that nobody has used. */
+function flooder(worker: LocalWorker, number: number) {
+  const busy = Object.values(CAST)
+    .filter((each, index) => index % FLOODERS === number && each !== CAST.quiet)
+    .map(({ wallet }) => wallet);
+  const headers = { "cf-connecting-ip": `192.0.2.${number + 1}` };
+  let asked = 0;
+  return async (times: number) => {
+    for (const last = asked + times; asked < last; asked++) {
+      const wallet = busy[asked] ?? seededAddress(10_000 * (number + 1) + asked);
+      const reply = await worker.fetch(`/v1/wallets/base/${wallet}`, { method: "POST", headers });
+      assert(reply.ok || reply.status === 429, "a request is accepted or rate limited");
+      await reply.text();
+    }
+  };
+}
+
+async function secondsUntil(isDone: () => Promise<unknown>): Promise<number> {
+  const startMs = performance.now();
+  while (!(await isDone())) await sleep(250);
+  return (performance.now() - startMs) / SECOND_MS;
+}

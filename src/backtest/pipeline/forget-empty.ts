@@ -1,0 +1,76 @@
+// Anyone can ask for any address, and there is no end of empty ones. So a wallet that a request
+// added is on trial, and is deleted with its reports if it turns out to have done nothing.
+import { and, asc, desc, eq, inArray, isNotNull, lte, not, sql } from "drizzle-orm";
+import type { Runtime } from "../../core/runtime.ts";
+import { MINUTE_MS } from "../../core/time.ts";
+import type { CronTask } from "../../jobs/types.ts";
+import { commit, type Database, jsonList } from "../../storage/database.ts";
+import { reports, wallets } from "../../storage/schema/wallets.ts";
+import { hasNoOpenJob } from "./store/due.ts";
+import { unrank } from "./store/rankings.ts";
+
+/** Past this many, the oldest go before their time. */
+const MAX_ON_TRIAL = 50_000;
+const WALLETS_PER_RUN = 500;
+
+/** SQLite would give the newest report's id out again, behind the cursors that follow changes. */
+const holdsNewestReport = sql`coalesce(report_id = (select max(id) from reports), false)`;
+
+const isEmpty = sql`agent_count = 0 and not exists (
+  select 1 from reports
+  where wallet_id = wallets.id and (score is not null or summary ->> 'txCount' > 0))`;
+
+export function forgetEmptyTask(
+  db: Database,
+  runtime: Runtime,
+  maxOnTrial = MAX_ON_TRIAL,
+): CronTask {
+  return {
+    name: "empty-wallets",
+    everyMs: 10 * MINUTE_MS,
+    async run() {
+      const throughMs = Math.max(runtime.now(), await lastExpiryOverLimit(db, maxOnTrial));
+      const isDue = and(lte(wallets.forgetAt, throughMs), hasNoOpenJob, not(holdsNewestReport));
+      const due = await db
+        .select({ id: wallets.id })
+        .from(wallets)
+        .where(isDue)
+        .orderBy(asc(wallets.forgetAt))
+        .limit(WALLETS_PER_RUN);
+      if (due.length === 0) return "done";
+
+      const ids = jsonList(due.map(({ id }) => id));
+      const ranked = await db
+        .select({ walletId: reports.walletId, summary: reports.summary })
+        .from(wallets)
+        .innerJoin(reports, eq(reports.walletId, wallets.id))
+        .where(and(inArray(wallets.id, ids), isEmpty));
+      // Tested again within the transaction, since a request may have come meanwhile.
+      const isStillDue = and(inArray(wallets.id, ids), isDue);
+      await commit(db, [
+        db
+          .update(wallets)
+          .set({ forgetAt: null })
+          .where(and(isStillDue, sql`not (${isEmpty})`)),
+        // A trigger deletes its reports.
+        db.delete(wallets).where(isStillDue),
+        ...ranked.map(({ walletId, summary }) =>
+          unrank(db, summary, sql`not exists (select 1 from wallets where id = ${walletId})`),
+        ),
+      ]);
+      return due.length === WALLETS_PER_RUN ? "more" : "done";
+    },
+  };
+}
+
+async function lastExpiryOverLimit(db: Database, maxOnTrial: number): Promise<number> {
+  const row = await db
+    .select({ forgetAt: wallets.forgetAt })
+    .from(wallets)
+    .where(isNotNull(wallets.forgetAt))
+    .orderBy(desc(wallets.forgetAt))
+    .limit(1)
+    .offset(maxOnTrial)
+    .get();
+  return row?.forgetAt ?? 0;
+}
