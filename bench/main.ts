@@ -18,6 +18,7 @@ import { benchGrades } from "./scale/grade.ts";
 import { benchIndex } from "./scale/portal.ts";
 import { benchSeason } from "./scale/season.ts";
 import { benchSweep } from "./scale/sweep.ts";
+import { benchYear } from "./scale/year.ts";
 
 const SUITES: Record<string, () => Promise<void>> = {
   actions: benchActions,
@@ -35,6 +36,7 @@ const SUITES: Record<string, () => Promise<void>> = {
   "api-10x": () => benchApi({ agents: 1_000_000, addresses: 500_000, reports: 200_000 }),
   season: benchSeason,
   flood: benchFlood,
+  year: benchYear,
 };
 
 const names = Object.keys(SUITES);

@@ -12,6 +12,7 @@ export const TARGETS = {
   regradeCalls: 100,
   liveHeapMegabytes: 64,
   rowsReadByRequest: 500,
+  databaseMegabytesAfterYear: 5000,
 
   // At least. Ratios are to a bare route.
   readRateRatio: 0.6,

@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import worker, { SeasonObject as DevnetSeasonObject } from "../../devnet/worker/entry.ts";
 import type { Env } from "../../workers/env.ts";
 import { meterBindings, noUsage } from "./meter.ts";
+import { replayDay } from "./replay-day.ts";
 
 export { AttesterObject, EndpointBudgetObject } from "../../devnet/worker/entry.ts";
 
@@ -40,6 +41,10 @@ const bench = new Hono<{ Bindings: BenchEnv }>()
     const request = new Request(new URL(req.query("path") ?? "/", req.url), { method: req.method });
     const reply = await worker.fetch(request, meterBindings(env, usage));
     return json({ ...usage, status: reply.status, body: await reply.text() });
+  })
+  .post("/day", async ({ req, env, json }) => {
+    await replayDay(env, await req.json());
+    return json({});
   })
   .post("/cron", async ({ env, json }) => {
     const usage = noUsage();

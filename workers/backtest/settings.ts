@@ -40,5 +40,5 @@ export const backtestSettings = {
     .optional(),
   CDP_SQL_URL: urlSetting.default(CDP_SQL_URL),
   BACKTEST_MIRROR_URL: urlSetting.optional(),
-  HISTORY_CACHE_BYTES: integerSetting(4_000_000_000),
+  HISTORY_CACHE_BYTES: integerSetting(1_000_000_000),
 };

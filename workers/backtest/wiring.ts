@@ -5,6 +5,7 @@ import { createGradeHandler, type Grader } from "../../src/backtest/pipeline/gra
 import { recheckContractsTask } from "../../src/backtest/pipeline/recheck-contracts.ts";
 import { listHealth, refreshListsTask } from "../../src/backtest/pipeline/refresh-lists.ts";
 import { indexHealth } from "../../src/backtest/pipeline/scan-index.ts";
+import { archiveTask } from "../../src/backtest/pipeline/store/archive.ts";
 import { dispatchTask, sweepTask } from "../../src/backtest/pipeline/sweep.ts";
 import { createSourcifyCheck, sourcifySource } from "../../src/backtest/sources/sourcify.ts";
 import { evictHistoryCache } from "../../src/jobs/history-cache.ts";
@@ -47,6 +48,7 @@ export const backtestFeature: Feature = {
       changeMethodTask(grader(context), servedChains(settings)),
       sourceCheckTask(db, runtime, sourcifySource(runtime, settings.SOURCIFY_URL)),
       forgetEmptyTask(db, runtime),
+      archiveTask(db, context.blobs),
       evictionTask(context),
       evidenceExpiryTask(context.env.BLOBS, runtime),
     ];

@@ -15,6 +15,7 @@ import { refuse } from "../../protocol/problem.ts";
 import type { Envelope } from "../../protocol/report.ts";
 import type { BaseServices } from "../base-services.ts";
 import { refuseUnknownAgent } from "../census/agents.ts";
+import type { Services } from "../services.ts";
 
 export function findWalletReport({ db, runtime }: BaseServices, key: WalletKey) {
   return findCurrentEnvelope(db, key, runtime.now());
@@ -27,8 +28,11 @@ export async function getWalletReport(services: BaseServices, key: WalletKey): P
   );
 }
 
-export async function getReport(services: BaseServices, reportHash: Hex): Promise<Envelope> {
-  const envelope = await findEnvelopeByHash(services.db, reportHash, services.runtime.now());
+export async function getReport(
+  { db, blobs, runtime }: Services,
+  reportHash: Hex,
+): Promise<Envelope> {
+  const envelope = await findEnvelopeByHash(db, blobs, reportHash, runtime.now());
   return envelope ?? refuse("not-found", "This server has published no report with that hash.");
 }
 

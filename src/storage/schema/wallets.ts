@@ -12,6 +12,7 @@ import type { Address } from "../../protocol/address.ts";
 import { type ReportSummary, WALLET_STATES } from "../../protocol/backtest.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import type { Envelope, Flag, Grade } from "../../protocol/report.ts";
+import { summaryColumn } from "../packed-summary.ts";
 
 /** Every (chain, wallet) that the Census found or a person asked for. */
 export const wallets = sqliteTable(
@@ -76,7 +77,7 @@ export type ReportDetails = Pick<
   earlierFlags: Flag[];
 };
 
-/** Append-only. A wallet's newest row is its current report. */
+/** A wallet's newest row is its current report. The others soon leave their bulk in R2. */
 export const reports = sqliteTable(
   "reports",
   {
@@ -87,9 +88,10 @@ export const reports = sqliteTable(
     hash: text("hash").$type<Hex>().notNull(),
     generatedAt: integer("generated_at").notNull(),
     score: integer("score"),
-    summary: text("summary", { mode: "json" }).$type<ReportSummary>().notNull(),
+    summary: summaryColumn("summary").notNull(),
+    /** Read this and `body` of a superseded report through `readContent`. */
     details: text("details", { mode: "json" }).$type<ReportDetails>().notNull(),
-    /** The canonical JSON that `hash` covers. */
+    /** The canonical JSON that `hash` covers. Empty once it is in R2. */
     body: text("body").notNull(),
   },
   (table) => [
@@ -97,6 +99,12 @@ export const reports = sqliteTable(
     uniqueIndex("reports_wallet").on(table.walletId, table.sequence),
   ],
 );
+
+/** Superseded reports that have yet to move to R2. Triggers fill it. */
+export const archiveQueue = sqliteTable("archive_queue", {
+  id: integer("id").primaryKey(),
+  reportId: integer("report_id").notNull(),
+});
 
 /** Each current report, once for every filter that lists it, so that no filter scans. */
 export const rankings = sqliteTable(

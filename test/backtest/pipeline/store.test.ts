@@ -72,7 +72,7 @@ describe("a wallet's reports", () => {
       earlierFlags: flagged.flags,
     });
     const { reportHash } = gradingOf({ wallet: WALLET, ...flagged }).envelope;
-    expect((await findEnvelopeByHash(db, reportHash, NOW)).report.score).toBe(40);
+    expect((await findEnvelopeByHash(db, undefined, reportHash, NOW)).report.score).toBe(40);
     expect(await getStats({ db })).toMatchObject({ wallets: 1, graded: 1, grades: { A: 1, F: 0 } });
     expect((await leaderboard({ limit: 10, flag: flagged.flags[0] })).items).toEqual([]);
   });

@@ -8,6 +8,7 @@ import type { ReportSummary, WalletStanding, WalletState } from "../../../protoc
 import { BASE, type ChainId, ETHEREUM } from "../../../protocol/chains.ts";
 import { decodeCursor, type PageRequest, toPage } from "../../../protocol/paging.ts";
 import type { Envelope, Report, ReportAttestation } from "../../../protocol/report.ts";
+import type { BlobStore } from "../../../storage/blob-store.ts";
 import type { Database } from "../../../storage/database.ts";
 import { prepared } from "../../../storage/prepared.ts";
 import { agentSummary, attestationSummary } from "../../../storage/public-columns.ts";
@@ -15,6 +16,7 @@ import { attestations } from "../../../storage/schema/attestation.ts";
 import { agents } from "../../../storage/schema/census.ts";
 import { reports, wallets } from "../../../storage/schema/wallets.ts";
 import { adviceFor } from "../../methods/tr-2.0/advice.ts";
+import { readContent } from "./archive.ts";
 import { isWallet, LATEST_CHECK, STALE_AFTER_MS, type WalletKey } from "./wallets.ts";
 
 const { placeholder } = sql;
@@ -92,8 +94,25 @@ const selectByHash = prepared((db) => {
 });
 
 /** A hash can come back after another. Its newest row is given. */
-export async function findEnvelopeByHash(db: Database, hash: Hex, nowMs: number) {
-  return toEnvelope(await selectByHash(db).get({ hash }), nowMs);
+export async function findEnvelopeByHash(db: Database, blobs: BlobStore, hash: Hex, nowMs: number) {
+  const row = await selectByHash(db).get({ hash });
+  if (!row) return undefined;
+  const { proof, ...content } = await readContent(blobs, row.report);
+  const anchor = row.anchor ?? (proof && (await findAnchor(db, proof)));
+  return toEnvelope({ ...row, report: { ...row.report, ...content }, anchor }, nowMs);
+}
+
+/** For a proof that has moved to R2 with its report. */
+async function findAnchor(
+  db: Database,
+  proof: Pick<Anchor, "root" | "proof">,
+): Promise<Anchor | null> {
+  const attestation = await db
+    .select(attestationSummary)
+    .from(attestations)
+    .where(and(eq(attestations.kind, "root"), eq(attestations.subject, proof.root)))
+    .get();
+  return attestation ? { ...proof, ...attestation } : null;
 }
 
 const selectByAgent = prepared((db) => {

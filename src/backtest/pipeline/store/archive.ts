@@ -1,0 +1,121 @@
+// A superseded report moves to R2. D1 keeps a small row, for histories, changes and lookups by hash.
+import { asc, eq, inArray, sql } from "drizzle-orm";
+import { UnavailableError } from "../../../core/errors.ts";
+import type { Hex } from "../../../core/hash.ts";
+import type { CronTask } from "../../../jobs/types.ts";
+import { type BlobStore, gunzip, gzip } from "../../../storage/blob-store.ts";
+import { bulkInsert } from "../../../storage/bulk-insert.ts";
+import { commit, type Database, jsonList } from "../../../storage/database.ts";
+import { packSummary } from "../../../storage/packed-summary.ts";
+import { reportProofs } from "../../../storage/schema/attestation.ts";
+import { archiveQueue, type ReportDetails, reports } from "../../../storage/schema/wallets.ts";
+
+/** Each is a subrequest or two. At one run a minute, that is 288,000 a day. */
+const REPORTS_PER_RUN = 200;
+
+/** The body of a report that is in R2. */
+const ARCHIVED = "";
+
+export type ReportRow = typeof reports.$inferSelect;
+type StoredReport = Pick<ReportRow, "id" | "hash" | "details" | "body">;
+
+/** All of a report that D1 does not keep. It is stored as gzipped JSON. */
+export interface ReportContent {
+  details: ReportDetails;
+  body: string;
+  /** Its place under a daily root. */
+  proof: { root: Hex; proof: Hex[] } | null;
+}
+
+/** A hash can come back with another window, and a restored database gives an id out again. */
+const keyOf = ({ id, hash }: Pick<ReportRow, "id" | "hash">) => `reports/${hash}/${id}`;
+
+/** From the row or from R2, wherever it is. `proof` is the one in D1, if there is one. */
+export async function readContent(
+  blobs: BlobStore,
+  report: StoredReport,
+  proof: ReportContent["proof"] = null,
+): Promise<ReportContent> {
+  if (report.body !== ARCHIVED) return { details: report.details, body: report.body, proof };
+  const bytes = await blobs.get(keyOf(report));
+  const json = bytes && (await gunzip(bytes).catch(() => undefined));
+  if (json === undefined) {
+    const message = `Report ${report.hash} is missing from the server's bucket, or damaged there.`;
+    throw new UnavailableError("archive", message);
+  }
+  const content: ReportContent = JSON.parse(json);
+  return { ...content, proof: proof ?? content.proof };
+}
+
+/** Stores the content in R2, and gives the row that then stands for it. */
+export async function archiveContent(
+  blobs: BlobStore,
+  report: Omit<ReportRow, "details" | "body">,
+  content: ReportContent,
+): Promise<ReportRow> {
+  await blobs.put(keyOf(report), await gzip(JSON.stringify(content)));
+  // A root that is made later needs this much.
+  const awaitsRoot = report.score !== null && content.proof === null;
+  const details = awaitsRoot ? { window: { toBlockHash: content.details.window.toBlockHash } } : {};
+  return {
+    ...report,
+    summary: packSummary(report.summary),
+    details: details as ReportDetails,
+    body: ARCHIVED,
+  };
+}
+
+/** Triggers queue a report when it is superseded, and again if it gains a proof after that. */
+export function archiveTask(db: Database, blobs: BlobStore): CronTask {
+  return {
+    name: "archive",
+    everyMs: 0,
+    async run() {
+      const queued = await db
+        .select({
+          id: archiveQueue.id,
+          report: reports,
+          proof: { root: reportProofs.root, proof: reportProofs.proof },
+        })
+        .from(archiveQueue)
+        .leftJoin(reports, eq(reports.id, archiveQueue.reportId))
+        .leftJoin(reportProofs, eq(reportProofs.reportId, archiveQueue.reportId))
+        .orderBy(asc(archiveQueue.id))
+        .limit(REPORTS_PER_RUN);
+      if (queued.length === 0) return "done";
+
+      const rows = new Map<number, ReportRow>();
+      const proven: number[] = [];
+      for (const { report, proof } of queued) {
+        if (report === null || rows.has(report.id)) continue;
+        // One that is archived already and has lost its blob must not hold up the queue.
+        const content = await readContent(blobs, report, proof).catch(unlessMissing);
+        if (content === undefined) continue;
+        rows.set(report.id, await archiveContent(blobs, report, content));
+        if (proof) proven.push(report.id);
+      }
+
+      const isArchived = inArray(reports.id, jsonList([...rows.keys()]));
+      await commit(db, [
+        // SQLite merges half-empty pages after a delete, but not after an update that shrinks a row.
+        db.delete(reports).where(isArchived),
+        ...bulkInsert(db, reports, [...rows.values()]),
+        // Its wallet may have been forgotten since it was read.
+        db
+          .delete(reports)
+          .where(
+            sql`${isArchived} and not exists (select 1 from wallets where wallets.id = wallet_id)`,
+          ),
+        db.delete(reportProofs).where(inArray(reportProofs.reportId, jsonList(proven))),
+        db
+          .delete(archiveQueue)
+          .where(inArray(archiveQueue.id, jsonList(queued.map(({ id }) => id)))),
+      ]);
+      return queued.length === REPORTS_PER_RUN ? "more" : "done";
+    },
+  };
+}
+
+function unlessMissing(error: unknown): undefined {
+  if (!(error instanceof UnavailableError)) throw error;
+}
