@@ -5,6 +5,7 @@ import { attestationServices } from "./attestation/wiring.ts";
 import { backtestServices } from "./backtest/wiring.ts";
 import type { Context } from "./context.ts";
 import { FEATURES } from "./features.ts";
+import { readMetrics } from "./metrics.ts";
 
 export function createServices(context: Context, request: Request): Services {
   const { env, db, runtime, queues, openReader, settings } = context;
@@ -24,6 +25,7 @@ export function createServices(context: Context, request: Request): Services {
     async sourceHealth() {
       return (await Promise.all(FEATURES.map((feature) => feature.health?.(context) ?? []))).flat();
     },
+    readMetrics: () => readMetrics(context),
     ...backtestServices(context),
     ...arenaServices(context),
     ...attestationServices(context),

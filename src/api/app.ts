@@ -12,6 +12,7 @@ import { problemResponse, toProblem } from "./http/problem-response.ts";
 import type { App, AppEnv } from "./http/serve.ts";
 import { refuseUnknownRoute } from "./http/unknown-route.ts";
 import { serveApiKeys } from "./service/api-keys.ts";
+import { serveMetrics } from "./service/metrics.ts";
 import { serveService } from "./service/routes.ts";
 
 export function createApi(): App {
@@ -33,6 +34,7 @@ export function createApi(): App {
 
   serveApiKeys(app);
   serveService(app);
+  serveMetrics(app);
   serveBacktest(app);
   serveLookup(app);
   serveChanges(app);

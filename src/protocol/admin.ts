@@ -40,3 +40,12 @@ export const refreshListsRoute = defineRoute({
     },
   },
 });
+
+export const getMetricsRoute = defineRoute({
+  id: "getMetrics",
+  method: "get",
+  path: "/metrics",
+  tag: "Admin",
+  summary: "The backlog, calls, storage and attestation lag, for Prometheus",
+  replies: { 200: { description: "Prometheus's text format", mediaType: "text/plain" } },
+});

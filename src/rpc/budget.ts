@@ -1,8 +1,6 @@
 import { defined } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
-import { counted } from "../core/text.ts";
-import { DAY_MS, HOUR_MS, isoDate, MINUTE_MS, SECOND_MS } from "../core/time.ts";
-import type { HealthPart } from "../protocol/health.ts";
+import { DAY_MS, isoDate, SECOND_MS } from "../core/time.ts";
 import type { Endpoint, StatedLimits } from "./endpoint.ts";
 import {
   applyObservation,
@@ -12,7 +10,7 @@ import {
   viewOf,
 } from "./endpoint-state.ts";
 import type { Failure } from "./failure.ts";
-import { LANES, type Lane, rpcSource } from "./reader.ts";
+import { LANES, type Lane } from "./reader.ts";
 
 // What a reader and its chain's budget say to each other. They may run on different machines, so
 // these are plain data, and times are durations.
@@ -42,6 +40,8 @@ export interface Report {
   observations: Observation[];
   /** Leased, and never sent. */
   unspentCalls: number;
+  /** The lease that those were of. */
+  unspentOf?: { endpoint: number; lane: Lane } | undefined;
 }
 
 /** An endpoint as a reader plans with it. Stated and learned limits are merged. */
@@ -92,6 +92,15 @@ export interface SavedBudget {
   callsToday: number;
   /** By `Endpoint.id`, so that reordering the endpoints loses nothing. */
   endpoints: Record<string, EndpointState>;
+  /** Every call so far, by the same id. */
+  totals?: Record<string, LaneCalls>;
+}
+
+type LaneCalls = Partial<Record<Lane, number>>;
+
+export interface BudgetUsage {
+  callsToday: number;
+  callsByEndpoint: LaneCalls[];
 }
 
 export interface BudgetOptions {
@@ -105,6 +114,9 @@ interface Tracked {
   id: string;
   stated: StatedLimits;
   state: EndpointState;
+  totals: LaneCalls;
+  /** Calls in `totals` that were never sent. A total must not fall, so later leases use these up. */
+  unspent: LaneCalls;
   granted: CallWindow;
   grantedToBacklog: CallWindow;
   answered: CallWindow;
@@ -153,6 +165,8 @@ export class EndpointBudget implements BudgetPort {
       id,
       stated: limits,
       state: saved?.endpoints[id] ?? {},
+      totals: saved?.totals?.[id] ?? {},
+      unspent: {},
       granted: new CallWindow(),
       grantedToBacklog: new CallWindow(),
       answered: new CallWindow(),
@@ -160,9 +174,13 @@ export class EndpointBudget implements BudgetPort {
     }));
   }
 
-  report({ observations, unspentCalls }: Report): EndpointView[] {
+  report({ observations, unspentCalls, unspentOf }: Report): EndpointView[] {
     const nowMs = this.#advance();
     this.#callsToday = Math.max(0, this.#callsToday - unspentCalls);
+    if (unspentOf) {
+      const { unspent } = this.#endpoint(unspentOf.endpoint);
+      unspent[unspentOf.lane] = (unspent[unspentOf.lane] ?? 0) + unspentCalls;
+    }
     for (const seen of observations) {
       const { state, granted, answered } = this.#endpoint(seen.endpoint);
       const atMs = nowMs - seen.ageMs;
@@ -184,7 +202,16 @@ export class EndpointBudget implements BudgetPort {
   save(): SavedBudget {
     this.#advance();
     const endpoints = Object.fromEntries(this.#endpoints.map(({ id, state }) => [id, state]));
-    return { version: 1, day: this.#day, callsToday: this.#callsToday, endpoints };
+    const totals = Object.fromEntries(this.#endpoints.map(({ id, totals }) => [id, totals]));
+    return { version: 1, day: this.#day, callsToday: this.#callsToday, endpoints, totals };
+  }
+
+  usage(): BudgetUsage {
+    this.#advance();
+    return {
+      callsToday: this.#callsToday,
+      callsByEndpoint: this.#endpoints.map(({ totals }) => totals),
+    };
   }
 
   #decide({ lane, calls, offers }: LeaseRequest, views: EndpointView[]): Lease {
@@ -208,9 +235,17 @@ export class EndpointBudget implements BudgetPort {
 
     if (best.isPaced) granted.add(nowMs, best.calls);
     if (best.isPaced && lane === "backlog") grantedToBacklog.add(nowMs, best.calls);
-    this.#callsToday += best.calls;
+    this.#count(best.endpoint, lane, best.calls);
     const validForMs = best.isPaced ? PACED_VALID_FOR_MS : BULK.validForMs;
     return { type: "granted", endpoint: best.endpoint, calls: best.calls, validForMs };
+  }
+
+  #count(endpoint: number, lane: Lane, calls: number): void {
+    const { totals, unspent } = this.#endpoint(endpoint);
+    const alreadyCounted = Math.min(calls, unspent[lane] ?? 0);
+    unspent[lane] = (unspent[lane] ?? 0) - alreadyCounted;
+    totals[lane] = (totals[lane] ?? 0) + calls - alreadyCounted;
+    this.#callsToday += calls;
   }
 
   #roomAt(offer: Offer, lane: Lane, wanted: number, nowMs: number) {
@@ -293,62 +328,4 @@ export class CallWindow {
   #since(sinceMs: number) {
     return this.#entries.filter((entry) => entry.atMs > sinceMs);
   }
-}
-
-/** Shorter outages are common, and jobs outlast them. */
-const FAILING_AFTER_MS = 15 * MINUTE_MS;
-
-/** A spare endpoint is not asked while a better one serves, so nothing would end its outage. */
-const OUTAGE_COUNTS_FOR_MS = HOUR_MS;
-
-export interface BudgetHealthInput {
-  chainId: number;
-  endpoints: readonly Endpoint[];
-  dailyCalls: number;
-  saved: SavedBudget;
-  pacingMs: number;
-}
-
-export function budgetHealth(input: BudgetHealthInput): HealthPart {
-  const { endpoints, dailyCalls, saved, pacingMs } = input;
-  const name = rpcSource(input.chainId);
-  if (endpoints.length === 0) return { name, state: "off", detail: "No endpoint is set." };
-
-  const states = endpoints.map(({ id }) => saved.endpoints[id] ?? {});
-  const notes = endpoints.flatMap((endpoint, index) => {
-    const note = describeEndpoint(states[index] ?? {}, endpoint, pacingMs);
-    return note ? [`Endpoint ${index + 1} ${note}.`] : [];
-  });
-  const isBacklogStopped = saved.callsToday >= Math.floor(DAILY_SHARE.backlog * dailyCalls);
-  const spending = `${counted(saved.callsToday, "call")} today, of ${dailyCalls.toLocaleString("en-US")}`;
-  const isDaySpent = saved.callsToday >= dailyCalls;
-  const waiting = isDaySpent ? "every grade and diff" : "the backlog";
-  const stop = isBacklogStopped ? `; ${waiting} waits for 00:00 UTC` : "";
-  const detail = [`${spending}${stop}.`, ...notes].join(" ");
-
-  const troubledForMs = states.map((state) => pacingMs - troubleStart(state));
-  if (isDaySpent || troubledForMs.every((ms) => ms > FAILING_AFTER_MS))
-    return { name, state: "failing", detail };
-  const isDegraded = isBacklogStopped || states.some((state) => isLatelyDown(state, pacingMs));
-  return { name, state: isDegraded ? "degraded" : "ok", detail };
-}
-
-function isLatelyDown({ outage }: EndpointState, pacingMs: number): boolean {
-  return outage !== undefined && pacingMs - outage.untilMs < OUTAGE_COUNTS_FOR_MS;
-}
-
-function troubleStart({ outage, throttling }: EndpointState): number {
-  // One refusal with no later call shows nothing lasting.
-  const throttledSinceMs = throttling && throttling.count > 1 ? throttling.sinceMs : Infinity;
-  return Math.min(outage?.sinceMs ?? Infinity, throttledSinceMs);
-}
-
-function describeEndpoint(state: EndpointState, endpoint: Endpoint, pacingMs: number) {
-  if (state.outage) {
-    const { cause } = state.outage;
-    return isLatelyDown(state, pacingMs) ? cause : `${cause} when it was last asked`;
-  }
-  if (state.throttling) return "is rate limiting";
-  const rate = rateOf(state, endpoint.limits);
-  return rate === undefined ? undefined : `is paced at ${Number(rate.toFixed(1))} calls a second`;
 }

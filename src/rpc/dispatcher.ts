@@ -12,7 +12,7 @@ import type {
   Report,
 } from "./budget.ts";
 import type { CallGroup, CallQueue } from "./call-queue.ts";
-import { chainLabel, type ReadAllowance, type RpcCost, rpcSource } from "./reader.ts";
+import { chainLabel, type Lane, type ReadAllowance, type RpcCost, rpcSource } from "./reader.ts";
 import { hasRoomFor, holdBytes } from "./reply-sizes.ts";
 import { type Route, routeGroup } from "./retry.ts";
 
@@ -193,7 +193,7 @@ export class BudgetLink {
   exchanges = 0;
   readonly #budget: BudgetPort;
   readonly #runtime: Runtime;
-  #grant: { endpoint: number; calls: number; untilMs: number } | undefined;
+  #grant: { endpoint: number; lane: Lane; calls: number; untilMs: number } | undefined;
   #observations: { seen: Omit<Observation, "ageMs">; atMs: number }[] = [];
   #isPlanOutdated = false;
   #viewedAtMs = -Infinity;
@@ -240,7 +240,7 @@ export class BudgetLink {
     this.#see(views);
     if (lease.type === "granted") {
       const untilMs = this.#runtime.pacingMs() + lease.validForMs;
-      this.#grant = { endpoint: lease.endpoint, calls: lease.calls, untilMs };
+      this.#grant = { endpoint: lease.endpoint, lane: request.lane, calls: lease.calls, untilMs };
     }
     return lease;
   }
@@ -255,6 +255,7 @@ export class BudgetLink {
     const report = {
       observations: this.#observations.map(({ seen, atMs }) => ({ ...seen, ageMs: nowMs - atMs })),
       unspentCalls: this.#grant?.calls ?? 0,
+      unspentOf: this.#grant && { endpoint: this.#grant.endpoint, lane: this.#grant.lane },
     };
     this.#observations = [];
     this.#grant = undefined;

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Database } from "./database.ts";
 
-const CAPACITY_BYTES = 10 * 1000 ** 3;
+export const CAPACITY_BYTES = 10 * 1000 ** 3;
 const NEARLY_FULL_SHARE = 0.8;
 
 export function describeStorage(usedBytes: number) {

@@ -47,7 +47,7 @@ test("the API page has each error code under its status", () => {
 test("the API page has just the public routes", async () => {
   const { paths } = await (await fetch(`${(await sharedDemo()).url}/openapi.json`)).json();
   const served = Object.entries(paths)
-    .filter(([path]) => !path.startsWith("/v1/admin"))
+    .filter(([path]) => !path.startsWith("/v1/admin") && path !== "/metrics")
     .flatMap(([path, methods]) =>
       Object.keys(methods).map((verb) => `${verb.toUpperCase()} ${path}`),
     );

@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/core/time.ts";
-import { budgetHealth, EndpointBudget } from "../../src/rpc/budget.ts";
+import { EndpointBudget } from "../../src/rpc/budget.ts";
+import { budgetHealth } from "../../src/rpc/budget-health.ts";
 import { endpointSchema } from "../../src/rpc/endpoint.ts";
 import { failure } from "../../src/rpc/failure.ts";
 import { LANES } from "../../src/rpc/reader.ts";

@@ -1,6 +1,13 @@
 import type { HealthPart } from "../../src/protocol/health.ts";
-import type { EndpointView, LeaseReply, LeaseRequest, Report } from "../../src/rpc/budget.ts";
-import { budgetHealth, EndpointBudget, type SavedBudget } from "../../src/rpc/budget.ts";
+import type {
+  BudgetUsage,
+  EndpointView,
+  LeaseReply,
+  LeaseRequest,
+  Report,
+} from "../../src/rpc/budget.ts";
+import { EndpointBudget, type SavedBudget } from "../../src/rpc/budget.ts";
+import { budgetHealth } from "../../src/rpc/budget-health.ts";
 import { WiredObject } from "../wired-object.ts";
 import { endpointsOf } from "./settings.ts";
 
@@ -18,6 +25,10 @@ export class EndpointBudgetObject extends WiredObject {
 
   lease(chainId: number, request: LeaseRequest, report: Report): LeaseReply {
     return this.#update(chainId, (budget) => budget.lease(request, report));
+  }
+
+  usage(chainId: number): BudgetUsage {
+    return this.#open(chainId).usage();
   }
 
   health(chainId: number): HealthPart {

@@ -46,7 +46,7 @@ function remoteBudget(env: Env, chainId: number): BudgetPort {
 }
 
 /** A new stub each time, since one that has thrown stays broken. */
-function budgetObject(env: Env, chainId: number) {
+export function budgetObject(env: Env, chainId: number) {
   return env.ENDPOINT_BUDGET.getByName(String(chainId));
 }
 
