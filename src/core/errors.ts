@@ -24,6 +24,11 @@ export class BudgetSpentError extends Error {
   }
 }
 
+/** The subject is past a stated limit, so trying again would end the same way. The message is shown to users. */
+export class OverLimitError extends Error {
+  override name = "OverLimitError";
+}
+
 /** For bugs. Refusals that are expected are values. */
 export function assert(condition: unknown, message: string): asserts condition {
   if (!condition) throw new Error(`Assertion failed: ${message}`);

@@ -1,14 +1,9 @@
-import { UnavailableError } from "../core/errors.ts";
+import { OverLimitError, UnavailableError } from "../core/errors.ts";
 import { counted } from "../core/text.ts";
-
-/** The job's subject takes more work than a job is given, so an early retry would end the same way. */
-export class JobLimitError extends Error {
-  override name = "JobLimitError";
-}
 
 /** Why work failed, for anyone to read. A bug's own words may hold anything, so only the log has them. */
 export function publicCause(error: unknown): string {
-  const isPublic = error instanceof UnavailableError || error instanceof JobLimitError;
+  const isPublic = error instanceof UnavailableError || error instanceof OverLimitError;
   return isPublic ? error.message : "An internal error. The log names it.";
 }
 

@@ -1,4 +1,4 @@
-import { BudgetSpentError, describeError } from "../core/errors.ts";
+import { BudgetSpentError, describeError, OverLimitError } from "../core/errors.ts";
 import { counted } from "../core/text.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { JobKind } from "../protocol/jobs.ts";
@@ -7,7 +7,7 @@ import { type JobRow, NUDGE_PATIENCE_MS } from "./job-rows.ts";
 import { claimJob, type Lease } from "./lease.ts";
 import { type ClientLoad, isLight, readClientLoad } from "./line.ts";
 import { nudge } from "./nudge.ts";
-import { describeSpentShare, JobLimitError, publicCause } from "./public-cause.ts";
+import { describeSpentShare, publicCause } from "./public-cause.ts";
 import { type RunningTurn, startTurn } from "./start-turn.ts";
 import type { JobHandler, JobQueues } from "./types.ts";
 
@@ -97,10 +97,11 @@ function judgeStop(
     changes: { calls, attempts: job.attempts + 1, error: publicCause(error) },
   });
 
+  if (thrown instanceof OverLimitError) return failure(thrown);
   if (calls >= MAX_JOB_CALLS) {
     const limit = counted(MAX_JOB_CALLS, "RPC call");
     return failure(
-      new JobLimitError(`This wallet needs more than the ${limit} that a job may make.`),
+      new OverLimitError(`This wallet needs more than the ${limit} that a job may make.`),
     );
   }
   const isStuck = hasRunOut && turnCalls >= CALLS_THAT_MUST_TEACH && !turn.hasLearned();
@@ -112,7 +113,7 @@ function judgeStop(
   }
 
   const outcome = failure(
-    isStuck ? new JobLimitError("A whole turn of reading this wallet found nothing new.") : thrown,
+    isStuck ? new OverLimitError("A whole turn of reading this wallet found nothing new.") : thrown,
   );
   if (job.attempts + 1 >= maxAttempts) return outcome;
   const jitter = 1 + runtime.random() / 4;

@@ -43,7 +43,7 @@ export interface JobTurn extends JobSubject {
 export interface JobHandler {
   /**
    * Must be idempotent. Returning ends the job. `BudgetSpentError` queues another turn, until
-   * the job's calls are spent. Any other error is tried again with back-off, up to `maxAttempts`.
+   * the job's calls are spent. `OverLimitError` is final. Any other error is tried again with back-off, up to `maxAttempts`.
    */
   run(turn: JobTurn): Promise<void>;
   maxAttempts: number;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { BudgetSpentError, UnavailableError } from "../../src/core/errors.ts";
+import { BudgetSpentError, OverLimitError, UnavailableError } from "../../src/core/errors.ts";
 import { HOUR_MS, MINUTE_MS } from "../../src/core/time.ts";
 import { findJob } from "../../src/jobs/job-rows.ts";
 import { claimJob } from "../../src/jobs/lease.ts";
@@ -160,7 +160,14 @@ describe("bounds", () => {
       calls: 52_000,
       error: expect.stringContaining("more than the 50,000 RPC calls"),
     });
-    expect(errors).toEqual(["JobLimitError"]);
+    expect(errors).toEqual(["OverLimitError"]);
+  });
+
+  test("a wallet that is past a limit is refused at once, with the reason", async () => {
+    const { id } = await requestJob(queues, subject(1), "person");
+    await drain(consumerOf(() => Promise.reject(new OverLimitError("Too large."))));
+    const ending = { state: "failed", attempts: 1, error: "Too large." };
+    expect(await findJob(database.db, id)).toMatchObject(ending);
   });
 
   test("a turn that makes calls and saves nothing is a failure", async () => {

@@ -1,8 +1,8 @@
-import { BudgetSpentError } from "../../core/errors.ts";
+import { BudgetSpentError, OverLimitError } from "../../core/errors.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import { scopeOf } from "../../history/sources/index-choice.ts";
 import { type HistorySetup, historySourcesFor, pinBlock } from "../../jobs/history-sources.ts";
-import { JobLimitError, publicCause } from "../../jobs/public-cause.ts";
+import { publicCause } from "../../jobs/public-cause.ts";
 import type { JobHandler, JobTurn } from "../../jobs/types.ts";
 import type { Scope } from "../../protocol/actions.ts";
 import { BASE, type ChainId } from "../../protocol/chains.ts";
@@ -52,7 +52,7 @@ export function createGradeHandler(grader: Grader): JobHandler {
   return {
     maxAttempts: MAX_ATTEMPTS,
     onGiveUp(subject, error) {
-      const waitMs = RETRY_AFTER_MS[error instanceof JobLimitError ? "limit" : "failure"];
+      const waitMs = RETRY_AFTER_MS[error instanceof OverLimitError ? "limit" : "failure"];
       return recordGivingUp(db, subject, publicCause(error), runtime.now() + waitMs);
     },
 
