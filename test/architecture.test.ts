@@ -3,12 +3,13 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 
 const FEATURES = ["census", "backtest", "diff", "arena", "attestation"];
-const FOUNDATION = ["jobs", "history", "venues", "rpc", "storage", "protocol", "core"];
+const FOUNDATION = ["jobs", "history", "venues", "rpc", "storage", "files", "protocol", "core"];
 
 /** What each part may import, besides itself. */
 const ALLOWED = {
   core: [],
   protocol: ["core"],
+  files: ["protocol", "core"],
   storage: ["protocol", "core"],
   rpc: ["protocol", "core"],
   venues: ["rpc", "protocol", "core"],
@@ -18,7 +19,7 @@ const ALLOWED = {
   api: [...FEATURES, ...FOUNDATION],
   explorer: ["api", ...FEATURES, ...FOUNDATION],
   workers: ["api", "explorer", ...FEATURES, ...FOUNDATION],
-  sdk: ["arena", "protocol", "core"],
+  sdk: ["arena", "files", "protocol", "core"],
   cli: ["sdk", "explorer", ...FEATURES, ...FOUNDATION],
 };
 

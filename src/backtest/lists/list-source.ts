@@ -3,24 +3,32 @@ export interface ListSource {
   name: string;
   /** A URL, or in the CLI a path. */
   location: string;
+  /** The column or key that holds the listed addresses. */
+  field?: string;
 }
 
 const MAX_NAME_LENGTH = 64;
+const SOURCE = /^(?:([\w.-]+)(?::([^=/\\]+))?=)?(.*)$/s;
 
 export function isUrl(location: string): boolean {
   return /^https?:\/\//i.test(location);
 }
 
 /**
- * Reads `name=location`, or a location alone. That takes the file's name without its extension,
- * so a list has one name whether it is downloaded or read from disk.
+ * Reads `name=location`, `name:field=location`, or a location alone. That takes the file's name
+ * without its extension, so a list has one name whether it is downloaded or read from disk.
  */
 export function parseListSource(text: string): ListSource | { error: string } {
-  const [, given, location = ""] = /^(?:([\w.-]+)=)?(.*)$/s.exec(text.trim()) ?? [];
+  const [, given, field, location = ""] = SOURCE.exec(text.trim()) ?? [];
   if (location === "")
     return { error: "A list is a file or URL, with name= before it to name it." };
   if (isUrl(location) && !URL.canParse(location)) return { error: "The list's URL is not valid." };
-  return { name: toName(given ?? fileStem(location)), location };
+  return { name: toName(given ?? fileStem(location)), location, ...(field && { field }) };
+}
+
+/** As ADDRESS_LISTS takes it, where spaces part the lists. A field's spaces do not matter. */
+export function formatListSource({ name, field, location }: ListSource): string {
+  return `${name}${field ? `:${field.replace(/\s/g, "")}` : ""}=${location}`;
 }
 
 function fileStem(location: string): string {

@@ -2,11 +2,11 @@ import { UnavailableError } from "../../core/errors.ts";
 import { sha256Hex } from "../../core/hash.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { MINUTE_MS } from "../../core/time.ts";
+import { type ParsedList, parseList } from "../../files/address-list.ts";
 import type { ListVersion } from "../../protocol/report.ts";
 import { download, tooLarge } from "../sources/download.ts";
 import { listText } from "./kept-lists.ts";
 import type { ListSource } from "./list-source.ts";
-import { type ParsedList, parseList } from "./parse-list.ts";
 
 export const MAX_LIST_BYTES = 32 * 2 ** 20;
 
@@ -20,13 +20,13 @@ export async function downloadList(runtime: Runtime, source: ListSource): Promis
   if (reply.status !== 200) {
     throw unavailable(source.name, `its server answered HTTP ${reply.status}`);
   }
-  return loadList(source.name, reply.bytes);
+  return loadList(source.name, reply.bytes, source.field);
 }
 
 /** The version follows the addresses alone, so it does not change with how a file is saved. */
-export function loadList(name: string, bytes: Uint8Array): LoadedList {
+export function loadList(name: string, bytes: Uint8Array, field?: string): LoadedList {
   if (bytes.length > MAX_LIST_BYTES) throw unavailable(name, tooLarge(MAX_LIST_BYTES));
-  const list = parseList(bytes);
+  const list = parseList(bytes, field);
   if ("error" in list) throw unavailable(name, list.error);
   const version = sha256Hex(listText(list.addresses));
   return { name, version, addressCount: list.addresses.length, ...list };

@@ -9,9 +9,9 @@ export const DEFAULT_EXPLORER_URLS: Partial<Record<ChainId, string>> = {
 
 const GITHUB = "https://raw.githubusercontent.com";
 
-/** As `name=url`. The names are part of reports, and so of their hashes. */
+/** As `name=url` or `name:field=url`. The names are part of reports, and so of their hashes. */
 export const DEFAULT_LISTS = [
-  `mew-darklist=${GITHUB}/MyEtherWallet/ethereum-lists/master/src/addresses/addresses-darklist.json`,
+  `mew-darklist:address=${GITHUB}/MyEtherWallet/ethereum-lists/master/src/addresses/addresses-darklist.json`,
   `ofac=${GITHUB}/0xB10C/ofac-sanctioned-digital-currency-addresses/lists/sanctioned_addresses_ETH.txt`,
-  `scamsniffer=${GITHUB}/scamsniffer/scam-database/main/blacklist/all.json`,
+  `scamsniffer:address=${GITHUB}/scamsniffer/scam-database/main/blacklist/all.json`,
 ] as const;

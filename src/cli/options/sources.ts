@@ -73,8 +73,8 @@ export function addFactFlags(command: Command): Command {
       parseUrl,
     )
     .option(
-      "--list <[name=]file|url>",
-      "an address list, in place of the default ones (repeatable)",
+      "--list <[name[:field]=]file|url>",
+      "an address list, and its column or key, in place of the default ones (repeatable)",
       (text, earlier: FactFlags["list"]) => [...(earlier || []), parseList(text)],
     )
     .option("--no-list", "use no address list, which leaves counterparties unscored");

@@ -68,11 +68,19 @@ async function loadLists(io: Io, sources: readonly ListSource[] | false): Promis
   for (const source of sources || []) {
     const list = isUrl(source.location)
       ? await downloadList(io.runtime, source)
-      : loadList(source.name, await readUserFile(source.location, MAX_LIST_BYTES));
+      : loadList(source.name, await readUserFile(source.location, MAX_LIST_BYTES), source.field);
     if (list.badRowCount > 0) warnOfBadRows(io, list);
+    if (list.leftOutCount > 0 && source.field === undefined) warnOfLeftOut(io, list);
     lists.push(list);
   }
   return lists;
+}
+
+function warnOfLeftOut(io: Io, { name, addressCount, leftOutCount }: LoadedList): void {
+  const read = counted(addressCount, "address", "addresses");
+  const rest = `${counted(leftOutCount, "other")} in remarks or other fields`;
+  warn(io, `warning: the list "${name}" gave ${read}, and not the ${rest}`);
+  warn(io, `  To choose a field, write --list ${name}:FIELD=LOCATION.`);
 }
 
 function warnOfBadRows(io: Io, { name, badRowCount, badRows }: LoadedList): void {

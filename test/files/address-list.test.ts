@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseListSource } from "../../../src/backtest/lists/list-source.ts";
-import { parseList } from "../../../src/backtest/lists/parse-list.ts";
-import { hasRecordedData, readRecorded } from "../../support/recorded-data.ts";
+import { formatListSource, parseListSource } from "../../src/backtest/lists/list-source.ts";
+import { parseList } from "../../src/files/address-list.ts";
+import { hasRecordedData, readRecorded } from "../support/recorded-data.ts";
 
 const [A, B, C] = ["a1", "b2", "c3"].map((byte) => `0x${byte.repeat(20)}`);
 const parse = (text, encoding = "utf8") => parseList(Buffer.from(text, encoding));
@@ -22,19 +22,19 @@ test.each([
     "a JSON object of arrays",
     json({ address: [A, B], domains: ["x.io"], combined: { "x.io": [C] } }),
   ],
-  ["nested JSON", json({ keeper: C, data: { scams: [A], thefts: [{ wallet: B }] } })],
-  ["JSON with an allow list", json({ whitelist: [C], blacklist: [A, B] })],
   ["JSON keyed by address", json({ [A]: "scam", [B]: { by: C }, [C]: false })],
-  ["JSON keyed by label", json({ scam: A, theft: B })],
   [
     "JSON pairs",
     json([
       [A, "scam"],
-      ["theft", B],
+      [B, "theft"],
     ]),
   ],
   ["JSON with comments", `// scams\n["${A}", /* old */ "${B}",]`],
-  ["JSON in a Markdown fence", ["```json", json([{ address: A }, B], null, 2), "```"].join("\n")],
+  [
+    "JSON in a Markdown fence",
+    ["```json", json([{ address: A }, { address: B }], null, 2), "```"].join("\n"),
+  ],
   ["JSON lines", `${json({ address: A })}\n${json({ address: B })}\n`],
   ["lines", `${A}\n\n  ${B.toUpperCase()}\t\n`],
   ["lines with comments", `# scams\n#${C}\n${A} # like ${C}\n// ${C}\n${B} theft, like ${C}`],
@@ -44,13 +44,53 @@ test.each([
   ["one line of several", `${A}, ${B}`],
   ["CSV", `address,name\n${A},"Doe, J; ""x"""\n${B},"two\nlines"`],
   ["semicolons under a title", `sep=;\nScams, 2026\n\nname;Adresse\nDoe, J;${A}\n;\nx;${B}`],
+  ["a key that is given twice", `{"scam":["${A}"],"scam":["${B}"]}`],
+  ["two addresses in one cell", `address,name\n"${A}; ${B}",x`],
   ["tabs", `1\t${A}\n2\t${B}`],
   ["a Markdown table", `| name | address |\n|---|---|\n| x | \`${A}\` |\n| y | ${B} |`],
-  ["two address columns", `reporter,Wallet Address\n${C},${A}\n${C},${B}`],
   ["a spreadsheet's guards", `="${A}",x\n'${B},y`],
   ["invisible characters", `\u200b${A}\u00a0\n${B}\u200e`],
 ])("%s", (_name, text) => {
-  expect(parse(text)).toEqual({ addresses: [A, B], badRowCount: 0, badRows: [] });
+  expect(parse(text)).toMatchObject({ addresses: [A, B], badRowCount: 0, badRows: [] });
+});
+
+describe("a list with addresses in several fields", () => {
+  const choose = (text, field) => parseList(Buffer.from(text), field);
+
+  test.each([
+    [json({ scam: [A], untrusted: [B] }), "*", [A, B]],
+    [json({ whitelist: [C], blacklist: [A, B] }), "blacklist", [A, B]],
+    [json({ whitelist: [C], blacklist: [] }), "whitelist", [C]],
+    [json({ keeper: C, data: { scams: [A], thefts: [{ wallet: B }] } }), "data.*", [A, B]],
+    [json({ address: C, data: { scams: [A, B] } }), "data.scams", [A, B]],
+    [json([{ address: A }, { wallet: B }]), "*", [A, B]],
+    [json([[A, B]]), "2", [B]],
+    [`reporter,Wallet Address\n${C},${A}\n${C},${B}`, "wallet_address", [A, B]],
+    [`${A},by,${C}\n${B},by,${C}`, "1", [A, B]],
+  ])("%s is refused, and is read with the field %s", (text, field, addresses) => {
+    expect(choose(text).error).toMatch(/addresses under .* NAME:FIELD=LOCATION/);
+    expect(choose(text, field)).toMatchObject({ addresses, badRowCount: 0 });
+  });
+
+  test("keyed by domain is read whole or refused, whatever the domains are called", () => {
+    const all = Array.from({ length: 590 }, (_, n) => `0x${String(n).padStart(40, "0")}`);
+    for (const odd of ["addr-check.io", "address", "my.address", `${C}.xyz`]) {
+      const text = json(Object.fromEntries(all.map((one, n) => [n ? `s${n}.io` : odd, [one]])));
+      expect(choose(text).error).toMatch(/and 586 others/);
+      expect(choose(text, "*").addresses).toEqual(all);
+    }
+  });
+
+  test("counts what its field named address leaves out", () => {
+    const text = json({ address: [A, B], domains: [`${C}.xyz`], combined: { "x.io": [A, C] } });
+    expect(choose(text)).toMatchObject({ addresses: [A, B], badRowCount: 0, leftOutCount: 1 });
+    expect(choose(text, "address")).toEqual(choose(text));
+  });
+
+  test("is refused when the field has no address, or is two columns", () => {
+    expect(choose(`who,why\n${A},x`, "why").error).toMatch(/no address under "why".* under "who"/);
+    expect(choose(`who,who\n${A},${B}`, "who").error).toMatch(/several columns/);
+  });
 });
 
 test("a BOM, UTF-16, CRLF and Windows-1252 change nothing", () => {
@@ -63,6 +103,7 @@ test("bad rows are counted and shown, inert, with their place", () => {
   expect(parse(`${C.slice(0, -1)}\n${A}\n# note\n${C}00\nn/a\u001b[2J`)).toEqual({
     addresses: [A],
     badRowCount: 3,
+    leftOutCount: 0,
     badRows: [
       { row: 1, text: C.slice(0, -1) },
       { row: 4, text: `${C}00` },
@@ -70,7 +111,11 @@ test("bad rows are counted and shown, inert, with their place", () => {
     ],
   });
   expect(parse(`address,by\nn/a,x\n${A},${C}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
-  expect(parse(json([A, null, 7, {}, { address: "0x12", by: C }])).badRowCount).toBe(4);
+  expect(parse(json([A, null, 7])).badRowCount).toBe(2);
+  expect(parse(json([{ address: A }, {}, { address: "0x12" }], null, 1))).toMatchObject({
+    badRowCount: 2,
+    badRows: [{ row: 7, text: "0x12" }],
+  });
   expect(parse(`address,by\n${A},${C}\n,${C}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
 });
 
@@ -87,7 +132,7 @@ test.each([
   [`PK\u0003\u0004 ${A}`, /workbook or an archive/],
   [A + "\nx".repeat(1_000_000), /over 1,000,000 rows/],
   [`["${A}"${",0".repeat(4_000_001)}]`, /over 4,000,000 fields/],
-  ["[".repeat(100_000), /no address|broken/],
+  ["[".repeat(100_000), /nests deeper/],
 ])("refuses file %#", (text, cause) => {
   expect(parse(text).error).toMatch(cause);
 });
@@ -158,4 +203,13 @@ test.each([
   ["https://127.0.0.1/", "list"],
 ])("the list %s is named %s", (text, name) => {
   expect(parseListSource(text).name).toBe(name);
+});
+
+test.each([
+  ["scams:Wallet Address=C:\\a.csv", "Wallet Address", "scams:WalletAddress=C:\\a.csv"],
+  ["scams:data.*=http://127.0.0.1/?a=b", "data.*", "scams:data.*=http://127.0.0.1/?a=b"],
+  ["http://127.0.0.1/a?b=c", undefined, "a=http://127.0.0.1/a?b=c"],
+])("the list %s has the field %s", (text, field, setting) => {
+  expect(parseListSource(text).field).toBe(field);
+  expect(formatListSource(parseListSource(text))).toBe(setting);
 });
