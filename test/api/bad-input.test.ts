@@ -26,7 +26,8 @@ let arena, api, admin, goodParams, goodBodies;
 let requests = 0;
 
 beforeAll(async () => {
-  const settings = { CENSUS_SCOPE: "watchlist", CENSUS_WATCHLIST: wallet, ATTESTER_KEY: "" };
+  // The wallet is not rated, so the attester has nothing to record behind a test's back.
+  const settings = { CENSUS_SCOPE: "watchlist", CENSUS_WATCHLIST: wallet };
   arena = await startArena({ settings });
   api = await documentedFetch(arena.worker.url, "192.0.2.1");
   admin = { authorization: `Bearer ${arena.world.settings.ADMIN_TOKEN}` };
@@ -47,6 +48,8 @@ beforeAll(async () => {
   goodBodies = {
     submitIntent: intent,
     checkIntent: intent,
+    lookupWallets: { wallets: [wallet, agentId], chain: "base" },
+    createApiKey: { name: "Junk", openJobs: 1 },
     linkKey: { publicKey, walletSignature: signature, keySignature: signature },
     createSeason: arena.seasonFile({ id: "junk", days: 5, capitalCents: 100_000 }),
     hideIntentText: { publicKey, intentHash: reportHash, reason: "Spam" },

@@ -80,7 +80,7 @@ test("the error of a task that no longer runs is dropped", async () => {
 test("it fails while the attester is under its reserve", async () => {
   await fund(world.sepolia, [addressOf(ATTESTER_LABEL)], ETHER / 20n);
   await moveTo(nowMs + HOUR_MS);
-  await expectFailing({ attester: /holds 0.05 Sepolia ETH, under its reserve of 0.1/ });
+  await expectFailing({ attester: /holds 0.05 Sepolia ETH, under its reserve of 0.5/ });
   await fund(world.sepolia, [addressOf(ATTESTER_LABEL)]);
   await moveTo(nowMs + HOUR_MS);
   await expectFailing({});
