@@ -6,6 +6,8 @@ import { backtestServices } from "./backtest/wiring.ts";
 import type { Context } from "./context.ts";
 import { FEATURES } from "./features.ts";
 import { readMetrics } from "./metrics.ts";
+import { exportServices } from "./transfer/export.ts";
+import { importServices } from "./transfer/import.ts";
 
 export function createServices(context: Context, request: Request): Services {
   const { env, db, runtime, queues, openReader, settings } = context;
@@ -26,6 +28,8 @@ export function createServices(context: Context, request: Request): Services {
       return (await Promise.all(FEATURES.map((feature) => feature.health?.(context) ?? []))).flat();
     },
     readMetrics: () => readMetrics(context),
+    ...exportServices(context),
+    ...importServices(context),
     ...backtestServices(context),
     ...arenaServices(context),
     ...attestationServices(context),

@@ -11,6 +11,7 @@ import { createContext } from "./context.ts";
 import type { Env } from "./env.ts";
 import { FEATURES } from "./features.ts";
 import { createServices } from "./services.ts";
+import { isImporting, refuseWritesDuringImport } from "./transfer/import-state.ts";
 
 const app = createApi().route("/", createExplorer());
 
@@ -18,7 +19,9 @@ export function createWorker(runtime: Runtime) {
   return {
     async fetch(request: Request, env: Env): Promise<Response> {
       try {
-        return await app.fetch(request, createServices(createContext(env, runtime), request));
+        const context = createContext(env, runtime);
+        await refuseWritesDuringImport(context.db, request);
+        return await app.fetch(request, createServices(context, request));
       } catch (error) {
         return problemResponse(toProblem(error, runtime));
       }
@@ -26,6 +29,7 @@ export function createWorker(runtime: Runtime) {
 
     async scheduled(_controller: unknown, env: Env): Promise<void> {
       const context = createContext(env, sharingConnections(runtime));
+      if (await isImporting(context.db)) return;
       const tasks = FEATURES.flatMap((feature) => feature.tasks?.(context) ?? []);
       await runDueTasks(context.db, runtime, [jobUpkeepTask(context.queues), ...tasks]);
       const lastTasks = FEATURES.flatMap((feature) => feature.lastTasks?.(context) ?? []);

@@ -14,6 +14,7 @@ import { refuseUnknownRoute } from "./http/unknown-route.ts";
 import { serveApiKeys } from "./service/api-keys.ts";
 import { serveMetrics } from "./service/metrics.ts";
 import { serveService } from "./service/routes.ts";
+import { serveTransfer } from "./service/transfer.ts";
 
 export function createApi(): App {
   const app = new OpenAPIHono<AppEnv>();
@@ -35,6 +36,7 @@ export function createApi(): App {
   serveApiKeys(app);
   serveService(app);
   serveMetrics(app);
+  serveTransfer(app);
   serveBacktest(app);
   serveLookup(app);
   serveChanges(app);

@@ -11,6 +11,7 @@ import { addScreenCommand } from "./commands/screen.ts";
 import { addSeasonCommand } from "./commands/season.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSubmitCommand } from "./commands/submit.ts";
+import { addTransferCommands } from "./commands/transfer.ts";
 import { addVerifyReportCommand } from "./commands/verify-report.ts";
 import { addVerifySeasonCommand } from "./commands/verify-season.ts";
 import { addWatchCommand } from "./commands/watch.ts";
@@ -41,6 +42,7 @@ function createProgram(io: Io): Command {
   addSeasonCommand(program, io);
   addServeCommand(program, io);
   addDoctorCommand(program, io);
+  addTransferCommands(program, io);
   addRegisterSchemasCommand(program, io);
   const verify = program
     .command("verify")

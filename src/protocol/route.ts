@@ -18,6 +18,8 @@ export interface Route {
   /** Names in lower case. */
   headers?: z.ZodObject;
   body?: z.ZodType;
+  /** In place of the usual limit. */
+  maxBodyBytes?: number;
   /** The handler gets the body's exact bytes, unparsed, since a signature covers them. */
   signedBody?: true;
   /** By status. For a stream, or a reply that is not JSON, the handler makes the `Response`. */

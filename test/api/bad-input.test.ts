@@ -172,7 +172,8 @@ test("junk never breaks a page or an MCP tool", async () => {
 
 test("a body over 64 KiB is refused on every route, before it has ended", async () => {
   const posts = api.operations.filter(({ method }) => method === "post").map(({ path }) => path);
-  for (const path of [...posts, "/mcp"]) {
+  // An import's records have a larger limit of their own.
+  for (const path of [...posts.filter((each) => !each.endsWith("/import/records")), "/mcp"]) {
     for (const length of [{}, { "content-length": 1_000_000 }]) {
       const headers = { ...admin, ...length, "content-type": "application/json" };
       const sending = request(arena.worker.url + fill(path, goodParams), {

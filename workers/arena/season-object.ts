@@ -3,6 +3,7 @@ import { toProblem } from "../../src/api/http/problem-response.ts";
 import { directoryIn } from "../../src/arena/directory.ts";
 import { createSeasonEngine } from "../../src/arena/season/engine.ts";
 import type { Sql, SqlValue } from "../../src/arena/season/store/sql.ts";
+import * as transfer from "../../src/arena/season/store/transfer.ts";
 import { nudgeAttester } from "../attestation/wiring.ts";
 import { WiredObject } from "../wired-object.ts";
 import { createSeasonObject, isSeason, type SeasonReply } from "./ask-season.ts";
@@ -11,15 +12,8 @@ import { organiserOf } from "./organiser.ts";
 
 /** One for each season. It gives the engine its storage and its alarm, and adds nothing. */
 export class SeasonObject extends WiredObject {
-  readonly #engine = createSeasonEngine(sqlOf(this.ctx.storage), {
-    ...organiserOf(this.context),
-    directory: directoryIn(this.context.db),
-    wakeAt: (epochMs) => this.wakeAt(epochMs),
-    onHeadsSaved: async () => nudgeAttester(this.context),
-    readCredentials: (publicKey) => readCredentials(this.context.db, publicKey),
-    seasonExists: (id) => isSeason(this.context, id),
-    createSeason: (season) => createSeasonObject(this.context, season),
-  });
+  readonly #sql = sqlOf(this.ctx.storage);
+  #engine = this.#openEngine();
 
   /** Answers with a `SeasonReply` as JSON, which crosses faster than the objects would. */
   async ask(method: SeasonMethod, args: unknown[]): Promise<string> {
@@ -34,6 +28,34 @@ export class SeasonObject extends WiredObject {
 
   override alarm(): Promise<void> {
     return this.#engine.advance();
+  }
+
+  takeSnapshot(snapshotId: string) {
+    return transfer.takeSnapshot(this.#sql, snapshotId);
+  }
+
+  readSnapshot(snapshotId: string, offset: number) {
+    return transfer.readSnapshot(this.#sql, snapshotId, offset);
+  }
+
+  stageRows(rows: transfer.StagedRow[]): void {
+    transfer.stageRows(this.#sql, rows);
+  }
+
+  installRows(): void {
+    if (transfer.installRows(this.#sql)) this.#engine = this.#openEngine();
+  }
+
+  #openEngine() {
+    return createSeasonEngine(this.#sql, {
+      ...organiserOf(this.context),
+      directory: directoryIn(this.context.db),
+      wakeAt: (epochMs) => this.wakeAt(epochMs),
+      onHeadsSaved: async () => nudgeAttester(this.context),
+      readCredentials: (publicKey) => readCredentials(this.context.db, publicKey),
+      seasonExists: (id) => isSeason(this.context, id),
+      createSeason: (season) => createSeasonObject(this.context, season),
+    });
   }
 }
 

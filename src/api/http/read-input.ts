@@ -22,8 +22,8 @@ function refuseCutBody(): never {
 }
 
 /** The body's exact bytes. The limit holds whether or not the request states a length. */
-async function readBody(request: Request): Promise<Uint8Array> {
-  const { bodyBytes } = REQUEST_LIMITS;
+async function readBody(route: Route, request: Request): Promise<Uint8Array> {
+  const bodyBytes = route.maxBodyBytes ?? REQUEST_LIMITS.bodyBytes;
   const statesTooMuch = Number(request.headers.get("content-length")) > bodyBytes;
   const bytes = statesTooMuch
     ? null
@@ -70,7 +70,7 @@ export async function readInput<R extends Route>(
     errors.push({ field: "body", message: json.error });
   };
 
-  const bytes = route.method === "post" ? await readBody(request.raw) : new Uint8Array();
+  const bytes = route.method === "post" ? await readBody(route, request.raw) : new Uint8Array();
   const input = {
     params: check(route.params, () => request.param()),
     query: check(route.query, () => readQuery(route, request)),

@@ -94,7 +94,12 @@ async function findRanked(db: Database, walletId: number, current: ReportSummary
   return earlier?.summary;
 }
 
-function summarise({ reportHash, generatedAt, window, report }: Envelope): ReportSummary {
+export function summarise({
+  reportHash,
+  generatedAt,
+  window,
+  report,
+}: Pick<Envelope, "reportHash" | "generatedAt" | "window" | "report">): ReportSummary {
   const { methodVersion, chainId, wallet, account, score, grade, flags, txCount, results } = report;
   const { weightMeasured, thinEvidence } = report.coverage;
   return {
@@ -165,7 +170,7 @@ function replaceTouches(db: Database, walletId: number, grading: Grading): State
   ];
 }
 
-function stateOf(report: Report): WalletState {
+export function stateOf(report: Report): WalletState {
   if (report.score !== null) return "graded";
   return report.account === "contract" && report.txCount === 0 ? "contract" : "not-rated";
 }

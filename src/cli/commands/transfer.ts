@@ -1,0 +1,93 @@
+import type { Command } from "commander";
+import { counted, inertText } from "../../core/text.ts";
+import { MINUTE_MS } from "../../core/time.ts";
+import { ApiError, ConnectionError } from "../../sdk/errors.ts";
+import { type Io, print, printJson, warn } from "../io.ts";
+import { serverOption } from "../options/server.ts";
+import { withProgress } from "../progress.ts";
+import { asOperator, explainRefusal, TOKEN_VARIABLE } from "../season/connect.ts";
+import type { Manifest } from "../transfer/export-folder.ts";
+import { runExport } from "../transfer/run-export.ts";
+import { runImport } from "../transfer/run-import.ts";
+
+interface Options {
+  server: string;
+  json?: true;
+}
+
+/** A large season is copied, or installed, within one request. */
+const REQUEST_WAIT_MS = 5 * MINUTE_MS;
+
+export function addTransferCommands(program: Command, io: Io): void {
+  const connect = (options: Options) => ({
+    ...asOperator(io, options),
+    timeoutMs: REQUEST_WAIT_MS,
+  });
+  const addCommand = (name: string, description: string, folder: string) =>
+    program
+      .command(name)
+      .description(description)
+      .argument("<dir>", folder)
+      .addOption(serverOption())
+      .option("--json", "print the export's manifest")
+      .addHelpText(
+        "after",
+        `
+It needs the server's token in ${TOKEN_VARIABLE}. If it stops, run it again, and it goes on.
+
+Example:
+  trackrecord ${name} backups/2027-01-04 --server https://trackrecord.example`,
+      );
+
+  addCommand(
+    "export",
+    "copy out of a running server all that cannot be made again",
+    "a new folder",
+  ).action(async (folder: string, options: Options) => {
+    const run = { connection: connect(options), folder, nowMs: io.runtime.now() };
+    const manifest = await withProgress(io, (onProgress) =>
+      runExport({ ...run, onProgress }),
+    ).catch(explain);
+    if (options.json) return printJson(io, manifest);
+    print(io, `${describeFiles(manifest)}\nExported to ${inertText(folder)}.`);
+    warn(
+      io,
+      "It holds sealed theses, so keep it private. It holds no key: back ARENA_KEY up yourself.",
+    );
+  });
+
+  addCommand(
+    "import",
+    "load an export into an empty server",
+    "a folder that `export` wrote",
+  ).action(async (folder: string, options: Options) => {
+    const run = { connection: connect(options), folder };
+    const result = await withProgress(io, (onProgress) => runImport({ ...run, onProgress })).catch(
+      explain,
+    );
+    if (options.json) return printJson(io, result);
+    const loaded =
+      result.loadedRecords > 0
+        ? `Imported ${counted(result.loadedRecords, "record")}.`
+        : "The server has every record of this export.";
+    print(io, `${describeFiles(result)}\n${loaded}`);
+  });
+}
+
+function explain(error: unknown): never {
+  if (error instanceof ConnectionError) {
+    throw new Error(
+      `${error.message}. Run the same command again, and it goes on where it stopped.`,
+    );
+  }
+  if (error instanceof ApiError && error.code === "not-found") {
+    throw new Error("The server has no routes for export and import. Upgrade it first.");
+  }
+  explainRefusal(error);
+}
+
+function describeFiles({ files }: Manifest): string {
+  return files
+    .map(({ section, records }) => `${records.toLocaleString("en-US").padStart(11)}  ${section}`)
+    .join("\n");
+}
