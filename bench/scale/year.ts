@@ -46,7 +46,11 @@ export async function printYear(world: WorldDescription): Promise<void> {
   const grownMegabytes = async () => (((await databaseBytes(worker)) - emptyBytes) * SCALE) / 1e6;
   await seed(worker.d1, { agents: 100, addresses: 50, reports: 0, gradedAtMs: 0 });
   const kinds = walletsByKind();
-  await replay(worker, { number: 0, templates, changes: kinds.flat() });
+  const idle = defined(kinds.at(-1));
+  const censusBytes = await databaseBytes(worker);
+  await replay(worker, { number: 0, templates, changes: idle });
+  const idleBytes = ((await databaseBytes(worker)) - censusBytes) / idle.length;
+  await replay(worker, { number: 0, templates, changes: kinds.slice(0, -1).flat() });
   const firstPass = await grownMegabytes();
 
   const random = seededRandom("year");
@@ -68,6 +72,7 @@ export async function printYear(world: WorldDescription): Promise<void> {
       "a year's changes": count(year - firstPass),
       "a full history cache": count(cache),
       total: atMost(year + cache, TARGETS.databaseMegabytesAfterYear),
+      "bytes for an empty address": count(idleBytes),
     },
   ]);
   await printRowsRead(worker);

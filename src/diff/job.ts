@@ -47,12 +47,13 @@ async function check(setup: HistorySetup, turn: JobTurn): Promise<void> {
   const { pinned } = await pinBlock(setup, turn);
   const key = { address, jobId: turn.id };
   const hasCode = await loadCodeReads(db, key);
+  const savedCount = hasCode.size;
   try {
     const snapshot = await readSnapshot(sources, { wallet: address, pinned, baseline }, hasCode);
     await saveReading(db, key, snapshot, runtime.now());
   } catch (error) {
     // A thousand recipients can take several turns on a slow endpoint.
-    if (hasCode.size > 0) await saveCodeReads(db, key, hasCode);
+    if (hasCode.size > savedCount) await saveCodeReads(db, key, hasCode).then(turn.noteLearned);
     throw error;
   }
 }

@@ -51,5 +51,5 @@ export function queueRelay() {
 
 async function invoke(miniflare: Miniflare, queue: QueueName, body: unknown): Promise<void> {
   const worker = await miniflare.getWorker();
-  await worker.queue(queue, [{ id: "relayed", timestamp: new Date(), attempts: 1, body }]);
+  await worker.queue(queue, [{ id: "relayed", timestamp: new Date(0), attempts: 1, body }]);
 }
