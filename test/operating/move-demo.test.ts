@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { forkAnvil } from "../../devnet/chain/anvil.ts";
@@ -99,11 +100,18 @@ test("the demo moves to `serve`, and its open season moves again in mid-season, 
     }
   }
   const second = await startAt(Date.now(), join(data, "local"));
+  const guest = testAgent("mover");
+  async function submit(weights) {
+    const intent = guest.intent(await read(second, open), weights);
+    const { status, body } = await postIntent(second, `${open}/intents`, intent);
+    expect(status, body.detail).toBe(201);
+    return body;
+  }
+  await submit({ WETH: 3000 });
   await play(second, 1, 3);
-  const latecomer = testAgent("latecomer");
-  const sealed = latecomer.intent(await read(second, open), { WETH: 3000 });
-  const receipt = await postIntent(second, `${open}/intents`, sealed);
-  expect(receipt.status).toBe(201);
+  const receiptFile = join(newFolder(), "receipt.json");
+  const sealed = await submit({ WETH: 2500 });
+  writeFileSync(receiptFile, JSON.stringify(sealed));
 
   const third = await startAt(afterCloseOf(3));
   await move(second, third);
@@ -113,8 +121,17 @@ test("the demo moves to `serve`, and its open season moves again in mid-season, 
   await play(third, 4, days);
 
   expect((await read(third, open)).status).toBe("closed");
-  const { items } = await read(third, `${open}/leaderboard`);
-  expect(items.map(({ publicKey }) => publicKey)).toContain(latecomer.publicKey);
-  const verified = await cli(["verify", "season", third.url + open, "--offline"]);
+  const { items } = await read(third, `${open}/intents?session=${addDays(firstDay, 3)}&limit=100`);
+  expect(
+    JSON.stringify(items.find(({ intentHash }) => intentHash === sealed.intentHash)),
+  ).toContain("Fees paid");
+  const verified = await cli([
+    "verify",
+    "season",
+    third.url + open,
+    "--offline",
+    "--receipt",
+    receiptFile,
+  ]);
   expect(verified.exitCode, verified.stdout + verified.stderr).toBe(0);
 }, 300_000);

@@ -40,15 +40,13 @@ beforeAll(async () => {
   const { db, miniflare } = origin.worker;
   agentId = await origin.register(7, addressNumber(1));
   const signed = { message: ODD_TEXT, walletSignature: "0x01", keySignature: "0x02" };
-  await db
-    .insert(agentLinks)
-    .values({
-      publicKey: sha256Hex("key"),
-      agentId,
-      wallet: addressNumber(1),
-      linkedAt: 1,
-      ...signed,
-    });
+  await db.insert(agentLinks).values({
+    publicKey: sha256Hex("key"),
+    agentId,
+    wallet: addressNumber(1),
+    linkedAt: 1,
+    ...signed,
+  });
 
   const gradings = [
     [1, { score: 95 }],
