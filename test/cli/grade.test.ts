@@ -29,7 +29,7 @@ test("the readable report has the grade, each check, the evidence and the chain'
   for (const text of [
     `${getAddress(CAST.paysListed.wallet)} on Base (local chain, not mainnet)`,
     "Grade F   40/100",
-    "funds-sent-to-flagged-address (caps the score at 40)",
+    "funds-sent-to-flagged-address",
     ...Object.keys(report.checks),
     payment.txHashes[0],
     reportHash,

@@ -5,8 +5,10 @@ import { getAddress } from "viem";
 import { beforeAll, expect, test } from "vitest";
 import { FORMULAS } from "../../bench/ranking/formulas.ts";
 import { runBench } from "../../bench/ranking/run-bench.ts";
+import { describeTour } from "../../devnet/demo/tour.ts";
 import { AGENTS } from "../../devnet/world/agents.ts";
 import { CAST } from "../../devnet/world/cast.ts";
+import figures from "../../src/backtest/methods/tr-2.0/bench-figures.json" with { type: "json" };
 import { cli } from "../support/cli.ts";
 import { newFolder } from "../support/scratch.ts";
 import { run } from "../support/shell.ts";
@@ -46,7 +48,10 @@ describeInBrowser("the demo", () => {
     const { report } = await api(`/wallets/base/${wallet}`);
     expect(await textOf(tab)).toContain(getAddress(wallet));
     expect(await textOf(tab, ".verdict")).toMatch(`${report.grade} ${report.score} / 100`);
-    expect(await textOf(tab, ".measured")).toContain(`on ${plan.swaps + 1} transactions`);
+    expect(await textOf(tab, ".measured")).toContain(`on ${plan.swaps + 1} actions`);
+    expect(await textOf(tab, ".deciding")).toMatch(/^Trades at poor prices .* cost it \$\d/);
+    expect(await textOf(tab, ".notice")).toContain(`In ${plan.sandwiches} of ${plan.swaps} trades`);
+    expect(await textOf(tab, "#results")).toContain(`Traded $48,000 in ${plan.swaps} trades`);
     const drawn = await tab
       .locator(".checks .bar")
       .evaluateAll((bars) =>
@@ -55,8 +60,8 @@ describeInBrowser("the demo", () => {
         ),
       );
     expect(drawn.map(Math.round)).toEqual([100, 100, report.checks.swaps.score, 98, 100, 100]);
-    expect(await tab.locator(`${card("Swap alpha")} circle`).count()).toBe(plan.swaps);
-    expect(await tab.locator(`${card("Swap alpha")} .bad`).count()).toBe(plan.sandwiches);
+    expect(await tab.locator(`${card("Trade prices")} circle`).count()).toBe(plan.swaps);
+    expect(await tab.locator(`${card("Trade prices")} .bad`).count()).toBe(plan.sandwiches);
     expect(await tab.locator(".badge").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
     await inspect(tab, "agent", BOTH);
 
@@ -65,34 +70,66 @@ describeInBrowser("the demo", () => {
 
     await tab.locator('.transactions li:has-text("Its swap") a').first().click();
     await tab.waitForURL(/transactions/);
-    expect(await textOf(tab)).toContain("just before this swap");
+    expect(await textOf(tab)).toMatch(
+      /Traded 4,000 USDC .* When \d+ \w+ \d{4}, .* Kind Transaction/,
+    );
     await inspect(tab, "evidence");
     const env = { RPC_URL: demo.base.url };
     const { stdout } = await run("sh", ["-c", await textOf(tab, ".command")], { env });
     expect(JSON.parse(stdout).result.from).toBe(wallet);
   });
 
-  test("filters and pages the leaderboard, without JavaScript", async () => {
+  test("tells how to recompute a report on Ethereum, and that works", async () => {
+    const tab = await openTab(demo.url);
+    await tab.goto(`/wallets/ethereum/${CAST.mainnetKeeper.wallet}`);
+    const [, label] = /printed as “(.*)”/.exec(await textOf(tab, "#verify"));
+    const [, flags] = new RegExp(`${label} +(.*)`).exec(describeTour(demo));
+    const command = (await textOf(tab, "#verify .command")).replace("--offline", flags);
+    expect(await cli(cliArgs(command))).toMatchObject({ exitCode: 0 });
+  });
+
+  test("names a smart account, and the kind, amount and recipient of its payment", async () => {
+    const { wallet, plan } = CAST.batchPayer;
+    const tab = await openTab(demo.url);
+    await tab.goto(`/wallets/base/${wallet}`);
+    expect(await textOf(tab, ".verdict")).toContain(
+      `Smart account (ERC-4337) · ${plan.operations} user operations · $2,400 paid`,
+    );
+    expect(await textOf(tab, ".deciding")).toMatch(/^Paid a listed address \$40 .* score at 40/);
+    expect(await textOf(tab, "#ceilings")).toMatch(/at most 40 .* at most 60$/);
+
+    await tab.getByRole("link", { name: "See the evidence" }).click();
+    const payee = getAddress(plan.listedPayee).slice(0, 8);
+    expect(await textOf(tab, ":target")).toMatch(
+      new RegExp(`40 USDC .* When .* UTC Kind User operation Address ${payee}`),
+    );
+  });
+
+  test("filters the leaderboard, and gives each row's money, without JavaScript", async () => {
     const tab = await openTab(demo.url, { javaScriptEnabled: false });
     const listed = () => tab.locator("tbody a").allInnerTexts();
     await tab.goto("/backtest");
-    await chooseFilter(tab, "Flag", "Listed counterparty");
-    expect(await listed()).toEqual([CAST.phished.name, CAST.paysListed.name]);
+    expect(await textOf(tab, "#leaderboard .card-aside")).toBe("Method tr-2.0");
+    await chooseFilter(tab, "Flag", "Paid a listed address");
+    expect((await listed()).sort()).toEqual([CAST.batchPayer.name, CAST.paysListed.name]);
 
-    await tab.goto(tab.url().replace("?", "?limit=1&").replace(/#.*/, ""));
-    await follow(tab, "Next page");
-    expect(await listed()).toEqual([CAST.paysListed.name]);
-    expect(await textOf(tab, ".filters")).toContain("Flag Listed counterparty");
-    expect(await tab.getByRole("link", { name: "Next page" }).count()).toBe(0);
+    await chooseFilter(tab, "Account", "Smart account (ERC-4337)");
+    expect(await listed()).toEqual([CAST.batchPayer.name]);
+    expect(await textOf(tab, "tbody tr")).toMatch(/\$2,400 No trades (just now|.* ago) F 40/);
 
-    await chooseFilter(tab, "Chain", "Ethereum");
-    expect(await textOf(tab, "#leaderboard")).toContain("No wallet matches these filters.");
+    await tab.goto("/backtest?accountType=safe");
+    const { results } = (await api(`/wallets/base/${CAST.safeWithModule.wallet}`)).report;
+    const shown = await textOf(tab, "tbody td:nth-child(3)");
+    const dollars = Number(shown.replace("−", "-").replace(/[$,]/g, ""));
+    expect(Math.abs(100 * dollars - results.tradingResultCents)).toBeLessThanOrEqual(50);
   });
 
   test("keeps a wallet's earlier report, and says that it is replaced", async () => {
     const tab = await openTab(demo.url);
     await tab.goto(`/wallets/base/${CAST.changesHands.wallet}`);
-    expect(await textOf(tab)).toMatch(/Pattern shift\. .* It caps the score at 60\./);
+    expect(await textOf(tab, ".deciding")).toMatch(
+      /^Pattern shift .* at 60.* Balance swept .*9 ETH/,
+    );
     expect(await textOf(tab, ".measured")).toContain("Thin evidence");
     await inspect(tab, "wallet", BOTH);
 
@@ -202,6 +239,11 @@ describeInBrowser("the demo", () => {
     expect(text).toContain(`score zero on average ${breakEvenSkill}`);
     expect(text).toContain("score = active return − 0.2 × its largest fall");
     expect(text).toMatch(/Each 1% of .* that failed costs 2\.5 points/);
+    expect(text).toContain("grading method tr-2.0");
+    expect(await tab.locator("#bench tbody tr").count()).toBe(figures.rows.length);
+    expect(await textOf(tab, "#cheapest-a")).toContain(
+      `Days ${figures.cheapestA.days} Actions ${figures.cheapestA.actions}`,
+    );
     await inspect(tab, "method");
   });
 
