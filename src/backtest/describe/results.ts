@@ -1,5 +1,6 @@
 // A report's money, in the words that pages and the CLI share.
 import { counted } from "../../core/text.ts";
+import type { Report } from "../../protocol/report.ts";
 import type { Results } from "../../protocol/report-money.ts";
 import { dollars } from "../methods/tr-2.0/money.ts";
 
@@ -22,10 +23,17 @@ export function signedDollars(cents: number): string {
   return cents > 0 ? `+${roundDollars(cents)}` : roundDollars(cents);
 }
 
-/** Only those that the wallet has: a payer gets no figures on trading. */
-export function resultFigures(results: Results, replayedCount: number): ResultFigure[] {
+/** Only those that the wallet has: a payer gets no figures on trading, and an idle wallet none. */
+export function resultFigures({ results, checks, txCount }: Report): ResultFigure[] {
+  if (!results || txCount === 0) return [];
+  const { replayedCount } = checks.swaps;
   const { tradeCount, paymentCount, executionLossCents, feesCents } = results;
   const figures = [
+    tradeCount + paymentCount === 0 && {
+      label: "Traded or paid",
+      value: "$0",
+      note: "in known assets",
+    },
     tradeCount > 0 && {
       label: "Traded",
       value: roundDollars(results.tradedCents),
@@ -47,10 +55,17 @@ export function resultFigures(results: Results, replayedCount: number): ResultFi
   return figures.filter((figure) => figure !== false);
 }
 
-function tradingResult({ tradingResultCents: cents }: Results): ResultFigure {
-  return cents === null
-    ? { label: "Trading result", value: "Unknown", note: "no trade could be priced" }
-    : { label: "Trading result", value: signedDollars(cents), note: "against not trading" };
+function tradingResult({
+  tradingResultCents: cents,
+  unknownTokenGainCents,
+}: Results): ResultFigure {
+  const label = "Trading result";
+  if (cents === null) return { label, value: "Unknown", note: "no trade could be priced" };
+  const apart =
+    unknownTokenGainCents > 0
+      ? `, and ${signedDollars(unknownTokenGainCents)} in unknown tokens`
+      : "";
+  return { label, value: signedDollars(cents), note: `against not trading${apart}` };
 }
 
 /** What the trading result leaves out. */
@@ -58,7 +73,7 @@ export function resultCaveats({ unknownTokenGainCents, pricedShareBps }: Results
   const isPartlyPriced = pricedShareBps !== null && pricedShareBps > 0 && pricedShareBps < 10_000;
   return [
     unknownTokenGainCents > 0 &&
-      `The trading result leaves out unknown tokens that it gained, which would sell for ${roundDollars(unknownTokenGainCents)}. Their makers can set that price.`,
+      "Unknown tokens stand apart, at what they would sell for: their makers can set that price.",
     isPartlyPriced &&
       `The trading result covers the ${Math.floor(pricedShareBps / 100)}% of its trades that could be priced.`,
   ].filter((caveat) => caveat !== false);

@@ -1,10 +1,16 @@
 // What a reader is told first: why a report has its grade, and what its flags rest on.
 import { counted } from "../../core/text.ts";
-import { type Ceiling, FLAG_MEANINGS, type Flag, type Report } from "../../protocol/report.ts";
+import {
+  type AdviceStep,
+  type Ceiling,
+  FLAG_MEANINGS,
+  type Flag,
+  type Report,
+} from "../../protocol/report.ts";
 import { CHECK_NAMES, type CheckName } from "../../protocol/report-checks.ts";
 import { CEILINGS } from "../methods/tr-2.0/constants.ts";
-import { dollars } from "../methods/tr-2.0/money.ts";
 import { gravestFirst } from "./findings.ts";
+import { roundDollars } from "./results.ts";
 import { CEILING_LABELS, FLAG_LABELS, termsOf } from "./terms.ts";
 
 const MAX_POINTS = 2;
@@ -85,10 +91,10 @@ function ceilingText(report: Report, { code, reason, check }: Ceiling): string {
 function checkText({ checks, results }: Report, name: CheckName): string {
   const { reason } = checks[name];
   if (name === "swaps" && results?.executionLossCents) {
-    return `${reason} Poor execution cost it ${dollars(results.executionLossCents)}.`;
+    return `${reason} In all, poor execution cost it ${roundDollars(results.executionLossCents)}.`;
   }
   if (name === "gas" && results && results.feesCents >= LEAST_FEES_CENTS) {
-    return `${reason} Its fees came to ${dollars(results.feesCents)}.`;
+    return `${reason} Its fees came to ${roundDollars(results.feesCents)}.`;
   }
   return reason;
 }
@@ -174,4 +180,13 @@ function flagCount(report: Report, flag: Flag): string | undefined {
     default:
       return undefined;
   }
+}
+
+/** A step of advice, with the day from which it can take effect. */
+export function adviceText({
+  summary,
+  notBefore,
+}: Pick<AdviceStep, "summary" | "notBefore">): string {
+  const date = notBefore?.slice(0, 10);
+  return !date || summary.includes(date) ? summary : `${summary} Not before ${date}.`;
 }

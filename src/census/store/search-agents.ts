@@ -2,13 +2,11 @@ import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import * as z from "zod";
 import type { Address } from "../../protocol/address.ts";
 import type { AgentSummary } from "../../protocol/agents.ts";
-import type { ReportSummary } from "../../protocol/backtest.ts";
 import { decodeCursor, type Page, type PageRequest, toPage } from "../../protocol/paging.ts";
 import { type Database, jsonList } from "../../storage/database.ts";
 import { prepared } from "../../storage/prepared.ts";
 import { agentSummary } from "../../storage/public-columns.ts";
 import { agents } from "../../storage/schema/census.ts";
-import { reports, wallets } from "../../storage/schema/wallets.ts";
 import type { Search } from "../parse-search.ts";
 
 const { placeholder } = sql;
@@ -67,32 +65,6 @@ export async function searchAgents(
     count: limit + 1,
   });
   return toPage(rows, limit, { item: (row) => row.agent, position: (row) => row.ordinal });
-}
-
-const selectSummaries = prepared((db) =>
-  db
-    .select({ agentId: agents.id, summary: reports.summary })
-    .from(agents)
-    .innerJoin(
-      wallets,
-      and(eq(wallets.address, agents.wallet), eq(wallets.chainId, agents.chainId)),
-    )
-    .innerJoin(reports, eq(reports.id, wallets.reportId))
-    .where(inArray(agents.id, jsonList(placeholder("agentIds")))),
-);
-
-export type GradedAgent = AgentSummary & { report: ReportSummary | undefined };
-
-/** Adds to each agent the current report of its wallet, on the agent's own chain. */
-export async function withGrades(
-  db: Database,
-  page: Page<AgentSummary>,
-): Promise<Page<GradedAgent>> {
-  const agentIds = JSON.stringify(page.items.map(({ agentId }) => agentId));
-  const rows = page.items.length > 0 ? await selectSummaries(db).all({ agentIds }) : [];
-  const summaries = new Map(rows.map(({ agentId, summary }) => [agentId, summary]));
-  const items = page.items.map((agent) => ({ ...agent, report: summaries.get(agent.agentId) }));
-  return { ...page, items };
 }
 
 function nameValues({ words, ordinals }: Search & { kind: "name" }, position: number) {

@@ -8,9 +8,10 @@ import { type Paint, wrap } from "./style.ts";
 
 const RECIPIENTS_SHOWN = 3;
 
-export function renderResults({ results, checks }: Report, paint: Paint): string[] {
+export function renderResults(report: Report, paint: Paint): string[] {
+  const { results } = report;
   if (!results) return [];
-  const figures = resultFigures(results, checks.swaps.replayedCount);
+  const figures = resultFigures(report);
   const labelWidth = Math.max(...figures.map(({ label }) => label.length));
   const valueWidth = Math.max(...figures.map(({ value }) => value.length));
   return [

@@ -7,7 +7,12 @@ import {
   termsOf,
   UNSEEN_WHEN_SENT,
 } from "../../backtest/describe/terms.ts";
-import { decidingPoints, describeFlag, type Point } from "../../backtest/describe/verdict.ts";
+import {
+  adviceText,
+  decidingPoints,
+  describeFlag,
+  type Point,
+} from "../../backtest/describe/verdict.ts";
 import { counted } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { AdviceStep, Envelope, Flag, Report } from "../../protocol/report.ts";
@@ -114,7 +119,8 @@ function ceilingLines({ ceilings = [] }: Report): string[] {
   );
 }
 
-function adviceLines({ summary, calls, score, grade }: AdviceStep, index: number, paint: Paint) {
+function adviceLines(step: AdviceStep, index: number, paint: Paint) {
+  const { calls, score, grade } = step;
   const outcome = score === null ? "" : ` Then: ${grade} ${score}.`;
   const rest = calls.length - CALLS_SHOWN;
   const details = [
@@ -124,7 +130,7 @@ function adviceLines({ summary, calls, score, grade }: AdviceStep, index: number
     ...(rest > 0 ? [`… and ${counted(rest, "more call")}, all in --json.`] : []),
   ];
   return [
-    `  ${index + 1}. ${wrap(summary + outcome, 5)}`,
+    `  ${index + 1}. ${wrap(adviceText(step) + outcome, 5)}`,
     ...details.map((line) => `     ${paint("dim", line)}`),
   ];
 }

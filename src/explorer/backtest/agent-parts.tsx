@@ -1,9 +1,9 @@
-import type { GradedAgent } from "../../census/store/search-agents.ts";
 import type { AgentSummary } from "../../protocol/agents.ts";
 import type { RankedWallet } from "../../protocol/backtest.ts";
 import { Foreign, ShortAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { GradeChip } from "./grade.tsx";
+import type { GradedAgent } from "./graded-agents.ts";
 
 export function agentName({ name, registry }: Pick<AgentSummary, "name" | "registry">): string {
   return name ?? (registry === "acp" ? "ACP provider" : "Unnamed agent");
@@ -23,7 +23,13 @@ export function AgentLink({ agent }: { agent: AgentSummary }) {
 }
 
 export function AgentGrade({ agent: { wallet, report } }: { agent: GradedAgent }) {
-  if (report) return <GradeChip report={report} />;
+  if (report)
+    return (
+      <>
+        <GradeChip report={report} />
+        {report.stale && <p class="note toned warn">Stale</p>}
+      </>
+    );
   return <span class="note unwrapped">{wallet ? "Not graded yet" : "No wallet"}</span>;
 }
 

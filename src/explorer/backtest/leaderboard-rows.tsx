@@ -107,7 +107,7 @@ function GradeCell({ wallet }: { wallet: RankedWallet }) {
     <>
       <GradeChip report={wallet} />
       {score !== null && (
-        <p class={thinEvidence ? "note toned warn" : "note"}>
+        <p class={thinEvidence ? "note coverage toned warn" : "note coverage"}>
           {weightMeasured}% measured{thinEvidence && ", thin"}
         </p>
       )}

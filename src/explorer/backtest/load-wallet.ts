@@ -4,10 +4,11 @@ import { findGradeJob } from "../../api/backtest/request-grade.ts";
 import { getAgent } from "../../api/census/agents.ts";
 import type { Services } from "../../api/services.ts";
 import { findWallet, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
-import { searchAgents, withGrades } from "../../census/store/search-agents.ts";
+import { searchAgents } from "../../census/store/search-agents.ts";
 import type { Agent } from "../../protocol/agents.ts";
 import { CHAIN_IDS } from "../../protocol/chains.ts";
 import { unless } from "../respond.tsx";
+import { withGrades } from "./graded-agents.ts";
 
 const HISTORY_SHOWN = 30;
 const AGENTS_SHOWN = 6;
@@ -23,7 +24,7 @@ export async function loadWallet(services: Services, key: WalletKey, agent?: Age
     getWalletHistory(services, key, { limit: HISTORY_SHOWN }),
     searchAgents(services.db, { kind: "wallet", wallet: address }, { limit: AGENTS_SHOWN }),
     searchAgents(services.db, { kind: "owner", owner: address }, { limit: AGENTS_SHOWN }).then(
-      (page) => withGrades(services.db, page),
+      (page) => withGrades(services, page),
     ),
     findGradeJob(services, key),
     findWallet(services.db, key),

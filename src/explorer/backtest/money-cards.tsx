@@ -15,8 +15,8 @@ import { Party, Transactions } from "./chain-links.tsx";
 const RECIPIENTS_SHOWN = 3;
 
 export function Results({ envelope }: { envelope: Envelope }) {
-  const { results, checks } = envelope.report;
-  const figures = results ? resultFigures(results, checks.swaps.replayedCount) : [];
+  const { results } = envelope.report;
+  const figures = resultFigures(envelope.report);
   if (!results || figures.length === 0) return null;
   const rows = figures.map(({ label, value, note }) => [
     label,

@@ -9,7 +9,7 @@ import type { Page } from "../../protocol/paging.ts";
 import type { Envelope, Report } from "../../protocol/report.ts";
 import { along, Line, Plot } from "../charts/plot.tsx";
 import { scaleFor, slot } from "../charts/scale.ts";
-import { capitalise, day, dayAndMonth, dayAndTime, dayRange, signed } from "../format.ts";
+import { capitalise, day, dayAndMonth, dayAndTime, dayRange, percent, signed } from "../format.ts";
 import { Card, Empty } from "../parts/blocks.tsx";
 import { paths } from "../paths.ts";
 import { FlagTags, GradeChip, gradeClass } from "./grade.tsx";
@@ -36,14 +36,14 @@ export function TradePrices({ report }: { report: Report }) {
       aside={counted(swaps.length, countsImpact ? "replayed trade" : "replayed swap")}
       note={
         countsImpact
-          ? "What each trade received against the best quote one block earlier, or what its own price impact cost if that is more, in basis points (0.01%). Below zero is a loss."
+          ? "What each trade received against the best quote one block earlier, or what its own price impact cost if that is more. Below zero is a loss."
           : "What each swap received against the best Uniswap V3 quote one block earlier, in basis points (0.01%). Below zero is worse."
       }
     >
       <Plot
         summary={`Basis points, oldest swap first: ${alphas.map(signed).join(", ")}`}
         scale={scale}
-        tickLabel={signed}
+        tickLabel={countsImpact ? percent : signed}
         from={dayAndMonth(first.time)}
         to={dayAndMonth(last.time)}
       >

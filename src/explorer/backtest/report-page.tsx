@@ -63,9 +63,9 @@ export function ReportBody({ envelope }: { envelope: Envelope }) {
   return (
     <>
       <Results envelope={envelope} />
-      <Advice envelope={envelope} />
       {report.score !== null && <Checks report={report} />}
       <Ceilings report={report} />
+      <Advice envelope={envelope} />
       <TradePrices report={report} />
       <Findings envelope={envelope} />
       <PullsCard envelope={envelope} />

@@ -1,6 +1,7 @@
 // How a report's score came about, and what would change it.
 import { getAddress } from "viem/utils";
 import { CEILING_LABELS, termsOf } from "../../backtest/describe/terms.ts";
+import { adviceText } from "../../backtest/describe/verdict.ts";
 import { counted } from "../../core/text.ts";
 import type { AdviceStep, Envelope, Report } from "../../protocol/report.ts";
 import { CHECK_NAMES } from "../../protocol/report-checks.ts";
@@ -70,10 +71,10 @@ export function Advice({ envelope: { advice = [] } }: { envelope: Envelope }) {
       note={advice.length > 1 && "Each score assumes the steps before it."}
     >
       <ol class="rows">
-        {advice.map(({ summary, calls, score, grade }) => (
+        {advice.map(({ calls, score, grade, ...step }) => (
           <li>
             <div>
-              <p>{summary}</p>
+              <p>{adviceText(step)}</p>
               <Calls calls={calls} />
             </div>
             {grade !== null && score !== null && (

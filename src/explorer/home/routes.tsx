@@ -4,10 +4,10 @@ import { findEntries } from "../../api/arena/find-entries.ts";
 import { getLeaderboard, getStats } from "../../api/backtest/leaderboard.ts";
 import { listAgents } from "../../api/census/agents.ts";
 import { readNewestSeasons } from "../../arena/directory.ts";
-import { withGrades } from "../../census/store/search-agents.ts";
 import { CENSUS_LIMITS } from "../../protocol/agents.ts";
 import { pageQuery } from "../../protocol/paging.ts";
 import { FoundEntries } from "../arena/found-entries.tsx";
+import { withGrades } from "../backtest/graded-agents.ts";
 import { unknownFilters } from "../read-request.ts";
 import { type Explorer, type PageContext, readRequest, respond } from "../respond.tsx";
 import { AgentsPage } from "./agents-page.tsx";
@@ -47,7 +47,7 @@ async function showAgents(context: PageContext, entries?: Child) {
   const query = readRequest(context, searchQuery);
   const { env } = context;
   const [agents, stats] = await Promise.all([
-    listAgents(env, query).then((page) => withGrades(env.db, page)),
+    listAgents(env, query).then((page) => withGrades(env, page)),
     query.q ? undefined : getStats(env),
   ]);
   const ignored = unknownFilters(context, searchQuery);

@@ -48,20 +48,20 @@ export function Bench() {
   return (
     <>
       <Card
+        title="The price of the cheapest A"
+        id="cheapest-a"
+        note="A grade can be farmed. This is the least that the bench below found to be enough."
+      >
+        <Price price={figures.cheapestA} />
+        <h3>The quickest that it found</h3>
+        <Price price={figures.quickestA} />
+      </Card>
+      <Card
         title="How the method is tested"
         id="bench"
         note={`Each row is ${counted(figures.walletsPerRow, "simulated wallet")} of varied sizes, careful in all else, put through the real scorer by npm run bench:method. They are not wallets from mainnet.`}
       >
         <Table label="Grades on the bench" columns={COLUMNS} rows={figures.rows} />
-      </Card>
-      <Card
-        title="The price of the cheapest A"
-        id="cheapest-a"
-        note="A grade can be farmed. This is the least that the bench found to be enough."
-      >
-        <Price price={figures.cheapestA} />
-        <h3>The quickest that it found</h3>
-        <Price price={figures.quickestA} />
       </Card>
     </>
   );

@@ -100,10 +100,10 @@ export function Tr2Method() {
           maker can set the price. None of this is part of the score.
         </p>
       </Card>
-      <Bench />
       <Card title="What a grade cannot tell you">
         <Bullets items={limitsFor("all")} />
       </Card>
+      <Bench />
     </>
   );
 }
