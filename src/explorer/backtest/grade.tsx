@@ -20,7 +20,7 @@ export function scoreClass(report: Report, score: number | null): string {
 }
 
 interface GradeChipProps {
-  report: Pick<ReportSummary, "grade" | "score" | "weightMeasured" | "thinEvidence">;
+  report: Pick<ReportSummary, "grade" | "score" | "weightMeasured"> & { thinEvidence?: boolean };
   withCoverage?: boolean;
 }
 

@@ -3,15 +3,17 @@ import type { Job } from "../../protocol/jobs.ts";
 import { capitalise, figure } from "../format.ts";
 
 export function JobProgress({
-  job: { state, progress },
+  job: { state, progress, place },
   children,
-}: PropsWithChildren<{ job: Pick<Job, "state" | "progress"> }>) {
+}: PropsWithChildren<{ job: Pick<Job, "state" | "progress" | "place"> }>) {
   const waiting = state === "queued" ? "Waiting for its turn" : "Starting";
+  const stage = progress ? capitalise(progress.stage) : waiting;
+  const isInLine = state === "queued" && Boolean(place);
   const isCounted = progress !== null && progress.total > 0;
   return (
     <div class="job" role="status">
       <p>
-        <strong>{progress ? capitalise(progress.stage) : waiting}</strong>
+        <strong>{isInLine ? `${waiting}: number ${place} in line` : stage}</strong>
         {isCounted && <span>{`${figure(progress.done)} of ${figure(progress.total)}`}</span>}
       </p>
       <progress aria-label="Progress" max={progress?.total || 1} value={progress?.done ?? 0} />
