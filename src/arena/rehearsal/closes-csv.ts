@@ -1,13 +1,9 @@
-// This build needs no `Buffer`, which the SDK lacks on Workers.
-import { parse } from "csv-parse/browser/esm/sync";
-import { describeError } from "../../core/errors.ts";
-import { counted, decodeSavedText, shorten, withoutFence } from "../../core/text.ts";
+import { counted, shorten } from "../../core/text.ts";
+import { type CsvRow, DELIMITERS, parseCsv } from "../../files/csv.ts";
+import { FileError, foldName, readFileText } from "../../files/text.ts";
 import { instrumentIdSchema } from "../../protocol/arena/universe.ts";
-import { foldName } from "../../protocol/fit-to-schema.ts";
 import { type Cell, faultAt, readDateColumn, readPrices } from "./csv-values.ts";
 import { historyOfPrices, type PriceHistory, RehearsalError } from "./price-history.ts";
-
-const SEPARATORS = [",", ";", "\t", "|"];
 
 /** As `foldName` gives them. */
 const HEADINGS = {
@@ -21,11 +17,6 @@ const HEADINGS = {
 const FORMS =
   'Give "date,instrumentId,price" with a row for each close, or "date" and a column for each instrument.';
 
-interface Row {
-  line: number;
-  cells: string[];
-}
-
 interface Observations {
   observations: Record<"date" | "instrument" | "price", Cell>[];
   notes: string[];
@@ -34,7 +25,7 @@ interface Observations {
 /** Reads daily closes in USD, as a spreadsheet or a script saved them. */
 export function closesFromCsv(saved: Uint8Array | string): PriceHistory {
   const bytes = typeof saved === "string" ? new TextEncoder().encode(saved) : saved;
-  const { header, rows } = readTable(withoutFence(decodeSavedText(bytes)));
+  const { header, rows } = readTable(readFileText(bytes));
   const { observations, notes } = readObservations(header, rows);
   const dates = readDateColumn(observations.map(({ date }) => date));
   const prices = readPrices(observations.map(({ price }) => price));
@@ -63,37 +54,34 @@ export function closesFromCsv(saved: Uint8Array | string): PriceHistory {
 }
 
 /** The header is the first line with a date column and another. Titles above it are passed over. */
-function readTable(text: string): { header: Row; rows: Row[] } {
-  // Scripts for DOS end a file with Ctrl-Z.
-  const lines = text.replace(/\p{Cc}(?<![\n\t])\s*$/u, "").split("\n");
+function readTable(text: string): { header: CsvRow; rows: CsvRow[] } {
+  const lines = text.split("\n");
   const separatorOf = (line: string) =>
-    SEPARATORS.find((separator) => {
-      const names = line.split(separator).map((name) => foldName(name.replaceAll('"', "")));
+    DELIMITERS.find((separator) => {
+      const names = line.split(separator).map(foldName);
       return names.filter(Boolean).length > 2 && names.some((name) => HEADINGS.date.test(name));
     });
   const start = lines.findIndex(separatorOf);
   if (start === -1) throw new RehearsalError(`No line names a date column and others. ${FORMS}`);
 
-  const rows: Row[] = [];
+  let rows: CsvRow[];
   try {
-    parse("\n".repeat(start) + lines.slice(start).join("\n"), {
+    rows = parseCsv("\n".repeat(start) + lines.slice(start).join("\n"), {
       delimiter: separatorOf(lines[start] ?? ""),
       comment: "#",
       comment_no_infix: true,
       trim: true,
-      relax_column_count: true,
-      skip_records_with_empty_values: true,
-      on_record: (cells: string[], { lines: line }) => void rows.push({ line, cells }),
     });
   } catch (error) {
-    throw new RehearsalError(`It is not valid CSV: ${shorten(describeError(error), 200)}`);
+    if (!(error instanceof FileError)) throw error;
+    throw new RehearsalError(`The closes cannot be read, because ${error.message}.`);
   }
   const [header = { line: start + 1, cells: [] }, ...body] = rows;
   // Files that were joined end to end repeat their header.
   return { header, rows: body.filter(({ cells }) => cells.join() !== header.cells.join()) };
 }
 
-function readObservations(header: Row, rows: readonly Row[]): Observations {
+function readObservations(header: CsvRow, rows: readonly CsvRow[]): Observations {
   const names = header.cells.map(foldName);
   const columnOf = (heading: RegExp) => {
     const [column, second] = names.flatMap((name, index) => (heading.test(name) ? [index] : []));
@@ -118,7 +106,7 @@ function readObservations(header: Row, rows: readonly Row[]): Observations {
 }
 
 /** The layout with a column for each instrument. */
-function readColumns(header: Row, rows: readonly Row[], date = 0): Observations {
+function readColumns(header: CsvRow, rows: readonly CsvRow[], date = 0): Observations {
   const columns: number[] = [];
   const notes: string[] = [];
   for (const [column, name] of header.cells.entries()) {
@@ -148,12 +136,12 @@ function readColumns(header: Row, rows: readonly Row[], date = 0): Observations 
   return { observations, notes };
 }
 
-function cellOf({ line, cells }: Row, column = 0): Cell {
+function cellOf({ line, cells }: CsvRow, column = 0): Cell {
   return { line, text: cells[column] ?? "" };
 }
 
 /** An unquoted "3,012.55" would otherwise be read as 3, and shift the cells after it. */
-function checkWidth(header: Row, { line, cells }: Row): void {
+function checkWidth(header: CsvRow, { line, cells }: CsvRow): void {
   const named = header.cells.findLastIndex(Boolean) + 1;
   const filled = cells.findLastIndex(Boolean) + 1;
   if (filled <= named) return;

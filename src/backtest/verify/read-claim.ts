@@ -1,7 +1,7 @@
 import { stripComments } from "jsonc-parser";
 import * as z from "zod";
 import { type Hex, hashJson } from "../../core/hash.ts";
-import { decodeSavedText, withoutFence } from "../../core/text.ts";
+import { readFileText } from "../../files/text.ts";
 import { hashSchema } from "../../protocol/scalars.ts";
 import { parseStrictJson } from "../../protocol/strict-json.ts";
 
@@ -21,7 +21,7 @@ export interface Claim {
 
 /** Reads an envelope from a file as people save it. An error is a whole sentence. */
 export function readClaim(bytes: Uint8Array): Claim | { error: string } {
-  const text = stripComments(withoutFence(decodeSavedText(bytes)), " ").trimEnd();
+  const text = stripComments(readFileText(bytes), " ").trimEnd();
   if (text === "") return { error: "The report is empty. Did the command that wrote it fail?" };
   if (text.startsWith("<"))
     return { error: "This is a web page. Give the report's URL under /v1/." };

@@ -1,7 +1,7 @@
-import { parse } from "csv-parse/sync";
 import { bytesToHex } from "viem/utils";
-import { describeError } from "../../core/errors.ts";
-import { counted, decodeSavedText, shorten, withoutFence } from "../../core/text.ts";
+import { counted, shorten } from "../../core/text.ts";
+import { type CsvRow, findDelimiter, parseEntryRows } from "../../files/csv.ts";
+import { FileError, foldName, readFileText, refuseArchive } from "../../files/text.ts";
 import { findChain } from "../../protocol/chains.ts";
 import { parseWalletRef } from "../../protocol/wallet-ref.ts";
 import { UsageError } from "../io.ts";
@@ -9,10 +9,6 @@ import { readUserFile } from "../read-user-file.ts";
 
 const MAX_BYTES = 16 * 2 ** 20;
 const MAX_ROWS = 50_000;
-const DELIMITERS = [",", ";", "\t", "|"];
-const SNIFFED_LINES = 200;
-/** Zip (so .xlsx and .ods too), and .xls. */
-const WORKBOOK_SIGNATURES = ["0x504b0304", "0xd0cf11e0"];
 
 const ADDRESS_OR_ID = String.raw`(?:0x[0-9a-f]{40}|erc8004:\w+:\d+)`;
 const WALLET_HEADER = /^((agent)?wallet(address)?|(agent)?address)$/;
@@ -21,19 +17,13 @@ const CHAIN_HEADER = /^(chain|chainid|network)$/;
 /** Added by `--csv`, whose output can be screened again. */
 export const WALLET_RESULT_COLUMN = "tr_wallet";
 
-export interface SheetRow {
-  /** The line of the file on which the row ends. */
-  line: number;
-  cells: string[];
-}
-
 export interface Sheet {
   delimiter: string;
   hasByteOrderMark: boolean;
   /** Empty when the sheet has none. */
   header: string[];
   /** Every row under the header that is not blank. `entry` is what names its wallet. */
-  rows: (SheetRow & { entry: string; chainError?: string })[];
+  rows: (CsvRow & { entry: string; chainError?: string })[];
   /** What was decided without being asked, for the user to see. */
   notes: string[];
 }
@@ -44,6 +34,7 @@ export async function readSheet(path: string, wantedColumn?: string): Promise<Sh
   try {
     return parseSheet(bytes, wantedColumn);
   } catch (error) {
+    if (error instanceof FileError) throw new UsageError(`Cannot use ${path}: ${error.message}.`);
     if (!(error instanceof UsageError)) throw error;
     throw new UsageError(`Cannot use ${path}: ${error.message}`);
   }
@@ -51,8 +42,8 @@ export async function readSheet(path: string, wantedColumn?: string): Promise<Sh
 
 export function parseSheet(bytes: Uint8Array, wantedColumn?: string): Sheet {
   const text = toText(bytes);
-  const delimiter = findDelimiter(text);
-  const all = splitRows(text, delimiter);
+  const delimiter = findDelimiter(text, ADDRESS_OR_ID) ?? ",";
+  const all = parseEntryRows(text, delimiter, ADDRESS_OR_ID);
   const firstWallet = all.findIndex(({ cells }) => cells.some(isWalletAttempt));
   if (firstWallet === -1) {
     throw new UsageError(
@@ -73,7 +64,7 @@ export function parseSheet(bytes: Uint8Array, wantedColumn?: string): Sheet {
     wantedColumn === undefined
       ? findColumn(header, body, notes)
       : namedColumn(header, body, wantedColumn);
-  const chainColumn = header.findIndex((name) => CHAIN_HEADER.test(fold(name)));
+  const chainColumn = header.findIndex((name) => CHAIN_HEADER.test(foldName(name)));
   if (chainColumn !== -1)
     notes.push(`Each address's chain is taken from ${label(header, chainColumn)}.`);
 
@@ -88,51 +79,15 @@ export function parseSheet(bytes: Uint8Array, wantedColumn?: string): Sheet {
 function toText(bytes: Uint8Array): string {
   if (bytes.length > MAX_BYTES)
     throw new UsageError(`it is over ${MAX_BYTES / 2 ** 20} MiB. Split it.`);
-  if (WORKBOOK_SIGNATURES.includes(bytesToHex(bytes.subarray(0, 4)))) {
-    throw new UsageError("it is a workbook or an archive. Save the sheet as CSV.");
-  }
+  refuseArchive(bytes);
   // Excel's `sep=` line and comments are emptied, not removed, so that line numbers stay true.
-  const text = withoutFence(decodeSavedText(bytes))
+  const text = readFileText(bytes)
     .replace(/^"?sep=."?$/im, "")
     .replace(/^[ \t]*(#[ \t](?![ \t]*[,;\t|])|#(?=0x)|\/\/).*/gm, "");
   if (/^\s*(<[!?a-z]|\{\s*"|\[\s*["{])/i.test(text)) {
     throw new UsageError("it is HTML, XML or JSON. Save it as CSV, or with one wallet to a line.");
   }
   return text;
-}
-
-/** The one that most often stands beside a wallet. To count them all would count names' commas. */
-function findDelimiter(text: string): string {
-  const start = text.split("\n", SNIFFED_LINES).join("\n");
-  const counts = DELIMITERS.map((delimiter) => {
-    const beside = `[${delimiter}][ "']{0,4}(\\w+:){0,2}${ADDRESS_OR_ID}|${ADDRESS_OR_ID}[ "']{0,4}[${delimiter}]`;
-    return start.match(new RegExp(beside, "gi"))?.length ?? 0;
-  });
-  return DELIMITERS[counts.indexOf(Math.max(...counts))] ?? ",";
-}
-
-function splitRows(text: string, delimiter: string): SheetRow[] {
-  const swallowedRow = new RegExp(
-    `\\n(.*[${delimiter}])? *${ADDRESS_OR_ID} *([${delimiter}]|$)`,
-    "im",
-  );
-  const rows: SheetRow[] = [];
-  const keep = (cells: string[], { lines: line }: { lines: number }) => {
-    if (cells.some((cell) => swallowedRow.test(cell))) {
-      throw new Error(
-        `a cell that ends on line ${line} holds further rows. Look for a stray quote`,
-      );
-    }
-    // Rows of delimiters alone, and the rule under a Markdown table's header, hold nothing.
-    if (cells.some((cell) => /[^\s:-]/.test(cell))) rows.push({ line, cells });
-    return null;
-  };
-  try {
-    parse(text, { delimiter, relax_quotes: true, relax_column_count: true, on_record: keep });
-  } catch (error) {
-    throw new UsageError(`its CSV is broken: ${shorten(describeError(error), 200)}.`);
-  }
-  return rows;
 }
 
 /** A mistyped address counts too, so that its row is reported and never taken for a header. */
@@ -145,18 +100,18 @@ function isWallet(cell: string): boolean {
 }
 
 /** A title fills one cell, and a header several. Every row after the header is kept. */
-function findHeader(rowsAbove: readonly SheetRow[]): number {
+function findHeader(rowsAbove: readonly CsvRow[]): number {
   const filled = rowsAbove.map(({ cells }) => cells.filter((cell) => cell.trim() !== "").length);
   const most = filled.reduce((left, right) => Math.max(left, right), 0);
   const named = rowsAbove.findIndex(
     ({ cells }, index) =>
       (filled[index] ?? 0) >= Math.min(2, most) &&
-      cells.some((cell) => WALLET_HEADER.test(fold(cell))),
+      cells.some((cell) => WALLET_HEADER.test(foldName(cell))),
   );
   return named === -1 ? filled.indexOf(most) : named;
 }
 
-function findColumn(header: readonly string[], body: readonly SheetRow[], notes: string[]): number {
+function findColumn(header: readonly string[], body: readonly CsvRow[], notes: string[]): number {
   const holding = new Set(
     body.flatMap(({ cells }) =>
       cells.flatMap((cell, index) => (isWalletAttempt(cell) ? [index] : [])),
@@ -165,7 +120,7 @@ function findColumn(header: readonly string[], body: readonly SheetRow[], notes:
   const columns = [...holding]
     .filter((index) => header[index] !== WALLET_RESULT_COLUMN)
     .sort((left, right) => left - right);
-  const named = columns.filter((index) => WALLET_HEADER.test(fold(header[index] ?? "")));
+  const named = columns.filter((index) => WALLET_HEADER.test(foldName(header[index] ?? "")));
   const [chosen, ...others] = named.length === 1 ? named : columns;
   if (chosen === undefined || others.length > 0) {
     const labels = columns.slice(0, 10).map((index) => label(header, index));
@@ -176,8 +131,10 @@ function findColumn(header: readonly string[], body: readonly SheetRow[], notes:
   return chosen;
 }
 
-function namedColumn(header: readonly string[], body: readonly SheetRow[], wanted: string): number {
-  const matches = header.flatMap((name, index) => (fold(name) === fold(wanted) ? [index] : []));
+function namedColumn(header: readonly string[], body: readonly CsvRow[], wanted: string): number {
+  const matches = header.flatMap((name, index) =>
+    foldName(name) === foldName(wanted) ? [index] : [],
+  );
   if (matches.length > 1)
     throw new UsageError(`several columns are named "${wanted}". Give --column a number.`);
   const column = matches[0] ?? (/^[1-9]\d*$/.test(wanted) ? Number(wanted) - 1 : undefined);
@@ -208,10 +165,6 @@ function withChain(cell: string, chain: string): { entry: string; chainError?: s
   return ref.chainId === chainId
     ? { entry: cell }
     : { entry: cell, chainError: "The address and the chain column name different chains." };
-}
-
-function fold(name: string): string {
-  return name.toLowerCase().replace(/[\s_"'-]/g, "");
 }
 
 function label(header: readonly string[], index: number): string {
