@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { readSavedDocument } from "../files/document.ts";
 import { allocationSchema, thesisSchema } from "../protocol/arena/intent.ts";
-import { readSavedDocument } from "../protocol/saved-document.ts";
 import { dateSchema, hexInput } from "../protocol/scalars.ts";
 import { UsageError } from "./io.ts";
 import { readUserFile } from "./read-user-file.ts";

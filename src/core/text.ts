@@ -22,12 +22,6 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
-/** Text copied from a chat or a README with its Markdown fence. Line numbers stay as they were. */
-export function withoutFence(text: string): string {
-  const fenced = /^(\s*)```\w*[ \t]*(\n.*\n)[ \t]*```$/s.exec(text.trimEnd());
-  return fenced ? fenced.slice(1).join("") : text;
-}
-
 /** Strangers' text on one line, unable to move a terminal's cursor or reverse the line. */
 export function inertText(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, " ");

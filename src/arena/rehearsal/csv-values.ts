@@ -1,6 +1,6 @@
 import { shorten } from "../../core/text.ts";
 import { isoDate } from "../../core/time.ts";
-import { readDates } from "../../protocol/spelled-values.ts";
+import { readDates } from "../../files/spelled-values.ts";
 import { RehearsalError } from "./price-history.ts";
 
 // "01/02/2027" and "1.234" each have two readings. A file is written one way throughout, so its

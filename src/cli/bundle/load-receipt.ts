@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { inertText, shorten } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
+import { readSavedDocument } from "../../files/document.ts";
 import { type Receipt, receiptSchema } from "../../protocol/arena/receipt.ts";
-import { readSavedDocument } from "../../protocol/saved-document.ts";
 import { UsageError } from "../io.ts";
 import { readUserFile } from "../read-user-file.ts";
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { shorten } from "../core/text.ts";
 import { type Reading, readBoolean, readDate, readNumber } from "./spelled-values.ts";
+import { foldName } from "./text.ts";
 
 export interface FieldIssue {
   path: PropertyKey[];
@@ -31,11 +32,6 @@ export function fitToSchema(
   }
   const isObject = typeof tree === "object" && tree !== null && expected instanceof z.ZodObject;
   return isObject ? fitFields(tree, expected, issues, path) : tree;
-}
-
-/** `first_day`, `First Day` and `firstDay` are one name. */
-export function foldName(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]/g, "");
 }
 
 function fitFields(tree: object, schema: z.ZodObject, issues: FieldIssue[], path: PropertyKey[]) {

@@ -8,7 +8,7 @@ import {
   visit,
 } from "yaml";
 import { shorten } from "../core/text.ts";
-import { foldName } from "./fit-to-schema.ts";
+import { foldName } from "./text.ts";
 
 // YAML drops parts of unquoted text without a word: all after " #", and a leading "&" or "!" word.
 // Prose is signed and published for good, so each such place is refused.

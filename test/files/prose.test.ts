@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { readSavedDocument } from "../../src/protocol/saved-document.ts";
+import { readSavedDocument } from "../../src/files/document.ts";
 
 const schema = z.strictObject({
   picks: z.array(z.strictObject({ weight: z.int(), thesis: z.string() })),

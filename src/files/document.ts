@@ -11,10 +11,11 @@ import {
 } from "yaml";
 import * as z from "zod";
 import { describeError } from "../core/errors.ts";
-import { decodeSavedText, inertText, shorten, withoutFence } from "../core/text.ts";
-import { type FieldIssue, fitToSchema, foldName } from "./fit-to-schema.ts";
-import { explainProseError, findProseFaults } from "./saved-prose.ts";
+import { inertText, shorten } from "../core/text.ts";
+import { type FieldIssue, fitToSchema } from "./fit-to-schema.ts";
+import { explainProseError, findProseFaults } from "./prose.ts";
 import type { Reading } from "./spelled-values.ts";
+import { foldName, readFileText } from "./text.ts";
 
 const MAX_ISSUES_SHOWN = 20;
 
@@ -31,7 +32,7 @@ export function readSavedDocument<Schema extends z.ZodType>(
   const lineCounter = new LineCounter();
   // The failsafe schema keeps every scalar as text; any other reads an unquoted 0x… as a number.
   const options = { schema: "failsafe", lineCounter, logLevel: "error" } as const;
-  const text = tidy(decodeSavedText(bytes));
+  const text = withPlainIndents(readFileText(bytes));
   const isJson = /^\s*(?:[{[]|\/[/*])/.test(text);
   // JSON is YAML, once its comments are gone.
   const document = parseDocument(isJson ? stripComments(text, " ") : text, options);
@@ -72,14 +73,11 @@ function listFaults(
   return lines.join("\n");
 }
 
-function tidy(saved: string): string {
-  return (
-    withoutFence(saved)
-      // DOS editors end a file with Ctrl-Z, and text copied from a page is spaced with U+00A0.
-      .replace(/\p{Cc}(?<![\n\t])\s*$/u, "")
-      .replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length))
-      .replace(/^([ -]*\w+:)\u00a0/gm, "$1 ")
-  );
+/** Text copied from a web page is spaced with U+00A0, which YAML does not take for a space. */
+function withPlainIndents(text: string): string {
+  return text
+    .replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length))
+    .replace(/^([ -]*\w+:)\u00a0/gm, "$1 ");
 }
 
 function readTree(document: Document): Reading<unknown> {
