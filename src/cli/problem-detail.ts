@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { decodeSavedText, shorten } from "../core/text.ts";
+import { shorten } from "../core/text.ts";
+import { decodeSavedText } from "../files/text.ts";
 
 const problemSchema = z.object({ detail: z.string() });
 

@@ -1,5 +1,4 @@
 import { bytesToHex } from "viem/utils";
-import { decodeSavedText } from "../core/text.ts";
 
 /** A file cannot be read without guessing. The message is a clause that can follow "because". */
 export class FileError extends Error {
@@ -8,6 +7,34 @@ export class FileError extends Error {
 
 /** Zip (so .xlsx and .ods too), .xls and gzip. */
 const ARCHIVE_SIGNATURE = /^0x(504b0304|d0cf11e0|1f8b)/;
+
+/**
+ * UTF-8 or UTF-16, with or without a BOM, or else Windows-1252. Statistical detectors are not used,
+ * since they read a UTF-8 file with few accents as Latin-1, and theses are signed as they are read.
+ */
+export function decodeSavedText(bytes: Uint8Array): string {
+  return decode(bytes)
+    .replace(/^\uFEFF+/, "")
+    .replace(/\r\n?/g, "\n");
+}
+
+/** From a file's first two bytes: a BOM, or the zero byte beside an ASCII character. */
+export function detectEncoding([first, second]: Uint8Array): "utf-16le" | "utf-16be" | "utf-8" {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
+  return "utf-8";
+}
+
+function decode(bytes: Uint8Array): string {
+  const encoding = detectEncoding(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: encoding === "utf-8", ignoreBOM: false }).decode(
+      bytes,
+    );
+  } catch {
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
+}
 
 /** Without a Markdown fence around it, or the Ctrl-Z of DOS at its end. Lines keep their numbers. */
 export function readFileText(bytes: Uint8Array): string {

@@ -1,4 +1,4 @@
-import { detectEncoding } from "../../core/text.ts";
+import { detectEncoding } from "../../files/text.ts";
 import { BundleError } from "./findings.ts";
 
 export type ByteSource = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;

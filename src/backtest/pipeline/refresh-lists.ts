@@ -46,9 +46,14 @@ export function refreshListsTask(keeper: ListKeeper, maxAgeMs = REFRESH_EVERY_MS
   };
 }
 
+/** Changes when a list is to be read from another place or field. A URL may hold a key. */
+function hashOf({ location, field }: ListSource): Hex {
+  return sha256Hex(field === undefined ? location : `${field}=${location}`);
+}
+
 function isFresh(row: ListRow | undefined, source: ListSource, sinceMs: number): boolean {
   if (!row || row.error !== null || row.version !== row.settledVersion) return false;
-  return row.locationHash === sha256Hex(source.location) && (row.refreshedAt ?? 0) > sinceMs;
+  return row.locationHash === hashOf(source) && (row.refreshedAt ?? 0) > sinceMs;
 }
 
 /** A list that cannot be had keeps its last good copy. */
@@ -58,9 +63,9 @@ async function refreshList(keeper: ListKeeper, source: ListSource): Promise<void
     const list = await downloadList(runtime, source);
     await keepStoredList(keeper, source.name);
     await keepList(blobs, list.addresses);
-    await replaceList(db, { ...list, locationHash: sha256Hex(source.location) }, runtime.now());
-    const { name, addressCount, badRowCount } = list;
-    runtime.log("info", "list-refreshed", { name, addressCount, badRowCount });
+    await replaceList(db, { ...list, locationHash: hashOf(source) }, runtime.now());
+    const { name, addressCount, badRowCount, leftOutCount } = list;
+    runtime.log("info", "list-refreshed", { name, addressCount, badRowCount, leftOutCount });
   } catch (error) {
     if (!(error instanceof UnavailableError)) throw error;
     runtime.log("warn", "list-failed", { name: source.name, error: describeError(error) });

@@ -1,6 +1,7 @@
 import { isRecord } from "../../core/is-record.ts";
 import { readBounded } from "../../core/read-bounded.ts";
-import { decodeSavedText, inertText, shorten } from "../../core/text.ts";
+import { inertText, shorten } from "../../core/text.ts";
+import { decodeSavedText } from "../../files/text.ts";
 import { type AgentService, CENSUS_LIMITS } from "../../protocol/agents.ts";
 
 /** All that is kept of a registration file. */

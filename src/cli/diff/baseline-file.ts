@@ -3,8 +3,8 @@ import { createReadStream } from "node:fs";
 import { link, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { decodeSavedText } from "../../core/text.ts";
 import { parseSnapshot, type Snapshot } from "../../diff/snapshot.ts";
+import { decodeSavedText } from "../../files/text.ts";
 
 /** A snapshot is under 1 MiB, but version 1 set no bound on approvals. A longer file is damaged. */
 const MAX_BYTES = 64 * 1024 * 1024;

@@ -6,7 +6,7 @@ import { closesFromBundle } from "../../arena/rehearsal/closes-bundle.ts";
 import { closesFromCsv } from "../../arena/rehearsal/closes-csv.ts";
 import { type PriceHistory, RehearsalError } from "../../arena/rehearsal/price-history.ts";
 import { isUrl } from "../../backtest/lists/list-source.ts";
-import { decodeSavedText } from "../../core/text.ts";
+import { decodeSavedText } from "../../files/text.ts";
 import { createClient } from "../../sdk/client.ts";
 import { closesFromServer } from "../../sdk/closes-from-server.ts";
 import { openBundle, splitSeasonPath } from "../bundle/open-bundle.ts";

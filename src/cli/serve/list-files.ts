@@ -2,15 +2,15 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { isUrl, type ListSource } from "../../backtest/lists/list-source.ts";
+import { formatListSource, isUrl, type ListSource } from "../../backtest/lists/list-source.ts";
 import { MAX_LIST_BYTES } from "../../backtest/lists/load-list.ts";
 import { readUserFile } from "../read-user-file.ts";
 
 /** ADDRESS_LISTS for these lists. The Worker has no disk, so files are handed to it on loopback. */
 export async function addressListsSetting(lists: readonly ListSource[]): Promise<string> {
-  const items = lists.map(async ({ name, location }) => {
+  const items = lists.map(async ({ location, ...list }) => {
     const url = isUrl(location) ? location : await shareFile(location);
-    return `${name}=${url}`;
+    return formatListSource({ ...list, location: url });
   });
   return (await Promise.all(items)).join(",") || "none";
 }

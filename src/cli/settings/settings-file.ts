@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { decodeSavedText } from "../../core/text.ts";
+import { decodeSavedText } from "../../files/text.ts";
 import { UsageError } from "../io.ts";
 import { readUserFile } from "../read-user-file.ts";
 

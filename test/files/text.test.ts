@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { decodeSavedText } from "../../src/files/text.ts";
+
+const SAVED = "café\r\nnaïve\r";
+
+test.each([
+  ["UTF-8", Buffer.from(SAVED)],
+  ["UTF-8 with a BOM", Buffer.from(`\uFEFF${SAVED}`)],
+  ["UTF-16 LE with a BOM", Buffer.from(`\uFEFF${SAVED}`, "utf16le")],
+  ["UTF-16 LE", Buffer.from(SAVED, "utf16le")],
+  ["UTF-16 BE with a BOM", Buffer.from(`\uFEFF${SAVED}`, "utf16le").swap16()],
+  ["Windows-1252", Buffer.from(SAVED, "latin1")],
+])("a file saved as %s reads the same", (_name, bytes) => {
+  expect(decodeSavedText(bytes)).toBe("café\nnaïve\n");
+});
+
+test("one accent among addresses is read as it was written", () => {
+  const text = `0x${"a1".repeat(20)},Café`;
+  expect(decodeSavedText(Buffer.from(text))).toBe(text);
+  expect(decodeSavedText(Buffer.from(text, "latin1"))).toBe(text);
+});
