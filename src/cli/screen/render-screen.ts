@@ -1,11 +1,12 @@
 import { stringify } from "csv-stringify/sync";
 import { counted, inertText, shorten } from "../../core/text.ts";
+import type { CsvRow } from "../../files/csv.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { ScreenedItem } from "../../protocol/gate.ts";
 import type { Paint } from "../report/style.ts";
-import { type Sheet, type SheetRow, WALLET_RESULT_COLUMN } from "./read-sheet.ts";
+import { type Sheet, WALLET_RESULT_COLUMN } from "./read-sheet.ts";
 
-export type ScreenedRow = SheetRow & ScreenedItem;
+export type ScreenedRow = CsvRow & ScreenedItem;
 
 /** The prefix keeps them apart from the user's own columns, such as a "grade". */
 const RESULT_COLUMNS: Record<
