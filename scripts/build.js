@@ -5,23 +5,21 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
-import { bundledLicences } from "./build/licences.js";
+import { bundledLicences, checkDeclared } from "./build/libraries.js";
 import { buildWorker, ROOT, stageAssets } from "./build/worker.js";
 
 const DIST = join(ROOT, "dist");
 
+/** Libraries are left to the user's install, where an audit sees them and an update reaches them. */
 const FOR_NODE_20 = {
   absWorkingDir: ROOT,
   bundle: true,
+  packages: "external",
   metafile: true,
   format: "esm",
   target: "node20",
   inject: ["scripts/build/node-20.js"],
 };
-
-/** Bundled CommonJS packages load Node's own modules with `require`. */
-const REQUIRE =
-  'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);';
 
 /** The Worker, and its settings alone, which `serve` checks before it starts. */
 async function writeWorker() {
@@ -48,24 +46,18 @@ function writeCli() {
     entryPoints: ["src/cli/main.ts"],
     outdir: "dist/cli",
     platform: "node",
-    mainFields: ["module", "main"],
     // So that only `serve` loads Miniflare.
     splitting: true,
-    external: ["miniflare"],
-    banner: { js: REQUIRE },
   });
 }
 
-/** For Node and Workers alike. zod stays a dependency, since the SDK's types are made of it. */
+/** For Node and Workers alike. */
 function writeSdk() {
   return build({
     ...FOR_NODE_20,
     entryPoints: ["src/sdk/index.ts"],
     outdir: "dist/sdk",
     platform: "neutral",
-    mainFields: ["module", "main"],
-    conditions: ["worker", "browser"],
-    external: ["zod"],
   });
 }
 
@@ -81,12 +73,10 @@ function writeSdkTypes() {
 async function writeAll() {
   for (const part of ["cli", "sdk", "types"])
     rmSync(join(DIST, part), { recursive: true, force: true });
-  const bundles = await Promise.all([writeWorker(), writeCli(), writeSdk()]);
+  const [worker, ...others] = await Promise.all([writeWorker(), writeCli(), writeSdk()]);
+  checkDeclared([worker, ...others].map(({ metafile }) => metafile));
   writeSdkTypes();
-  writeFileSync(
-    join(DIST, "LICENSES.md"),
-    bundledLicences(bundles.map(({ metafile }) => metafile)),
-  );
+  writeFileSync(join(DIST, "LICENSES.md"), bundledLicences(worker.metafile));
 }
 
 await (process.argv[2] === "worker" ? writeWorker() : writeAll());

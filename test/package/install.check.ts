@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
-import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, globSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { addressOf } from "../../devnet/chain/accounts.ts";
 import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
@@ -46,17 +46,17 @@ async function commitWorkTree() {
 }
 
 describe.each([
-  ["a tarball", packTarball],
-  ["a git URL", commitWorkTree],
-])("installed on Node 20 from %s", (_source, prepareSource) => {
+  ["a tarball", packTarball, ["--omit=optional"]],
+  ["a git URL", commitWorkTree, []],
+])("installed on Node 20 from %s", (_source, prepareSource, omissions) => {
+  const flags = ["--prefer-offline", "--no-audit", "--no-fund"];
   const cwd = newFolder();
   const trackrecord = join(cwd, "node_modules/.bin/trackrecord");
 
   beforeAll(async () => {
     expect(await mustRun(cwd, "node", "--version")).toMatch(/^v20\./);
     writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-    const flags = ["--prefer-offline", "--no-audit", "--no-fund"];
-    await mustRun(cwd, "npm", "install", ...flags, await prepareSource());
+    await mustRun(cwd, "npm", "install", ...flags, ...omissions, await prepareSource());
   });
 
   test("it has its version, and brings neither wrangler nor the local chain", async () => {
@@ -64,14 +64,41 @@ describe.each([
     const installed = readdirSync(join(cwd, "node_modules"));
     expect(installed).not.toContain("wrangler");
     expect(installed).not.toContain("@foundry-rs");
+    // On Node 20 npm leaves it out even when it is not told to.
+    expect(installed).not.toContain("miniflare");
+  });
+
+  test("it has every file that its manual links to", () => {
+    const pages = globSync(join(cwd, "node_modules/trackrecord/{README,docs/*}.md"));
+    const targets = pages.flatMap((page) =>
+      [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, link]) =>
+        join(dirname(page), link),
+      ),
+    );
+    expect(targets.filter((path) => path.includes("examples"))).not.toEqual([]);
+    expect(targets.filter((path) => !existsSync(path))).toEqual([]);
+  });
+
+  test("the SDK works without Miniflare", async () => {
+    const program = `import { generateKey, importKey } from "trackrecord/sdk";
+      const key = await generateKey();
+      console.log((await importKey(key.toPem())).publicKey === key.publicKey);`;
+    expect(await mustRun(cwd, "node", "--input-type=module", "--eval", program)).toBe("true");
   });
 
   test("grade gives the report that the source gives, and doctor passes", async () => {
-    const flags = [...sourceFlags(world), "--json"];
-    const graded = JSON.parse(await mustRun(cwd, trackrecord, "grade", wallet, ...flags));
+    const sources = [...sourceFlags(world), "--json"];
+    const graded = JSON.parse(await mustRun(cwd, trackrecord, "grade", wallet, ...sources));
     expect(graded.reportHash).toBe(reportHash);
     const findings = await mustRun(cwd, trackrecord, "doctor", "--rpc", world.base.url);
     expect(findings).toContain("0 failures");
+  });
+
+  test("serve says how to install Miniflare, which the tests below then use", async () => {
+    const { exitCode, stderr } = await run(trackrecord, ["serve", "--port", "none"], { cwd, env });
+    expect(exitCode).toBe(1);
+    const [, advised] = /npm install (miniflare@\S+)/.exec(stderr);
+    await mustRun(cwd, "npm", "install", ...flags, advised);
   });
 
   async function serve() {
