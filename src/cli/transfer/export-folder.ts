@@ -5,7 +5,7 @@ import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Hex, hashJson } from "../../core/hash.ts";
-import { decodeSavedText } from "../../core/text.ts";
+import { decodeSavedText } from "../../files/text.ts";
 import { countSchema, hashSchema, timeSchema } from "../../protocol/scalars.ts";
 import { EXPORT_FORMAT, MAX_RECORD_BYTES, sectionSchema } from "../../protocol/transfer.ts";
 import { UsageError } from "../io.ts";
