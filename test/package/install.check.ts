@@ -156,10 +156,9 @@ describe.each([
     const before = await countKnown();
     expect((await run(trackrecord, screenFirst(35), options)).exitCode).toBe(0);
 
-    const first = spawn(trackrecord, screenFirst(200), { ...options, detached: true });
+    const first = spawn(trackrecord, screenFirst(200), options);
     await eventually(async () => (await countKnown()) >= before + 50);
-    // The command starts a second process, so its whole group is killed.
-    process.kill(-first.pid, "SIGKILL");
+    first.kill("SIGKILL");
     expect(await countKnown()).toBeLessThan(before + 199);
 
     const { exitCode, stdout, stderr } = await run(trackrecord, screenFirst(200), options);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gradeNow } from "../../backtest/grade-wallet.ts";
 import { describeError } from "../../core/errors.ts";
 import { sha256Hex } from "../../core/hash.ts";
+import { counted } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
 import type { Address } from "../../protocol/address.ts";
 import { BASE, CHAINS, type ChainId } from "../../protocol/chains.ts";
@@ -16,7 +17,7 @@ import {
 } from "../../protocol/lookup.ts";
 import { formatWalletRef, parseWalletRef, type WalletRef } from "../../protocol/wallet-ref.ts";
 import { createJsonStore } from "../cache/json-store.ts";
-import type { Io } from "../io.ts";
+import { type Io, warn } from "../io.ts";
 import { openChain } from "../open-chain.ts";
 import { chainOfAgent, findAgentWallet } from "../report/find-agent-wallet.ts";
 import { type GradingFlags, openGrading } from "../report/open-grading.ts";
@@ -41,6 +42,10 @@ export async function screenLocally(
 ): Promise<LookupItem[]> {
   const chainId = flags.chain ?? BASE;
   const sources = await openGrading(io, chainId, flags);
+  const lists = await sources.lists.versions();
+  for (const { name, addressCount } of lists) {
+    warn(io, `The list "${name}" has ${counted(addressCount, "address", "addresses")}.`);
+  }
   const parsed = entries.map((input) => ({ input, ref: parseWalletRef(input) }));
   const refs = new Map(
     parsed.flatMap(({ ref }) => ("error" in ref ? [] : [[formatWalletRef(ref), ref] as const])),
@@ -49,7 +54,7 @@ export async function screenLocally(
   const run = openRun(io, chainId, flags, [
     [...refs.keys()],
     { ...flags, method: sources.method.version },
-    await sources.lists.versions(),
+    lists,
   ]);
 
   async function gradeEntry(ref: WalletRef): Promise<LookupItem> {
