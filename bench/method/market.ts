@@ -8,7 +8,7 @@ import { NATIVE_ETH } from "../../src/venues/assets.ts";
 import type { Pool, RouteQuote } from "../../src/venues/types.ts";
 
 export const { weth: WETH, usdc: USDC } = CONTRACTS[BASE];
-export const ETH_DOLLARS = 3000;
+const ETH_DOLLARS = 3000;
 
 export const addressOf = (label: string) => sha256Hex(label).slice(0, 42) as Address;
 

@@ -37,7 +37,7 @@ export interface Population {
   walletsPerRow: number;
 }
 
-export function buildWallet(row: Row, seed: string, index: number, variant: Variant = {}): Wallet {
+function buildWallet(row: Row, seed: string, index: number, variant: Variant = {}): Wallet {
   const account = row.accounts?.[index % row.accounts.length];
   const wallet = new Wallet(`${seed} ${row.id} ${index}`, { account, ...variant });
   row.script(wallet);
@@ -95,7 +95,7 @@ export async function runTable(
 const MAX_SUBJECT_ACTIONS = 200;
 const WALLETS_PER_SUBJECT = 12;
 
-export async function checkInvariants({ seed, walletsPerRow }: Population) {
+async function checkInvariants({ seed, walletsPerRow }: Population) {
   const results = INVARIANTS.map(({ statement }) => ({
     statement,
     walletCount: 0,

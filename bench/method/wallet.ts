@@ -15,7 +15,7 @@ export const GAS_PRICE_WEI = 10_000_000n;
 const GAS_USED = 100_000;
 const SECONDS_BETWEEN_STEPS = 8;
 
-export const DELEGATE = addressOf("delegate");
+const DELEGATE = addressOf("delegate");
 
 /** How each kind of account acts, and whether it pays for its own gas. */
 export const ACCOUNTS = {

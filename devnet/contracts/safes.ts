@@ -43,7 +43,7 @@ export const SAFE_VERSIONS = Object.keys(SAFE_RELEASES) as SafeVersion[];
 /** A module that acts for whoever asks. */
 export const SAFE_MODULE = addressOf("safe module");
 /** Sends the module's calls, and those that an owner only signed. */
-export const SAFE_RELAYER = addressOf("safe relayer");
+const SAFE_RELAYER = addressOf("safe relayer");
 
 export interface Safe {
   address: Address;

@@ -31,7 +31,6 @@ export const PERMIT2_ABI = {
     "function approve(address token, address spender, uint160 amount, uint48 expiration)",
     "function permit(address owner, PermitSingle permit, bytes signature)",
     "function transferFrom(address from, address to, uint160 amount, address token)",
-    "function lockdown((address, address)[] approvals)",
   ]),
 };
 
@@ -87,10 +86,6 @@ export function permit2Approve(
   expiresSeconds = NEVER_EXPIRES,
 ): Call {
   return callTo(PERMIT2, PERMIT2_ABI, "approve", [token.address, spender, amount, expiresSeconds]);
-}
-
-export function permit2Lockdown(token: Token, spender: Address): Call {
-  return callTo(PERMIT2, PERMIT2_ABI, "lockdown", [[[token.address, spender]]]);
 }
 
 /** Uniswap's own Permit2. Its package has only the runtime code, inside a test helper. */

@@ -22,7 +22,7 @@ export interface V4Pool extends Omit<PoolPlan, "protocol" | "observations"> {
 
 export const ETH: Token = { symbol: "ETH", address: NATIVE_ETH, decimals: 18 };
 export const V4_QUOTER: Address = "0x0d5e0f971ed27fbff6c2837bf31316121532048d";
-export const V4_STATE_VIEW: Address = "0xa3c0c9b65bad0b08107aa264b0f3db444b867a71";
+const V4_STATE_VIEW: Address = "0xa3c0c9b65bad0b08107aa264b0f3db444b867a71";
 /** Takes 1.23% of every output, which must not be ETH. Its last bits say when V4 calls it. */
 export const FEE_TAKING_HOOK: Address = `0x${addressOf("fee-taking hook").slice(2, -4)}0044`;
 

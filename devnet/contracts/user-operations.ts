@@ -33,7 +33,7 @@ export const DELEGATES = {
   "0.9": addressOf("simple 7702 account 0.9"),
 };
 
-export const BUNDLER = addressOf("bundler");
+const BUNDLER = addressOf("bundler");
 /** Pays for any operation, and asks nothing. */
 export const PAYMASTER = addressOf("paymaster");
 /** Takes `TOKEN_PAYMASTER_FEE` of the sender's USDC after each operation. It needs an allowance. */

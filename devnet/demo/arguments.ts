@@ -7,7 +7,7 @@ export const DEFAULT_PORT = 8787;
 const MAX_DAYS = 366;
 
 /** The person must change the command. Exit code 2. */
-export class UsageError extends Error {
+class UsageError extends Error {
   override name = "UsageError";
 }
 

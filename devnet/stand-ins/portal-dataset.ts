@@ -43,7 +43,7 @@ export interface PortalDataset {
   counts: { requests: number; rows: number };
 }
 
-export const MAX_QUERY_BYTES = 256 * 1024;
+const MAX_QUERY_BYTES = 256 * 1024;
 
 export function createPortalDataset(source: BlockSource): PortalDataset {
   const dataset: PortalDataset = {

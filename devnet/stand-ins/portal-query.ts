@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Hex } from "../../src/core/hash.ts";
 
-export interface PortalHeader {
+interface PortalHeader {
   number: number;
   hash: Hex;
   parentHash: Hex;
@@ -45,7 +45,7 @@ export interface PortalLine {
   logs?: Partial<PortalLog>[];
 }
 
-export const MAX_FILTERS = 100;
+const MAX_FILTERS = 100;
 
 /** A missing list matches anything, and an empty one nothing. */
 const anyOf = z

@@ -33,7 +33,7 @@ export interface WorldOptions {
 }
 
 /** A little more than a report's 90 days, so that some transactions fall outside it. */
-export const HISTORY_DAYS = 93;
+const HISTORY_DAYS = 93;
 
 /** The whole history, mined up to the present. */
 export async function buildWorld(presentSeconds?: number, options?: WorldOptions): Promise<World> {

@@ -30,7 +30,7 @@ export const SPENDER_KINDS = ["listed", "eoa", "unverified-contract", "verified-
 export type SpenderKind = (typeof SPENDER_KINDS)[number];
 
 /** `operator` is `setApprovalForAll`, `nft` is one item, and `delegation` is EIP-7702. */
-export const GRANT_ROUTES = ["erc20", "permit2", "operator", "nft", "delegation"] as const;
+const GRANT_ROUTES = ["erc20", "permit2", "operator", "nft", "delegation"] as const;
 export type GrantRoute = (typeof GRANT_ROUTES)[number];
 
 export const scoreSchema = z.int().min(0).max(100);

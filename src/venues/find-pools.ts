@@ -20,7 +20,7 @@ export interface Pair {
   quote: Address;
 }
 
-export interface FoundPool {
+interface FoundPool {
   pool: Pool;
   state: PoolState;
   /**

@@ -6,7 +6,7 @@ import type { Swap } from "./swap-events.ts";
 import type { Hop, Pool } from "./types.ts";
 
 /** A hop that takes `part / whole` of what the route holds of its input token. */
-export interface Branch {
+interface Branch {
   hop: Hop;
   part: bigint;
   whole: bigint;
@@ -16,10 +16,10 @@ export interface Branch {
 export type Route = readonly Branch[];
 
 /** A route taken with more pools than this is not quoted. */
-export const MAX_ROUTE_POOLS = 8;
+const MAX_ROUTE_POOLS = 8;
 const SHARE_BITS = 96;
 
-export function hopOf(pool: Pool, zeroForOne: boolean): Hop {
+function hopOf(pool: Pool, zeroForOne: boolean): Hop {
   const { token0, token1 } = pool;
   return { pool, tokenIn: zeroForOne ? token0 : token1, tokenOut: zeroForOne ? token1 : token0 };
 }

@@ -2,7 +2,7 @@ import type { Hex } from "../core/hash.ts";
 import type { Address } from "../protocol/address.ts";
 import type { Swap } from "./swap-events.ts";
 
-export const VENUES = [
+const VENUES = [
   "uniswap-v2",
   "uniswap-v3",
   "uniswap-v4",

@@ -4,7 +4,7 @@ export const address = (number) => `0x${number.toString(16).padStart(40, "0")}` 
 
 export const WALLET = address(0xa11ce);
 const SERVICE = address(0x5e);
-export const TOKEN = address(0x70);
+const TOKEN = address(0x70);
 export const START_SECONDS = Date.UTC(2026, 9, 1) / 1000;
 
 /** Transactions an hour apart, alike but for what `vary(nonce)` gives. */

@@ -24,7 +24,7 @@ export function readSeedBlock(reader: ChainReader, firstDay: string): Promise<Bl
   return finalBlockBefore(reader, seedMs(firstDay));
 }
 
-export async function readDayAt(
+async function readDayAt(
   reader: ChainReader,
   universe: readonly Candidate[],
   date: string,
@@ -35,7 +35,7 @@ export async function readDayAt(
 }
 
 /** Both protocols' quotes of each instrument, for the hour that ends at the block. */
-export async function readQuotes(
+async function readQuotes(
   reader: ChainReader,
   universe: readonly Candidate[],
   block: number,
@@ -54,7 +54,7 @@ export function readHours(
   return askContracts(reader, new Map(pools.map((pool) => [pool, observeHour(pool)])), block);
 }
 
-export function quoteUniverse(universe: readonly Candidate[], hours: PoolHours) {
+function quoteUniverse(universe: readonly Candidate[], hours: PoolHours) {
   return new Map(
     universe.map((instrument) => [
       instrument.instrumentId,

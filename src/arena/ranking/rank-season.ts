@@ -10,7 +10,7 @@ export interface Contender {
   hasAllocated: boolean;
 }
 
-export interface Standing {
+interface Standing {
   publicKey: string;
   /** Equal points share a rank, and the next rank is skipped: 1, 2, 2, 4. */
   rank: number | null;

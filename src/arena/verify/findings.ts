@@ -1,6 +1,6 @@
 import { findDifferences, showValue } from "../../core/differences.ts";
 
-export const CHECK_NAMES = [
+const CHECK_NAMES = [
   "format",
   "manifest",
   "log",

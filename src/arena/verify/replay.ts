@@ -10,7 +10,7 @@ import type { Findings } from "./findings.ts";
 export type EventOf<Kind extends LogEvent["kind"]> = Extract<LogEvent, { kind: Kind }>;
 
 /** A key's newest intent for the open session. */
-export interface SealedIntent {
+interface SealedIntent {
   position: number;
   intentHash: Hex;
   /** Undefined when the bundle gives only its hash. */

@@ -9,7 +9,7 @@ import type { Season } from "./season.ts";
 import { intentSigningBytes } from "./signing.ts";
 import type { Close } from "./universe.ts";
 
-export type AgentNeed = "closes" | "seed";
+type AgentNeed = "closes" | "seed";
 
 export interface MarketData {
   /** Published closes in USD, oldest first. Floats: fit for signals, and not for money. */

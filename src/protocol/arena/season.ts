@@ -49,7 +49,6 @@ export type Season = z.infer<typeof seasonSchema>;
 const seasonHeadSchema = z
   .object({ ...checkpointSchema.shape, attestation: reportAttestationSchema.nullable() })
   .meta({ id: "SeasonHead" });
-export type SeasonHead = z.infer<typeof seasonHeadSchema>;
 
 export const seasonDetailSchema = z
   .object({ ...seasonSchema.shape, manifest: manifestSchema, heads: z.array(seasonHeadSchema) })

@@ -18,7 +18,7 @@ const PROTOCOLS = ["uniswap-v3", "pancakeswap-v3"];
 
 /** The chain starts on day 0. */
 export const day = (number) => addDays("2027-01-04", number);
-export const secondsAt = (number, time) => Date.parse(`${day(number)}T${time}Z`) / 1000;
+const secondsAt = (number, time) => Date.parse(`${day(number)}T${time}Z`) / 1000;
 
 let tokenCount = 0;
 

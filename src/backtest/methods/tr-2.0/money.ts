@@ -14,7 +14,7 @@ import { allReads, type ChainFacts } from "./facts/chain-facts.ts";
 
 // Dollars are added up in millionths, and rounded to cents only for the report.
 
-export const MICRO_USD_PER_CENT = 10_000n;
+const MICRO_USD_PER_CENT = 10_000n;
 const ETH = { symbol: "ETH", decimals: 18 };
 
 export const toCents = (microUsd: bigint): number => round(ratio(microUsd, MICRO_USD_PER_CENT));

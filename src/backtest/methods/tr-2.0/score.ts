@@ -9,9 +9,6 @@ export { weightMeasured } from "../tr-1.0/score.ts";
 
 export type Scores = Record<CheckName, { score: number | null }>;
 
-/** The checks that each set a ceiling. */
-export const LIMITING_CHECKS = ["reliability", "gas", "swaps", "approvals"] as const;
-
 /** Null when no check has a score. */
 export function weightedMean(checks: Scores): number | null {
   const measured = CHECK_NAMES.filter((name) => checks[name].score !== null);

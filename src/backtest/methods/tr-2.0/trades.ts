@@ -11,7 +11,7 @@ import type { Exchange } from "./decode/exchange.ts";
 import type { ChainFacts } from "./facts/chain-facts.ts";
 import { knownAsset, totalValue, type Valuer } from "./money.ts";
 
-export interface Trade {
+interface Trade {
   paid: Amount;
   received: Amount;
   /** Both tokens are known, or named by the wallet's calldata. */

@@ -11,7 +11,7 @@ export type Occasion = Inclusion & { position: number; kind?: ActionKind; nonce?
 
 export const timeOf = ({ timestamp }: { timestamp: number }) => isoTime(timestamp * SECOND_MS);
 
-export function byChainOrder(a: Occasion, b: Occasion): number {
+function byChainOrder(a: Occasion, b: Occasion): number {
   return a.blockNumber - b.blockNumber || a.txIndex - b.txIndex || a.position - b.position;
 }
 

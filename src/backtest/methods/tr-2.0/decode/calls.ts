@@ -12,7 +12,7 @@ export interface Owner {
 }
 
 /** What a call is for, as far as its calldata says. */
-export type Purpose =
+type Purpose =
   | { kind: "payment"; token: Address; recipient: Address; amount: bigint }
   | { kind: "approval"; spender: Address | null; amount: bigint | null }
   | { kind: "wrap" }

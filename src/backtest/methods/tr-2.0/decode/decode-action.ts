@@ -31,7 +31,7 @@ export interface Amount {
 }
 
 /** Funds that reached an address because of the wallet's action. */
-export interface Outflow {
+interface Outflow {
   token: Address;
   to: Address;
   amount: string;

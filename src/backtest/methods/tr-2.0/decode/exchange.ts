@@ -16,7 +16,7 @@ const MAX_UNKNOWN_TOKENS = 8;
 const MAX_CALLDATA_DIGITS = 16_384;
 
 /** What one token did in an action, apart from payments. */
-export interface Flow {
+interface Flow {
   token: Address;
   /** Into the wallet. */
   net: bigint;
