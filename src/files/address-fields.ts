@@ -13,7 +13,7 @@ const MAX_FIELDS = 200_000;
 const ADDRESS_CELL =
   /^[\s\p{Cf}"'`‘’“”=*-]*(?:[a-z0-9][a-z0-9-]{0,31}:){0,2}(0x[0-9a-f]{40})(?![0-9a-z])/iu;
 /** A key that is an address, perhaps a mistyped one, and not a domain that begins with one. */
-const ADDRESS_KEY = /^[^.]{0,70}0x[0-9a-z]{20,70}[^.]*$/i;
+const ADDRESS_KEY = /^[^.]{0,70}0x[0-9a-z]{20,70}(?![\w.-])/i;
 
 /** What one column of a CSV file holds, or one path of keys in a JSON file. */
 export class Field {
@@ -127,7 +127,9 @@ export function textFields(text: string): Field[] {
   const start = findFirstRow(rows);
   const header = (delimiter && rows[start - 1]?.cells) || [];
   const body = rows.slice(start);
-  const isBare = ({ cells }: CsvRow) => cells.every((cell) => isAttempt(cell) || !cell.trim());
+  // Addresses with no header and no labels are one run, however many stand on a line.
+  const isBare = ({ cells }: CsvRow) =>
+    !cells.some(isAttempt) || cells.every((cell) => isAttempt(cell) || !cell.trim());
 
   if (!delimiter || (header.length < 2 && body.every(isBare))) {
     const field = new Field(rows[start - 1]?.cells.join(" ") ?? "", 1);

@@ -46,6 +46,7 @@ test.each([
   ["semicolons under a title", `sep=;\nScams, 2026\n\nname;Adresse\nDoe, J;${A}\n;\nx;${B}`],
   ["a key that is given twice", `{"scam":["${A}"],"scam":["${B}"]}`],
   ["two addresses in one cell", `address,name\n"${A}; ${B}",x`],
+  ["keys with remarks", json({ [`${A} (fake.io)`]: 1, [B]: 1 })],
   ["tabs", `1\t${A}\n2\t${B}`],
   ["a Markdown table", `| name | address |\n|---|---|\n| x | \`${A}\` |\n| y | ${B} |`],
   ["a spreadsheet's guards", `="${A}",x\n'${B},y`],
@@ -111,6 +112,7 @@ test("bad rows are counted and shown, inert, with their place", () => {
     ],
   });
   expect(parse(`address,by\nn/a,x\n${A},${C}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
+  expect(parse(`${A}, ${B}\nn/a`)).toMatchObject({ addresses: [A, B], badRowCount: 1 });
   expect(parse(json([A, null, 7])).badRowCount).toBe(2);
   expect(parse(json([{ address: A }, {}, { address: "0x12" }], null, 1))).toMatchObject({
     badRowCount: 2,
