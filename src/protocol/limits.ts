@@ -2,6 +2,8 @@
 export const REQUEST_LIMITS = {
   bodyBytes: 64 * 1024,
   jsonDepth: 16,
+  /** Validation makes errors for each wrong value, and those of 64 KiB of `{}` take tens of megabytes. */
+  jsonValues: 2000,
   pageSize: 100,
 } as const;
 

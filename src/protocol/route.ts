@@ -18,7 +18,7 @@ export interface Route {
   /** Names in lower case. */
   headers?: z.ZodObject;
   body?: z.ZodType;
-  /** In place of the usual limit. */
+  /** In place of the usual limits on a body's bytes and values. */
   maxBodyBytes?: number;
   /** The handler gets the body's exact bytes, unparsed, since a signature covers them. */
   signedBody?: true;

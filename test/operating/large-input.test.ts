@@ -10,10 +10,17 @@ import { newFolder } from "../support/scratch.ts";
 
 const bytesOf = (refusal) => Buffer.byteLength(JSON.stringify(refusal));
 
-test("64 KiB of empty allocations is refused in under 20 KB, and the rest are counted", () => {
-  const { errors } = parseIntent(
-    Buffer.from(JSON.stringify({ allocations: Array(21_000).fill({}) })),
-  );
+const errorsOfEmpty = (count) =>
+  parseIntent(Buffer.from(JSON.stringify({ allocations: Array(count).fill({}) }))).errors;
+
+test("64 KiB of empty allocations is refused before it is validated", () => {
+  expect(errorsOfEmpty(21_000)).toEqual([
+    { field: "body", message: expect.stringContaining("more than 2,000 values") },
+  ]);
+});
+
+test("thousands of errors are refused in under 20 KB, and those left out are counted", () => {
+  const errors = errorsOfEmpty(1900);
   const refusal = malformed(errors);
   expect(bytesOf(refusal)).toBeLessThan(20_000);
   const left = errors.length - (refusal.errors.length - 1);

@@ -65,7 +65,8 @@ export async function readInput<R extends Route>(
     return parsed?.data;
   };
   const checkJson = (bytes: Uint8Array) => {
-    const json = bytes.length === 0 ? { value: {} } : parseStrictJson(bytes);
+    const maxValues = route.maxBodyBytes ? Infinity : REQUEST_LIMITS.jsonValues;
+    const json = bytes.length === 0 ? { value: {} } : parseStrictJson(bytes, maxValues);
     if ("value" in json) return check(route.body, () => json.value);
     errors.push({ field: "body", message: json.error });
   };

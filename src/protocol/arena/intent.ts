@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { REQUEST_LIMITS } from "../limits.ts";
 import { type FieldError, fieldErrors } from "../problem.ts";
 import { dateSchema, hexInput } from "../scalars.ts";
 import { parseStrictJson } from "../strict-json.ts";
@@ -48,7 +49,7 @@ export function weightsOf({ allocations }: Thesis): Weight[] {
 }
 
 export function parseIntent(body: Uint8Array): { intent: Intent } | { errors: FieldError[] } {
-  const json = parseStrictJson(body);
+  const json = parseStrictJson(body, REQUEST_LIMITS.jsonValues);
   if ("error" in json) return { errors: [{ field: "body", message: json.error }] };
   const parsed = intentSchema.safeParse(json.value);
   return parsed.success ? { intent: parsed.data } : { errors: fieldErrors(parsed.error) };
