@@ -113,7 +113,7 @@ export async function measureIdleWallets(wallets: number) {
   return { calls, indexRequests, jobs, reports };
 }
 
-export async function measureScan(wallets: number) {
+async function measureScan(wallets: number) {
   await using cleanUp = new AsyncDisposableStack();
   const { worker, requestTimesMs, tickUntilNone } = await startServer(cleanUp);
   await seed(worker.d1, { agents: wallets, addresses: wallets, reports: 0, gradedAtMs: 0 });

@@ -32,7 +32,7 @@ export async function benchYear(): Promise<void> {
   await printYear(world.description).finally(world.stop);
 }
 
-export async function printYear(world: WorldDescription): Promise<void> {
+async function printYear(world: WorldDescription): Promise<void> {
   const settings = { ...world.settings, CENSUS_SCOPE: "off", ATTESTER_KEY: "" };
   const clock = { nowMs: world.presentSeconds * SECOND_MS };
   await using cleanUp = new AsyncDisposableStack();

@@ -1,7 +1,7 @@
 export type Fetch = (url: string, init?: RequestInit) => Promise<Response>;
 
-export type LogLevel = "info" | "warn" | "error";
-export type LogFields = Record<string, string | number | boolean | null | undefined>;
+type LogLevel = "info" | "warn" | "error";
+type LogFields = Record<string, string | number | boolean | null | undefined>;
 
 /** Everything that differs between two runs of the same code. Entry points pass it in. */
 export interface Runtime {

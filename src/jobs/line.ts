@@ -16,7 +16,7 @@ const CALLS_PER_OPEN_JOB = 200;
 /** A client with less load than this is served first by a paced endpoint. */
 const LIGHT_LOAD_CALLS = 2000;
 
-export const dayOf = (nowMs: number) => Math.floor(nowMs / DAY_MS);
+const dayOf = (nowMs: number) => Math.floor(nowMs / DAY_MS);
 
 /**
  * Every ready job with its place. Clients take turns, and within a round the least loaded goes

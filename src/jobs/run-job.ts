@@ -12,7 +12,7 @@ import { type RunningTurn, startTurn } from "./start-turn.ts";
 import type { JobHandler, JobQueues } from "./types.ts";
 
 /** For all of a job's turns together. */
-export const MAX_JOB_CALLS = 50_000;
+const MAX_JOB_CALLS = 50_000;
 
 /** A turn may also end on its time or on another source's requests, and turns must be bounded too. */
 const LEAST_CHARGE_CALLS = 100;

@@ -23,7 +23,7 @@ const cutFields = {
   lastReportId: z.coerce.number<number>().int().min(0),
   lastRootedReportId: z.coerce.number<number>().int().min(0),
 };
-export const cutSchema = z.object(cutFields);
+const cutSchema = z.object(cutFields);
 export type Cut = z.infer<typeof cutSchema>;
 
 export const planExportRoute = defineRoute({

@@ -285,7 +285,7 @@ const MARGIN = 1.05;
 const MEMORY_MS = 60 * SECOND_MS;
 
 /** Recent calls, so that no second holds more than a rate allows. */
-export class CallWindow {
+class CallWindow {
   #entries: { atMs: number; calls: number }[] = [];
 
   add(atMs: number, calls: number): void {

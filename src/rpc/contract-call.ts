@@ -75,7 +75,7 @@ export function tryCallAt<T>(
   };
 }
 
-export function decodeOutcome<T>(call: ContractCall<T>, data: Hex): CallOutcome<T> {
+function decodeOutcome<T>(call: ContractCall<T>, data: Hex): CallOutcome<T> {
   try {
     return { ok: true, value: call.decode(data) };
   } catch {

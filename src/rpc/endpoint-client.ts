@@ -197,7 +197,7 @@ export function isUntriedShortcut(request: RpcRequest<unknown>, view: EndpointVi
 const DECLINES: readonly FailureKind[] = ["unsupported", "rejected", "wrong-reply", "lagging"];
 
 /** What one batch's outcomes show about an endpoint's limits, if anything new. */
-export function learnFrom(
+function learnFrom(
   requests: readonly RpcRequest<unknown>[],
   outcomes: readonly Outcome[],
   view: EndpointView,

@@ -123,7 +123,7 @@ function highest(a: number | undefined, b: number | undefined): number | undefin
 // An endpoint's rate, found as TCP finds a link's: cut when refused, then probe upwards, gently
 // near the last refusal and faster the longer none comes.
 
-export interface LearnedRate {
+interface LearnedRate {
   callsPerSecond: number;
   /** The last rate that went a whole second unrefused. A failed probe falls back to it. */
   provenCallsPerSecond: number;
@@ -138,7 +138,7 @@ export interface LearnedRate {
 }
 
 /** A stray refusal earns a pause. This many show a rate. */
-export const PERSISTENT_REFUSALS = 3;
+const PERSISTENT_REFUSALS = 3;
 
 const LOWEST_CALLS_PER_SECOND = 0.5;
 const CALLS_TO_PROVE = 3;
@@ -148,11 +148,11 @@ const STEP = { least: 0.02, coarse: 0.25, most: 1, growth: 1.5 };
 const REST_MS = 20 * SECOND_MS;
 
 /** The first guess is rough, so it doubles until the endpoint refuses again. */
-export function firstRate(callsPerSecond: number, nowMs: number): LearnedRate {
+function firstRate(callsPerSecond: number, nowMs: number): LearnedRate {
   return settleAt(callsPerSecond, STEP.most, nowMs);
 }
 
-export function afterAnswers(rate: LearnedRate, calls: number, nowMs: number): LearnedRate {
+function afterAnswers(rate: LearnedRate, calls: number, nowMs: number): LearnedRate {
   const { callsPerSecond, step } = rate;
   const answered = rate.answered + calls;
   const isProven = answered >= Math.max(CALLS_TO_PROVE, Math.floor(callsPerSecond));
@@ -161,11 +161,7 @@ export function afterAnswers(rate: LearnedRate, calls: number, nowMs: number): L
   return { ...proven, callsPerSecond: callsPerSecond * (1 + step) };
 }
 
-export function afterRefusal(
-  rate: LearnedRate,
-  answeredInLastSecond: number,
-  nowMs: number,
-): LearnedRate {
+function afterRefusal(rate: LearnedRate, answeredInLastSecond: number, nowMs: number): LearnedRate {
   const { callsPerSecond, provenCallsPerSecond, step } = rate;
   if (callsPerSecond > provenCallsPerSecond) {
     const fallback = settleAt(provenCallsPerSecond, Math.max(STEP.least, step / 4), nowMs);

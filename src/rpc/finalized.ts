@@ -5,7 +5,7 @@ import { type BlockRef, type ChainReader, chainLabel, rpcSource } from "./reader
 import { blockHeader } from "./requests.ts";
 
 /** Finality takes about 15 minutes on Ethereum, and a little longer on Base. */
-export const MAX_FINALITY_LAG_MS = 3 * HOUR_MS;
+const MAX_FINALITY_LAG_MS = 3 * HOUR_MS;
 
 export interface Clock {
   nowMs: number;

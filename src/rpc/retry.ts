@@ -13,7 +13,7 @@ export type Route =
   | { type: "fail"; failures: Failure[] };
 
 /** Long enough for a quota that is counted by the minute. */
-export const LONGEST_WAIT_MS = 70 * SECOND_MS;
+const LONGEST_WAIT_MS = 70 * SECOND_MS;
 
 /** Where each method that reads state names its block. */
 const BLOCK_PARAMETER: Partial<Record<ReadMethod, number>> = {
