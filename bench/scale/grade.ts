@@ -44,7 +44,8 @@ export async function benchGrades(): Promise<void> {
 /** Counts what the real consumer uses in each invocation, since workerd enforces no limit. */
 export async function measureGrades(scenario: Scenario, maxBatch: number) {
   await using node = await startSyntheticNode(scenario, { maxBatch });
-  const settings = { BASE_RPC_URLS: node.url, ADDRESS_LISTS: "none" };
+  // The synthetic node runs no contracts, and tr-2.0 asks them for prices.
+  const settings = { BASE_RPC_URLS: node.url, ADDRESS_LISTS: "none", METHOD_VERSION: "tr-1.0" };
   const worker = await startWorker({ entry: BENCH_ENTRY, settings });
   try {
     const first = await gradeInTurns(worker, node);
@@ -60,8 +61,8 @@ async function gradeInTurns(worker: LocalWorker, node: Node) {
   const asked = await measureUsage(worker, `/v1/wallets/base/${WALLET}`, "POST");
   const { id } = JSON.parse(asked.body) as Job;
   const turns = [];
-  while ((await client.getJob(id)).state !== "done") {
-    assert(turns.length < MAX_TURNS, "the job ends");
+  for (let job = await client.getJob(id); job.state !== "done"; job = await client.getJob(id)) {
+    assert(job.error === null && turns.length < MAX_TURNS, `the job ends: ${job.error}`);
     const reply = await worker.fetch(`/__bench/turn/${id}`, { method: "POST" });
     const { queries, rowsWritten, objectCalls, messages } = (await reply.json()) as Usage;
     const requests = node.requests.splice(0);

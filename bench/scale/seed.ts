@@ -1,5 +1,7 @@
 // Fills a database to a size that no local chain could, through the real tables and triggers.
-import { METHOD_VERSION } from "../../src/backtest/methods/tr-1.0/constants.ts";
+import { DEFAULT_METHOD } from "../../src/backtest/methods/index.ts";
+
+const METHOD_VERSION = DEFAULT_METHOD.version;
 
 export interface Population {
   agents: number;

@@ -10,6 +10,7 @@ test("no read takes more than 500 rows, and a lookup takes one query", async () 
   try {
     // Just under a page of these has full coverage, so that filter must look at every score.
     await seed(worker.d1, { agents: 12_000, addresses: 10_000, reports: 20_000, gradedAtMs: 0 });
+    expect(JSON.parse((await measureUsage(worker, HARDEST_PATHS[0])).body).items).toHaveLength(100);
     for (const path of HARDEST_PATHS) {
       expect((await measureUsage(worker, path)).rowsRead, path).toBeLessThanOrEqual(500);
     }
