@@ -8,7 +8,7 @@ import type { AttesterState } from "./state.ts";
 import type { Statement, Subject } from "./statements.ts";
 
 /** Heads are bound by none of these. */
-export interface ReportLimits {
+interface ReportLimits {
   /** For single reports only. Roots and revocations are few, and must not wait behind them. */
   dailyGas: bigint;
   /** The balance that is left for heads. */

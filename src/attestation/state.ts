@@ -29,7 +29,7 @@ export interface Slot {
   raw: Hex;
 }
 
-export interface Trouble {
+interface Trouble {
   needsOperator: boolean;
   detail: string;
 }

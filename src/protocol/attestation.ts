@@ -4,7 +4,7 @@ import { addressSchema, countSchema, hashSchema } from "./scalars.ts";
 /** Enough for a tree of four billion leaves. */
 const MAX_PROOF_HASHES = 32;
 
-export const anchorSchema = z
+const anchorSchema = z
   .object({
     root: hashSchema,
     proof: z.array(hashSchema).max(MAX_PROOF_HASHES),

@@ -23,10 +23,10 @@ const WALLETS = [
 ].map(addressOf);
 export const [DRIFTER, STEADY, HALF_MORE, FADING, QUIET, BUSY, UNLUCKY, RACER] = WALLETS;
 export const [KEPT, DROPPED, ADDED] = ["kept", "dropped", "added"].map(addressOf);
-export const [WIDENED, REVOKED, AGED, FRIEND, DELEGATED] = [
+const AGED = addressOf("aged");
+export const [WIDENED, REVOKED, FRIEND, DELEGATED] = [
   "widened",
   "revoked",
-  "aged",
   "friend",
   "delegated",
 ].map(addressOf);
