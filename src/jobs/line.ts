@@ -10,6 +10,9 @@ import { isOpen, type JobRow, toJobView } from "./job-rows.ts";
 /** Fewer than the queue has consumers, so that one client leaves some free. */
 const MAX_RUNNING_PER_CLIENT = 4;
 
+/** Once this many jobs are running, the queue's other consumers are left for lightly loaded clients. */
+const MAX_RUNNING_FOR_LOADED_CLIENTS = 6;
+
 /** What an open job adds to its client's load, beside the calls already made today. */
 const CALLS_PER_OPEN_JOB = 200;
 
@@ -24,10 +27,12 @@ const dayOf = (nowMs: number) => Math.floor(nowMs / DAY_MS);
  */
 function line(nowMs: number): SQL {
   return sql`
-    select id, running, row_number() over (order by running + own_place, load, created_at, id) as place
+    select id, running, all_running, load,
+      row_number() over (order by running + own_place, load, created_at, id) as place
     from (
       select id, created_at, not_before,
         sum(state = 'running' and not_before > ${nowMs}) over own as running,
+        sum(state = 'running' and not_before > ${nowMs}) over () as all_running,
         coalesce(spent.calls, 0) + ${CALLS_PER_OPEN_JOB} * count(*) over own as load,
         row_number() over (own order by not_before > ${nowMs}, jobs.calls > 0, created_at, id) as own_place
       from jobs indexed by jobs_by_client
@@ -39,7 +44,10 @@ function line(nowMs: number): SQL {
 
 /** The id of the job whose turn it is, as a subquery. */
 export function nextInLine(nowMs: number): SQL {
-  return sql`(select id from (${line(nowMs)}) where running < ${MAX_RUNNING_PER_CLIENT} order by place limit 1)`;
+  return sql`(select id from (${line(nowMs)})
+    where running < ${MAX_RUNNING_PER_CLIENT}
+      and (load < ${LIGHT_LOAD_CALLS} or all_running < ${MAX_RUNNING_FOR_LOADED_CLIENTS})
+    order by place limit 1)`;
 }
 
 /** 1 for the job that goes next. Null unless it is a person's job that only waits for its turn. */

@@ -54,8 +54,8 @@ export async function runJob(consumer: Consumer, jobId: string): Promise<void> {
   else runtime.log("warn", "job-turn", { ...fields, error: describeError(outcome.error) });
 
   await endTurn(queues, lease, outcome, calls);
-  // While this job ran, its client's other jobs may have been passed over, and their messages spent.
-  if (outcome.delayMs !== 0 && load && load.openJobs > 1) await nudge(queues, "people", [job.id]);
+  // While this job ran, other jobs may have been passed over, and their messages spent.
+  if (outcome.delayMs !== 0 && load) await nudge(queues, "people", [job.id]);
 }
 
 async function runTurn(

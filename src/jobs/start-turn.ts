@@ -1,6 +1,6 @@
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { Progress } from "../protocol/jobs.ts";
-import type { Lane, OpenReader } from "../rpc/reader.ts";
+import type { OpenReader } from "../rpc/reader.ts";
 import type { Lease } from "./lease.ts";
 import type { JobQueues, JobTurn } from "./types.ts";
 
@@ -9,7 +9,8 @@ import type { JobQueues, JobTurn } from "./types.ts";
  * that a few long histories cannot hold every consumer.
  */
 const TURN_ALLOWANCE = {
-  people: { maxCalls: 4000, maxMs: MINUTE_MS / 2 },
+  light: { maxCalls: 4000, maxMs: MINUTE_MS / 2 },
+  people: { maxCalls: 4000, maxMs: MINUTE_MS },
   backlog: { maxCalls: 4000, maxMs: 4 * MINUTE_MS },
 } as const;
 
@@ -24,7 +25,7 @@ export interface RunningTurn extends JobTurn {
 export function startTurn(
   { queues, openReader }: { queues: JobQueues; openReader: OpenReader },
   lease: Lease,
-  rpcLane: Lane,
+  rpcLane: keyof typeof TURN_ALLOWANCE,
 ): RunningTurn {
   const { id, kind, chainId, address, lane, checkpoint } = lease.job;
   let reportedAtMs = Number.NEGATIVE_INFINITY;
@@ -35,7 +36,7 @@ export function startTurn(
     kind,
     chainId,
     address,
-    reader: openReader(chainId, { lane: rpcLane, ...TURN_ALLOWANCE[lane] }),
+    reader: openReader(chainId, { lane: rpcLane, ...TURN_ALLOWANCE[rpcLane] }),
     async remember<T>(make: () => Promise<T>, stillHolds = (_: T) => true) {
       if (checkpoint !== null && stillHolds(checkpoint as T)) return checkpoint as T;
       const value = await make();

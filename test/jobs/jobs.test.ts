@@ -224,6 +224,19 @@ describe("the line", () => {
     expect(claimed.filter(Boolean)).toEqual(expected);
   });
 
+  test("loaded clients leave consumers free for a newcomer", async () => {
+    for (const client of [1, 2])
+      await ask(
+        `eager ${client}`,
+        numbersTo(10).map((n) => 100 * client + n),
+      );
+    const claimed = [];
+    for (const { jobId } of sent) claimed.push(await claimJob(queues, jobId));
+    expect(claimed.filter(Boolean)).toHaveLength(6);
+    const [{ id }] = await ask("newcomer", [1]);
+    expect((await claimJob(queues, id)).job.id).toBe(id);
+  });
+
   test("jobs that were passed over run as their client's others end, with no help from cron", async () => {
     await ask("eager", numbersTo(12));
     const lanes = [];
