@@ -1,6 +1,7 @@
 import { createApi } from "../src/api/app.ts";
 import { problemResponse, toProblem } from "../src/api/http/problem-response.ts";
 import { sharingConnections } from "../src/core/connections.ts";
+import { describeError } from "../src/core/errors.ts";
 import type { Runtime } from "../src/core/runtime.ts";
 import { createExplorer } from "../src/explorer/app.ts";
 import { runDueTasks } from "../src/jobs/run-tasks.ts";
@@ -29,7 +30,11 @@ export function createWorker(runtime: Runtime) {
 
     async scheduled(_controller: unknown, env: Env): Promise<void> {
       const context = createContext(env, sharingConnections(runtime));
-      if (await isImporting(context.db)) return;
+      const mustWait = await isImporting(context.db).catch((error: unknown) => {
+        runtime.log("warn", "tick-skipped", { error: describeError(error) });
+        return true;
+      });
+      if (mustWait) return;
       const tasks = FEATURES.flatMap((feature) => feature.tasks?.(context) ?? []);
       await runDueTasks(context.db, runtime, [jobUpkeepTask(context.queues), ...tasks]);
       const lastTasks = FEATURES.flatMap((feature) => feature.lastTasks?.(context) ?? []);
