@@ -56,7 +56,6 @@ export async function measureFlood(world: World, base: ChainClient, rate: number
   const season = await openSeason({ ...world, settings }, storage);
 
   const nowMs = closeMs(season.lastCloseDate) + DAY_MS + 30 * MINUTE_MS;
-  await mineBlock(base, [], nowMs / SECOND_MS);
   const worker = await startWorker({
     settings: { ...settings, BASE_RPC_URLS: `${world.settings.BASE_RPC_URLS}#rate=${rate}` },
     clock: { nowMs },
@@ -79,11 +78,13 @@ export async function measureFlood(world: World, base: ChainClient, rate: number
     .values([0, 1, 2].map((n) => ({ ...due, address: seededAddress(n) })));
 
   const scalar = async (query: string) => Number(await worker.d1.prepare(query).first("value"));
+  const hasClosed = async () =>
+    (await client.getSeason(season.id)).lastCloseDate > season.lastCloseDate;
+  assert(!(await hasClosed()), "the close waits for its block");
+  await mineBlock(base, [], nowMs / SECOND_MS);
   const cron = worker.cron();
   const [closeSeconds, backlogSeconds] = await Promise.all([
-    secondsUntil(
-      async () => (await client.getSeason(season.id)).lastCloseDate > season.lastCloseDate,
-    ),
+    secondsUntil(hasClosed),
     secondsUntil(() =>
       scalar("select count(*) as value from jobs where lane = 'backlog' and state = 'done'"),
     ),
