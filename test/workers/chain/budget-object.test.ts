@@ -71,5 +71,7 @@ test("a learned limit and the day's spending survive a restart, and closes outla
   expect(ethereum.requests.filter(({ calls }) => calls.length > 40)).toHaveLength(1);
   const budgets = await worker.miniflare.getDurableObjectNamespace("ENDPOINT_BUDGET");
   const health = await budgets.getByName("1").health(1);
-  expect(health.detail).toBe("1,100 calls today, of 1,000; the backlog waits for 00:00 UTC.");
+  expect(health.detail).toBe(
+    "1,100 calls today, of 1,000; every grade and diff waits for 00:00 UTC.",
+  );
 });
