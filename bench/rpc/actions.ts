@@ -29,7 +29,7 @@ const SHAPES = [
   "sparse",
 ];
 /** A real portal ends a long reply early. */
-const LINES_A_REPLY = 20_000;
+const BLOCKS_A_REPLY = 2_000_000;
 
 /** A chain with no pool, which answers the method's calls for prices. */
 export async function startPriceChain() {
@@ -50,7 +50,7 @@ export async function gradeWithPortal(
   const dataset = createPortalDataset(
     indexSyntheticChain(createSyntheticChain(plan), plan.head, blocks),
   );
-  dataset.faults.maxLines = LINES_A_REPLY;
+  dataset.faults.maxBlocks = BLOCKS_A_REPLY;
   const portal = await serveOnLoopback(dataset.fetch);
 
   const endpoint = endpointSchema.parse(portal.origin);
@@ -72,6 +72,8 @@ export async function benchActions(): Promise<void> {
   const rows = [];
   for (const shape of SHAPES) {
     for (const kind of ["sent", "operation"] as const) {
+      // Encoding 200,000 bundles would take the synthetic node minutes.
+      if (shape === "very busy" && kind === "operation") continue;
       const scenario = { shape, kind, blockMs: 200 };
       const caches = emptyCaches();
       const dated = await gradeWithPortal({ ...scenario, dates: "logs" }, prices.url, caches);

@@ -23,13 +23,12 @@ export function createR2BlobStore(bucket: R2Bucket): BlobStore {
   };
 }
 
+// Through `Response` and not `Blob`, whose streams Node 24 never frees.
 export function gzip(text: string): Promise<Uint8Array> {
-  const compressed = new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"));
-  return new Response(compressed).bytes();
+  return new Response(new Response(text).body?.pipeThrough(new CompressionStream("gzip"))).bytes();
 }
 
 /** Throws if the bytes are damaged, which gzip's checksum shows. */
 export function gunzip(bytes: Uint8Array): Promise<string> {
-  const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(text).text();
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).text();
 }
