@@ -12,7 +12,7 @@ import {
 } from "./synthetic-records.ts";
 
 /** Something that concerns the wallet. Every kind but `noise` and `operation` uses its next nonce. */
-export interface Entry {
+interface Entry {
   block: number;
   /** `other` is an authorization or a CREATE, in a stranger's transaction. */
   kind: "sent" | "deposit" | "other" | "noise" | "operation";

@@ -33,7 +33,7 @@ export interface RpcBehaviour {
   latencyMs?: number;
 }
 
-export interface ProxiedRequest {
+interface ProxiedRequest {
   atMs: number;
   calls: RpcCall[];
   headers: IncomingHttpHeaders;

@@ -98,7 +98,7 @@ export function createMemoryCheckpoints(): CheckpointStore {
   };
 }
 
-export function emptyCheckpoint(): Checkpoint {
+function emptyCheckpoint(): Checkpoint {
   return { probes: [], uses: [], evidence: [], indexRanges: [], windows: [], hints: [] };
 }
 

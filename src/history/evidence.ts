@@ -25,7 +25,7 @@ export interface Evidence extends Inclusion {
 }
 
 /** For each action. A transaction that a public mempool takes has less calldata. */
-export const EVIDENCE_BOUND = { logs: 2000, logBytes: 512 * 1024, calldataBytes: 128 * 1024 };
+const EVIDENCE_BOUND = { logs: 2000, logBytes: 512 * 1024, calldataBytes: 128 * 1024 };
 
 /** What a splitter found: all but the fields that are the same for its kind of action. */
 export type FoundSlice = Pick<

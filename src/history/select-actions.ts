@@ -9,12 +9,11 @@ import { doubt, refusal, type Search } from "./search.ts";
 import { toActions } from "./to-actions.ts";
 
 /** Transactions that turn out to hold only a spender's pulls. Past this, no more like them are fetched. */
-export const MAX_PULL_TRANSACTIONS = 500;
+const MAX_PULL_TRANSACTIONS = 500;
 /** Of one transaction. A spender can split a pull into any number of transfers. */
 const MAX_PULLS_EACH = 100;
 
-export interface Decoded<Value>
-  extends Pick<Action, "kind" | "nonce" | "blockNumber" | "timestamp"> {
+interface Decoded<Value> extends Pick<Action, "kind" | "nonce" | "blockNumber" | "timestamp"> {
   value: Value;
 }
 

@@ -70,7 +70,7 @@ export interface SwapEvent {
 }
 
 /** A non-zero transfer of a token out of the wallet. */
-export interface TransferEvent {
+interface TransferEvent {
   kind: "transfer";
   logIndex: number;
   token: Address;

@@ -31,12 +31,12 @@ export interface IndexQuery {
   withIncoming: boolean;
 }
 
-export interface IndexedLog extends LogFields {
+interface IndexedLog extends LogFields {
   txHash: Hex;
   txIndex: number;
 }
 
-export interface IndexedTransaction {
+interface IndexedTransaction {
   txHash: Hex;
   txIndex: number;
   from: Address;

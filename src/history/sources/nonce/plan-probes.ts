@@ -34,7 +34,7 @@ export function widthOf({ low, high }: Bracket): number {
   return high.block - low.block;
 }
 
-export function middleOf({ low, high }: Bracket): number {
+function middleOf({ low, high }: Bracket): number {
   return Math.floor((low.block + high.block) / 2);
 }
 
@@ -95,11 +95,7 @@ function pilotOf(brackets: readonly Bracket[]): Bracket[] {
 const MAX_WALK_ROUNDS = 84;
 
 /** Walks into each run of open brackets from its ends, each nonce found placing the next. */
-export function predictProbes(
-  schedule: Schedule,
-  open: readonly Bracket[],
-  located: Located,
-): number[] {
+function predictProbes(schedule: Schedule, open: readonly Bracket[], located: Located): number[] {
   return runsOf(open).flatMap((run) => probeRun(schedule, run, located));
 }
 

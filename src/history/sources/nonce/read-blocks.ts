@@ -140,7 +140,7 @@ export interface Step {
   end: number;
 }
 
-export interface SentInBlock {
+interface SentInBlock {
   /** As the node reports it. A deposit's may be absent or wrong. */
   nonce: number | null;
   ref: SentRef;
@@ -205,10 +205,7 @@ function parseAuthorization(entry: unknown): SignedAuthorization | null {
   }
 }
 
-export async function isSignedBy(
-  authorization: SignedAuthorization,
-  wallet: Address,
-): Promise<boolean> {
+async function isSignedBy(authorization: SignedAuthorization, wallet: Address): Promise<boolean> {
   try {
     return lowerAddress(await recoverAuthorizationAddress({ authorization })) === wallet;
   } catch {
@@ -216,7 +213,7 @@ export async function isSignedBy(
   }
 }
 
-export function transactionCountOf(block: number): RpcRequest<number> {
+function transactionCountOf(block: number): RpcRequest<number> {
   return {
     method: "eth_getBlockByNumber",
     params: [toQuantity(block), false],

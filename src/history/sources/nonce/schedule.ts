@@ -14,7 +14,7 @@ export function around(center: number, spread: number): Bump {
   return { center, spread: Math.max(MIN_SPREAD, spread) };
 }
 
-export interface Fit {
+interface Fit {
   distribution: Distribution;
   /** That of each sample's own bump. */
   spread: number;
@@ -24,7 +24,7 @@ export interface Fit {
  * A bump on each sample, as wide as samples lie apart. More stand for what a few samples may not
  * show: one or two skipped beats, and any other surprise.
  */
-export function fitSamples(samples: readonly number[]): Fit {
+function fitSamples(samples: readonly number[]): Fit {
   const sorted = [...samples].sort((a, b) => a - b);
   const reach = Math.ceil(Math.sqrt(sorted.length) / 2);
   const spans = sorted.slice(reach).map((value, index) => value - defined(sorted[index]));
@@ -43,7 +43,7 @@ export function fitSamples(samples: readonly number[]): Fit {
   return { distribution: [...sorted.map((value) => around(value, spread)), ...unseen], spread };
 }
 
-export function quantile(values: readonly number[], share: number): number {
+function quantile(values: readonly number[], share: number): number {
   return [...values].sort((a, b) => a - b)[Math.floor(values.length * share)] ?? 0;
 }
 
@@ -69,11 +69,7 @@ export function medianBetween(distribution: Distribution, least: number, most: n
 }
 
 /** The halvings that find a value to the nearest unit. A sample may not help to find itself. */
-export function bitsToFind(
-  { distribution, spread }: Fit,
-  value: number,
-  isSample: boolean,
-): number {
+function bitsToFind({ distribution, spread }: Fit, value: number, isSample: boolean): number {
   const weightNear = (bumps: Distribution) =>
     weightBelow(bumps, value + 0.5) - weightBelow(bumps, value - 0.5);
   const own = isSample ? [around(value, spread)] : [];
