@@ -1,6 +1,7 @@
-import { defined } from "../core/errors.ts";
+import { defined, OverLimitError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
 import type { RpcRequest } from "../rpc/reader.ts";
+import { MAX_REPLY_BYTES, MEBIBYTE } from "../rpc/reply-sizes.ts";
 import { blockHeader, parseInteger, parseRecord } from "../rpc/requests.ts";
 import { type Evidence, isWhole, splitTransaction, withinBound } from "./evidence.ts";
 import {
@@ -137,7 +138,11 @@ async function fetchEvidence(search: Search, batch: readonly Wanted[], listener:
       take(result);
       notFound.delete(wanted);
     }
-    return { method, params: [wanted.txHash], parse };
+    const onTooLarge = () =>
+      new OverLimitError(
+        `Transaction ${wanted.txHash} is over ${MAX_REPLY_BYTES / MEBIBYTE} MiB with its logs, which is too large to read. The wallet can be read once that transaction is outside the window.`,
+      );
+    return { method, params: [wanted.txHash], parse, onTooLarge };
   }
   const transactionOf = (one: Fetched) =>
     ask("eth_getTransactionByHash", one, (result) => {

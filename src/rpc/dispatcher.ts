@@ -159,7 +159,9 @@ export class Dispatcher {
       else if (route.type === "too-wide") {
         pending.answer(index, () => request.logRange?.onTooWide(route.maxBlocks));
       } else if (!pending.failure) {
-        pending.fail(unavailable(this.#parts.chainId, request.method, route.failures));
+        const isTooLarge = route.failures.some(({ kind }) => kind === "reply-too-large");
+        const error = isTooLarge ? request.onTooLarge?.() : undefined;
+        pending.fail(error ?? unavailable(this.#parts.chainId, request.method, route.failures));
       }
     }
   }

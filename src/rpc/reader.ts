@@ -30,6 +30,8 @@ export interface RpcRequest<T> {
   onRevert?(data: Hex | undefined): T;
   /** The answer when no endpoint offers this. Without it, that is a failed read. */
   onUnsupported?(): T;
+  /** Gives the error to throw when the reply is larger than any that is read. */
+  onTooLarge?(): Error;
   /** A first guess at the reply's size, for replies far larger than a receipt. */
   expectedBytes?: number;
   /** For `eth_getLogs`, where a node that is behind leaves logs out and reports no error. */

@@ -30,5 +30,7 @@ export function gzip(text: string): Promise<Uint8Array> {
 
 /** Throws if the bytes are damaged, which gzip's checksum shows. */
 export function gunzip(bytes: Uint8Array): Promise<string> {
-  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).text();
+  return new Response(
+    new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip")),
+  ).text();
 }

@@ -154,6 +154,21 @@ test("a receipt whose bloom shows logs that it lacks is refused, and not kept", 
   expect((await reportOn(EARLY, [liar, chain])).flags).toContain(FUNDS_SENT);
 });
 
+test("a receipt over 16 MiB is refused by its hash", async () => {
+  const padding = "0".repeat(17 * 2 ** 20);
+  const isLast = (receipt) => Number(receipt.blockNumber) === blockOf[0];
+  liar.behaviour.wrongAnswer = {
+    result: ({ method }, result) =>
+      method.endsWith("Receipt") && isLast(result) ? { ...result, padding } : result,
+  };
+  const { exitCode, stderr } = await run(["grade", FAILING], [liar]);
+  const { transactions } = await chain.rpc("eth_getBlockByNumber", ["latest", false]);
+  expect({ exitCode, stderr }).toEqual({
+    exitCode: 1,
+    stderr: expect.stringContaining(`${transactions.at(-1)} is over 16 MiB`),
+  });
+});
+
 describe("a server's job that is held up", () => {
   async function finishAfter(seconds, network) {
     const settings = { ...quietSettings({ base: liar }), CENSUS_SCOPE: "off", NETWORK: network };

@@ -54,13 +54,15 @@ function sentTransactionsSql({ wallet, fromBlock, toBlock, nonces }: HintQuery):
 /** The rows, or an error that names the cause and never the key. */
 export async function runCdpQuery(runtime: Runtime, { apiKey, url }: CdpOptions, sql: string) {
   const post = () =>
-    runtime.fetch(url, {
-      method: "POST",
-      headers: { authorization: `Bearer ${apiKey}`, "content-type": "application/json" },
-      body: JSON.stringify({ sql }),
-      redirect: "manual",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
+    runtime.withConnection(() =>
+      runtime.fetch(url, {
+        method: "POST",
+        headers: { authorization: `Bearer ${apiKey}`, "content-type": "application/json" },
+        body: JSON.stringify({ sql }),
+        redirect: "manual",
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      }),
+    );
   let response = await post();
   if (response.status === 429) {
     await response.body?.cancel();

@@ -62,7 +62,9 @@ function pageUrl(base: string, { wallet, fromBlock, toBlock }: HintQuery, page: 
 const pageSchema = z.object({ result: z.array(z.unknown()) });
 
 async function fetchPage(runtime: Runtime, url: string): Promise<unknown[]> {
-  const response = await runtime.fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await runtime.withConnection(() =>
+    runtime.fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }),
+  );
   const body = await readBounded(response.body, MAX_PAGE_BYTES);
   if (!response.ok) throw new Error(`the explorer answered HTTP ${response.status}`);
   if (body === null) throw new Error("the explorer's reply is too large");

@@ -101,12 +101,14 @@ export function openPortal(options: PortalOptions): Portal {
     const url = new URL(endpoint.url);
     url.pathname = `${url.pathname.replace(/\/+$/, "")}/${path}`;
     try {
-      const response = await runtime.fetch(url.href, {
-        ...(body && { method: "POST", body: JSON.stringify(body) }),
-        headers: endpoint.headers,
-        redirect: "manual",
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
+      const response = await runtime.withConnection(() =>
+        runtime.fetch(url.href, {
+          ...(body && { method: "POST", body: JSON.stringify(body) }),
+          headers: endpoint.headers,
+          redirect: "manual",
+          signal: AbortSignal.timeout(TIMEOUT_MS),
+        }),
+      );
       return response.status === 200 ? response : await refusalOf(response, runtime.now());
     } catch (error) {
       return { cause: `could not be reached (${describeError(error)})`, mayPass: true };
