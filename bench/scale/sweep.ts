@@ -48,6 +48,7 @@ export async function measureSweep(wallets: number, behaviour: { refusesOverride
     ETHEREUM_RPC_URLS,
     ADDRESS_LISTS: "none",
     IPFS_GATEWAY: "none",
+    METHOD_VERSION: "tr-1.0",
   };
   const worker = cleanUp.adopt(await startWorker({ entry: BENCH_ENTRY, settings }), (each) =>
     each.stop(),

@@ -7,7 +7,9 @@ let worker;
 
 beforeAll(async () => {
   const { settings } = await sharedWorld();
-  worker = await startWorker({ settings: { ...settings, ADMIN_TOKEN: "", ATTESTER_KEY: "" } });
+  worker = await startWorker({
+    settings: { ...settings, ADMIN_TOKEN: "", ATTESTER_KEY: "", METHOD_VERSION: "tr-1.0" },
+  });
 });
 afterAll(() => worker?.stop());
 
