@@ -1,11 +1,11 @@
-import type { Market } from "../src/arena/market.ts";
+import type { Market } from "../src/arena/announce.ts";
 import type { Admission } from "../src/arena/oracle/admit.ts";
 import type { DayReading } from "../src/arena/oracle/decide-close.ts";
 import { HISTORY_DAYS, judgeCandidate } from "../src/arena/oracle/judge-candidate.ts";
+import { addDays, closeMs, deadlineMs } from "../src/arena/rules/calendar.ts";
 import { defined } from "../src/core/errors.ts";
 import { type Hex, sha256Hex } from "../src/core/hash.ts";
 import { DAY_MS, HOUR_MS, isoDate, SECOND_MS } from "../src/core/time.ts";
-import { addDays, closeMs, deadlineMs } from "../src/protocol/arena/calendar.ts";
 import type { Candidate, Quote } from "../src/protocol/arena/universe.ts";
 
 /** An instrument's price in USD on a day: one for both protocols, or one for each. */

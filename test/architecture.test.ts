@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 const FEATURES = ["census", "backtest", "diff", "arena", "attestation"];
 const FOUNDATION = ["jobs", "history", "venues", "rpc", "storage", "files", "protocol", "core"];
 
-/** What each part may import, besides itself. */
+/** The parts, and the single files, that each part may import besides itself. */
 const ALLOWED = {
   core: [],
   protocol: ["core"],
@@ -19,7 +19,7 @@ const ALLOWED = {
   api: [...FEATURES, ...FOUNDATION],
   explorer: ["api", ...FEATURES, ...FOUNDATION],
   workers: ["api", "explorer", ...FEATURES, ...FOUNDATION],
-  sdk: ["arena", "files", "protocol", "core"],
+  sdk: ["src/backtest/gate.ts", "arena", "files", "protocol", "core"],
   cli: ["sdk", "explorer", ...FEATURES, ...FOUNDATION],
 };
 
@@ -43,20 +43,23 @@ function parseModule(path, text) {
 function wrongDirections(modules) {
   return modules.flatMap(({ path, part, local }) =>
     local
-      .filter(({ target }) => partOf(target) !== part && !ALLOWED[part].includes(partOf(target)))
+      .filter(
+        ({ target }) =>
+          ![part, ...ALLOWED[part]].some((name) => name === partOf(target) || name === target),
+      )
       .map(({ target }) => `${path} imports ${target}`),
   );
 }
 
-/** Type imports are erased, so they make no cycle at run time. */
-function findCycle(modules) {
+/** Type imports are erased, so by default they do not count. */
+function findCycle(modules, { countsTypes = false } = {}) {
   const byPath = new Map(modules.map((module) => [module.path, module]));
   const cleared = new Set();
   function visit(path, trail) {
     if (trail.includes(path)) return [...trail.slice(trail.indexOf(path)), path];
     if (cleared.has(path)) return undefined;
     for (const { target, isType } of byPath.get(path)?.local ?? []) {
-      const cycle = isType ? undefined : visit(target, [...trail, path]);
+      const cycle = isType && !countsTypes ? undefined : visit(target, [...trail, path]);
       if (cycle) return cycle;
     }
     cleared.add(path);
@@ -78,6 +81,11 @@ describe("the source", () => {
 
   test("has no import cycle", () => {
     expect(findCycle(modules)).toBeUndefined();
+  });
+
+  test("has no cycle even of types in the Worker, the API and the pages", () => {
+    const outer = modules.filter(({ part }) => ["workers", "api", "explorer"].includes(part));
+    expect(findCycle(outer, { countsTypes: true })).toBeUndefined();
   });
 
   test("touches the platform only in workers, and Node only in the CLI", () => {
@@ -108,5 +116,12 @@ describe("these checks", () => {
     const first = parseModule("src/core/a.ts", 'import { b } from "./b.ts";');
     const second = parseModule("src/core/b.ts", 'export * from "./a.ts";');
     expect(findCycle([first, second])).toEqual(["src/core/a.ts", "src/core/b.ts", "src/core/a.ts"]);
+  });
+
+  test("catch a cycle of types only when asked", () => {
+    const first = parseModule("workers/a.ts", 'import type { B } from "./b.ts";');
+    const second = parseModule("workers/b.ts", 'import { a } from "./a.ts";');
+    expect(findCycle([first, second])).toBeUndefined();
+    expect(findCycle([first, second], { countsTypes: true })).toHaveLength(3);
   });
 });

@@ -1,10 +1,11 @@
 import { chunk } from "../src/core/chunk.ts";
 import type { Runtime } from "../src/core/runtime.ts";
-import type { JobQueues } from "../src/jobs/types.ts";
+import type { CronTask, JobQueues } from "../src/jobs/types.ts";
+import type { HealthPart } from "../src/protocol/health.ts";
 import type { OpenReader } from "../src/rpc/reader.ts";
 import { type BlobStore, createR2BlobStore } from "../src/storage/blob-store.ts";
 import { type Database, openDatabase } from "../src/storage/database.ts";
-import { createReaderOpener } from "./chain/wiring.ts";
+import { createReaderOpener } from "./chain/reader.ts";
 import type { Env } from "./env.ts";
 import { readSettings, type Settings } from "./settings.ts";
 
@@ -31,9 +32,9 @@ export function createContext(env: Env, runtime: Runtime): Context {
       1,
       Math.floor((settings.DAILY_CALL_BUDGET * settings.CLIENT_SHARE_PERCENT) / 100),
     ),
-    async send(lane, nudges, delaySeconds) {
+    async send(lane, messages, delaySeconds) {
       const queue = lane === "people" ? env.PEOPLE_QUEUE : env.BACKLOG_QUEUE;
-      for (const batch of chunk(nudges, MESSAGES_PER_SEND)) {
+      for (const batch of chunk(messages, MESSAGES_PER_SEND)) {
         await queue.sendBatch(batch.map((body) => ({ body, delaySeconds })));
       }
     },
@@ -47,4 +48,12 @@ export function createContext(env: Env, runtime: Runtime): Context {
     queues,
     openReader: createReaderOpener(env, runtime, settings),
   };
+}
+
+/** What a feature adds to cron and to `/v1/health`. */
+export interface Feature {
+  tasks?(context: Context): CronTask[];
+  /** Run once the others have ended, to act in the same tick on what they found. */
+  lastTasks?(context: Context): CronTask[];
+  health?(context: Context): Promise<HealthPart[]>;
 }

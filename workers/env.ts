@@ -1,17 +1,48 @@
-import type { Nudge } from "../src/jobs/types.ts";
-import type { SeasonObject } from "./arena/season-object.ts";
-import type { AttesterObject } from "./attestation/attester-object.ts";
-import type { EndpointBudgetObject } from "./chain/budget-object.ts";
+import type { SeasonMethod } from "../src/api/services.ts";
+import type { readSnapshot, StagedRow, takeSnapshot } from "../src/arena/season/store/transfer.ts";
+import type { JobMessage } from "../src/jobs/types.ts";
+import type { HealthPart } from "../src/protocol/health.ts";
+import type {
+  BudgetUsage,
+  EndpointView,
+  LeaseReply,
+  LeaseRequest,
+  Report,
+} from "../src/rpc/budget.ts";
 
 /** The bindings of wrangler.toml. Variables and secrets are read through `settings.ts`. */
 export interface Env {
   DB: D1Database;
   BLOBS: R2Bucket;
-  PEOPLE_QUEUE: Queue<Nudge>;
-  BACKLOG_QUEUE: Queue<Nudge>;
+  PEOPLE_QUEUE: Queue<JobMessage>;
+  BACKLOG_QUEUE: Queue<JobMessage>;
   RPC_RATE: RateLimit;
   INTENT_RATE: RateLimit;
-  ENDPOINT_BUDGET: DurableObjectNamespace<EndpointBudgetObject>;
-  SEASON: DurableObjectNamespace<SeasonObject>;
-  ATTESTER: DurableObjectNamespace<AttesterObject>;
+  ENDPOINT_BUDGET: Namespace<EndpointBudgetRpc>;
+  SEASON: Namespace<SeasonRpc>;
+  ATTESTER: Namespace<AttesterRpc>;
+}
+
+/** Typed by an interface, since the class that implements it imports `Env`. */
+type Namespace<Methods> = DurableObjectNamespace<Methods & Rpc.DurableObjectBranded>;
+
+export interface EndpointBudgetRpc {
+  report(chainId: number, report: Report): EndpointView[];
+  lease(chainId: number, request: LeaseRequest, report: Report): LeaseReply;
+  usage(chainId: number): BudgetUsage;
+  health(chainId: number): HealthPart;
+}
+
+export interface SeasonRpc {
+  ask(method: SeasonMethod, args: unknown[]): Promise<string>;
+  takeSnapshot(snapshotId: string): ReturnType<typeof takeSnapshot>;
+  readSnapshot(snapshotId: string, offset: number): ReturnType<typeof readSnapshot>;
+  stageRows(rows: StagedRow[]): void;
+  installRows(): void;
+}
+
+export interface AttesterRpc {
+  advance(): Promise<void>;
+  wake(): Promise<void>;
+  health(): Promise<HealthPart>;
 }

@@ -1,16 +1,16 @@
 // The figures behind /metrics. docs/operating.md lists them.
 import { type SQL, sql } from "drizzle-orm";
-import type { Metric } from "../src/api/service/metrics.ts";
+import type { Metric } from "../src/api/services.ts";
 import { SECOND_MS } from "../src/core/time.ts";
 import { WALLET_STATES } from "../src/protocol/backtest.ts";
 import { CHAINS } from "../src/protocol/chains.ts";
 import { JOB_KINDS } from "../src/protocol/jobs.ts";
 import { LANES } from "../src/rpc/reader.ts";
+import { CAPACITY_BYTES, readStorage } from "../src/storage/capacity.ts";
 import { readCounters } from "../src/storage/counters.ts";
-import { CAPACITY_BYTES, readStorage } from "../src/storage/storage.ts";
-import { servedChains } from "./chain/settings.ts";
-import { budgetObject } from "./chain/wiring.ts";
+import { budgetObject } from "./chain/reader.ts";
 import type { Context } from "./context.ts";
+import { servedChains } from "./settings.ts";
 
 const JOB_LANES = ["people", "backlog"] as const;
 

@@ -1,10 +1,144 @@
+import { parseEther } from "viem";
 import * as z from "zod";
+import { attesterKeySchema } from "../src/attestation/signer.ts";
+import { parseListSource } from "../src/backtest/lists/list-source.ts";
+import { DEFAULT_METHOD, methodInput } from "../src/backtest/methods/index.ts";
+import {
+  DEFAULT_EXPLORER_URLS,
+  DEFAULT_LISTS,
+  DEFAULT_SOURCIFY_URL,
+} from "../src/backtest/sources/defaults.ts";
+import { assert } from "../src/core/errors.ts";
+import type { Hex } from "../src/core/hash.ts";
+import { CDP_SQL_URL } from "../src/history/sources/cdp.ts";
+import { type IndexChoice, indexChoiceInput } from "../src/history/sources/index-choice.ts";
+import { parseAddress } from "../src/protocol/address.ts";
+import { parseAgentId } from "../src/protocol/agent-id.ts";
+import { BASE, CHAIN_IDS, type ChainId, ETHEREUM, SEPOLIA } from "../src/protocol/chains.ts";
 import { refuse } from "../src/protocol/problem.ts";
-import { arenaSettings } from "./arena/settings.ts";
-import { attestationSettings } from "./attestation/settings.ts";
-import { backtestSettings } from "./backtest/settings.ts";
-import { censusSettings } from "./census/settings.ts";
-import { chainSettings } from "./chain/settings.ts";
+import { DEFAULT_RPC_URLS, type Endpoint, endpointSchema } from "../src/rpc/endpoint.ts";
+
+/** A secret may hold anything, so no message here repeats the value. */
+export const urlSetting = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+
+export function integerSetting(fallback: number, lowest = 0) {
+  const error = `must be a whole number, at least ${lowest}`;
+  return z.coerce.number({ error }).int({ error }).min(lowest, { error }).default(fallback);
+}
+
+/** Items separated by commas or white space. `none` is the empty list. */
+export function listSetting<Item>(item: z.ZodType<Item, string>, fallback: readonly string[]) {
+  return z
+    .string({ error: "must be text, with commas between its items" })
+    .regex(/[^\s,]/, "must have an item, or be none")
+    .default(fallback.join(","))
+    .transform((text) => (text === "none" ? [] : text.split(/[\s,]+/).filter(Boolean)))
+    .pipe(z.array(item));
+}
+
+export const chainSettings = {
+  BASE_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[BASE]),
+  ETHEREUM_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[ETHEREUM]),
+  SEPOLIA_RPC_URLS: listSetting(endpointSchema, DEFAULT_RPC_URLS[SEPOLIA]),
+  // Their default follows NETWORK.
+  BASE_INDEX_URL: indexChoiceInput.optional(),
+  ETHEREUM_INDEX_URL: indexChoiceInput.optional(),
+  DAILY_CALL_BUDGET: integerSetting(1_000_000),
+  CLIENT_SHARE_PERCENT: integerSetting(20, 1),
+};
+
+type ChainSettings = z.output<z.ZodObject<typeof chainSettings>>;
+
+export function endpointsOf(settings: ChainSettings, chainId: number): Endpoint[] {
+  if (chainId === BASE) return settings.BASE_RPC_URLS;
+  if (chainId === ETHEREUM) return settings.ETHEREUM_RPC_URLS;
+  assert(chainId === SEPOLIA, `chain ${chainId} is known`);
+  return settings.SEPOLIA_RPC_URLS;
+}
+
+/** Nothing is read or graded unasked on a chain that has no endpoint. */
+export function servedChains(settings: ChainSettings): ChainId[] {
+  return CHAIN_IDS.filter((chainId) => endpointsOf(settings, chainId).length > 0);
+}
+
+/** The public index knows nothing of a local chain. */
+export function indexOf(
+  settings: ChainSettings & { NETWORK: string },
+  chainId: ChainId,
+): IndexChoice {
+  const given = chainId === BASE ? settings.BASE_INDEX_URL : settings.ETHEREUM_INDEX_URL;
+  return given ?? (settings.NETWORK === "local" ? "none" : "public");
+}
+
+const listSourceSetting = z.string().transform((text, context) => {
+  const source = parseListSource(text);
+  if ("location" in source && urlSetting.safeParse(source.location).success) return source;
+  context.addIssue("must be an http or https URL, or name=URL");
+  return z.NEVER;
+});
+
+const explorerSetting = (fallback = "none") =>
+  z
+    .union([z.literal("none"), urlSetting], { error: "must be an http or https URL, or none" })
+    .default(fallback)
+    .transform((url) => (url === "none" ? undefined : url));
+
+export const backtestSettings = {
+  METHOD_VERSION: methodInput.default(DEFAULT_METHOD),
+  SOURCIFY_URL: urlSetting.default(DEFAULT_SOURCIFY_URL),
+  ADDRESS_LISTS: listSetting(listSourceSetting, DEFAULT_LISTS).refine(
+    (lists) => new Set(lists.map((list) => list.name)).size === lists.length,
+    {
+      error: "must give each list a name of its own, as name=URL",
+    },
+  ),
+  BASE_EXPLORER_URL: explorerSetting(),
+  ETHEREUM_EXPLORER_URL: explorerSetting(DEFAULT_EXPLORER_URLS[ETHEREUM]),
+  CDP_API_KEY: z
+    .string()
+    .regex(/^[!-~]{16,}$/, "must be at least 16 ASCII characters, without spaces")
+    .optional(),
+  CDP_SQL_URL: urlSetting.default(CDP_SQL_URL),
+  BACKTEST_MIRROR_URL: urlSetting.optional(),
+  HISTORY_CACHE_BYTES: integerSetting(1_000_000_000),
+};
+
+const watchedItem = z.string().transform((text, context) => {
+  const parsed = /^(erc8004|acp):/i.test(text) ? parseAgentId(text) : parseAddress(text);
+  if (!("error" in parsed)) return parsed;
+  context.addIssue("must be an agent's id, or an address in lower case or with a right checksum");
+  return z.NEVER;
+});
+
+export const censusSettings = {
+  CENSUS_SCOPE: z.enum(["all", "watchlist", "off"], "must be all, watchlist or off").default("all"),
+  CENSUS_WATCHLIST: listSetting(watchedItem, []),
+  IPFS_GATEWAY: z
+    .union([z.literal("none"), urlSetting], "must be an http or https URL, or none")
+    .default("https://ipfs.io"),
+  ACP_START_BLOCK: integerSetting(0),
+};
+
+const error = "must be 64 hex digits, as `openssl rand -hex 32` prints";
+
+export const arenaSettings = {
+  ARENA_KEY: z
+    .string({ error })
+    .regex(/^(0x)?[0-9a-f]{64}$/i, { error })
+    .transform((text): Hex => `0x${text.slice(-64)}`)
+    .optional(),
+};
+
+export const attestationSettings = {
+  ATTESTER_KEY: attesterKeySchema.optional(),
+  ATTESTER_DAILY_GAS: integerSetting(200_000_000),
+  ATTESTER_MAX_FEE_GWEI: integerSetting(50, 1),
+  ATTESTER_RESERVE_ETH: z.coerce
+    .string()
+    .regex(/^\d+(\.\d{1,18})?$/, "must be an amount of ETH, such as 0.5")
+    .default("0.5")
+    .transform((text) => parseEther(text)),
+};
 
 /** docs/settings.md describes each. */
 export const settingsSchema = z.object({

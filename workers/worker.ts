@@ -1,17 +1,19 @@
 import { createApi } from "../src/api/app.ts";
 import { problemResponse, toProblem } from "../src/api/http/problem-response.ts";
-import { sharingConnections } from "../src/core/connections.ts";
+import { sharingConnections } from "../src/core/concurrency.ts";
 import { describeError } from "../src/core/errors.ts";
 import type { Runtime } from "../src/core/runtime.ts";
+import { createDiffJob } from "../src/diff/job.ts";
 import { createExplorer } from "../src/explorer/app.ts";
+import { runJob } from "../src/jobs/run-job.ts";
 import { runDueTasks } from "../src/jobs/run-tasks.ts";
-import type { Nudge } from "../src/jobs/types.ts";
+import type { JobHandler, JobMessage } from "../src/jobs/types.ts";
 import { jobUpkeepTask } from "../src/jobs/upkeep.ts";
-import { consume } from "./consume.ts";
-import { createContext } from "./context.ts";
+import { gradeJobHandler } from "./backtest.ts";
+import { historySetup } from "./chain/wiring.ts";
+import { type Context, createContext } from "./context.ts";
 import type { Env } from "./env.ts";
-import { FEATURES } from "./features.ts";
-import { createServices } from "./services.ts";
+import { createServices, FEATURES } from "./features.ts";
 import { isImporting, refuseWritesDuringImport } from "./transfer/import-state.ts";
 
 const app = createApi().route("/", createExplorer());
@@ -41,9 +43,25 @@ export function createWorker(runtime: Runtime) {
       await runDueTasks(context.db, runtime, lastTasks);
     },
 
-    async queue(batch: { messages: readonly { body: Nudge }[] }, env: Env): Promise<void> {
+    async queue(batch: { messages: readonly { body: JobMessage }[] }, env: Env): Promise<void> {
       const context = createContext(env, sharingConnections(runtime));
       for (const message of batch.messages) await consume(context, message.body);
     },
   };
+}
+
+const HANDLERS = { grade: gradeJobHandler, diff: diffJobHandler };
+
+/** Never throws, so the queue never retries: a job that is left unfinished is cron's to send again. */
+async function consume(context: Context, { jobId }: JobMessage): Promise<void> {
+  const { queues, openReader, runtime } = context;
+  try {
+    await runJob({ queues, openReader, handlerFor: (kind) => HANDLERS[kind](context) }, jobId);
+  } catch (error) {
+    runtime.log("error", "job-not-recorded", { jobId, error: describeError(error) });
+  }
+}
+
+function diffJobHandler(context: Context): JobHandler {
+  return createDiffJob(historySetup(context));
 }

@@ -1,11 +1,14 @@
-import type { ReadHistory } from "../../src/backtest/grade-wallet.ts";
-import { type GradingSources, gradeWallet } from "../../src/backtest/grade-wallet.ts";
+import {
+  type GradingSources,
+  gradeWallet,
+  type ReadHistory,
+} from "../../src/backtest/grade-wallet.ts";
+import { TR_1_0 } from "../../src/backtest/methods/tr-1.0/method.ts";
 import {
   createMemoryContractCache,
   createMemoryFactCache,
   createMemoryLists,
-} from "../../src/backtest/memory-ports.ts";
-import { TR_1_0 } from "../../src/backtest/methods/tr-1.0/method.ts";
+} from "../../src/backtest/ports.ts";
 import { systemRuntime } from "../../src/core/runtime.ts";
 import { createMemoryCheckpoints } from "../../src/history/checkpoint.ts";
 import { BASE } from "../../src/protocol/chains.ts";

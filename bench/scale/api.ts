@@ -1,5 +1,5 @@
 import { type LocalWorker, startWorker } from "../../devnet/worker/start-worker.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { buildWorld } from "../../devnet/world/open-world.ts";
 import { defined } from "../../src/core/errors.ts";
 import { createClient } from "../../src/sdk/client.ts";
@@ -23,7 +23,7 @@ export async function benchApi(size: Omit<Population, "gradedAtMs">): Promise<vo
   await using cleanUp = new AsyncDisposableStack();
   const { description: world } = cleanUp.adopt(await buildWorld(), (each) => each.stop());
   const nowMs = world.presentSeconds * 1000;
-  const scope = { CENSUS_SCOPE: "watchlist", CENSUS_WATCHLIST: CAST.carefulTrader.wallet };
+  const scope = { CENSUS_SCOPE: "watchlist", CENSUS_WATCHLIST: CHARACTERS.carefulTrader.wallet };
   const settings = { ...world.settings, ...scope, ATTESTER_KEY: "" };
   const worker = await startWorker({ entry: BENCH_ENTRY, settings, clock: { nowMs } });
   cleanUp.defer(worker.stop);
@@ -48,7 +48,7 @@ export async function benchApi(size: Omit<Population, "gradedAtMs">): Promise<vo
 /** Lookups are timed on a real report, since its size is much of their cost. */
 async function gradeRealWallet(worker: LocalWorker): Promise<Subject> {
   const client = createClient({ url: worker.url });
-  const { wallet } = CAST.carefulTrader;
+  const { wallet } = CHARACTERS.carefulTrader;
   await worker.cron();
   const { reportHash } = await client.grade(wallet);
   const { items } = await client.listAgents({ q: wallet });

@@ -5,12 +5,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ChainClient } from "../../devnet/chain/client.ts";
 import { mineBlock } from "../../devnet/chain/mine.ts";
 import { type LocalWorker, startWorker } from "../../devnet/worker/start-worker.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { ADMIN_TOKEN, type WorldDescription } from "../../devnet/world/description.ts";
 import { buildWorld } from "../../devnet/world/open-world.ts";
+import { closeMs } from "../../src/arena/rules/calendar.ts";
 import { assert } from "../../src/core/errors.ts";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../src/core/time.ts";
-import { closeMs } from "../../src/protocol/arena/calendar.ts";
 import type { Season } from "../../src/protocol/arena/season.ts";
 import { BASE } from "../../src/protocol/chains.ts";
 import { RATE_LIMITS } from "../../src/protocol/limits.ts";
@@ -90,12 +90,12 @@ export async function measureFlood(world: World, base: ChainClient, rate: number
     ),
   ]);
 
-  const job = await client.requestGrade(CAST.quiet.wallet);
+  const job = await client.requestGrade(CHARACTERS.quiet.wallet);
   const gradeSeconds = await secondsUntil(
     async () => (await client.getJob(job.id)).state === "done",
   );
   const floodJobsLeft = await scalar("select value from counters where name = 'jobs:people'");
-  const { rpcCost } = await client.getWalletReport(CAST.quiet.wallet);
+  const { rpcCost } = await client.getWalletReport(CHARACTERS.quiet.wallet);
 
   isFlooding = false;
   await Promise.all([...flooding, cron]);
@@ -128,8 +128,8 @@ async function openSeason(world: World, storage: string): Promise<Season> {
 
 /** One client. It asks for its share of the demo's wallets, and then for addresses that nobody has used. */
 function flooder(worker: LocalWorker, number: number) {
-  const busy = Object.values(CAST)
-    .filter((each, index) => index % FLOODERS === number && each !== CAST.quiet)
+  const busy = Object.values(CHARACTERS)
+    .filter((each, index) => index % FLOODERS === number && each !== CHARACTERS.quiet)
     .map(({ wallet }) => wallet);
   const headers = { "cf-connecting-ip": `192.0.2.${number + 1}` };
   let asked = 0;

@@ -1,14 +1,14 @@
 import { type LocalWorker, startWorker } from "../../devnet/worker/start-worker.ts";
 import { ADMIN_TOKEN } from "../../devnet/world/description.ts";
 import { buildWorld } from "../../devnet/world/open-world.ts";
+import { composeIntent, signIntent } from "../../src/arena/agent.ts";
 import { HOUSE_AGENTS } from "../../src/arena/house/agents.ts";
+import { addDays, closeMs } from "../../src/arena/rules/calendar.ts";
 import { assert } from "../../src/core/errors.ts";
 import { sha256Hex } from "../../src/core/hash.ts";
 import { drawDistinct, seededRandom } from "../../src/core/seeded-random.ts";
 import { DAY_MS, isoDate, MINUTE_MS } from "../../src/core/time.ts";
 import { createSeasonRoute } from "../../src/protocol/arena/admin-routes.ts";
-import { composeIntent, signIntent } from "../../src/protocol/arena/agent.ts";
-import { addDays, closeMs } from "../../src/protocol/arena/calendar.ts";
 import type { Season } from "../../src/protocol/arena/season.ts";
 import { callRoute } from "../../src/sdk/call-route.ts";
 import { createClient } from "../../src/sdk/client.ts";

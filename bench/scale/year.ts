@@ -1,6 +1,6 @@
 // A year of the whole Census, at a thousandth of its size. Every table grows in proportion.
 import { type LocalWorker, startWorker } from "../../devnet/worker/start-worker.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import type { WorldDescription } from "../../devnet/world/description.ts";
 import { buildWorld } from "../../devnet/world/open-world.ts";
 import { assert, defined } from "../../src/core/errors.ts";
@@ -21,9 +21,9 @@ const DAYS = 365;
 
 /** Of each 100 wallets: how many are of a kind, and how many of those change each day. */
 const MIX = [
-  { like: CAST.busy.wallet, wallets: 2, changes: 2 },
-  { like: CAST.carefulTrader.wallet, wallets: 6, changes: 5 },
-  { like: CAST.carelessApprover.wallet, wallets: 12, changes: 3 },
+  { like: CHARACTERS.busy.wallet, wallets: 2, changes: 2 },
+  { like: CHARACTERS.carefulTrader.wallet, wallets: 6, changes: 5 },
+  { like: CHARACTERS.carelessApprover.wallet, wallets: 12, changes: 3 },
   { like: seededAddress(999), wallets: 80, changes: 0 },
 ];
 

@@ -1,6 +1,7 @@
 // Outside entrants. They hold their own keys and use only the public routes.
+
+import type { ArenaAgent } from "../../src/arena/agent.ts";
 import { returnOver, tradableIds, tradableSeries } from "../../src/arena/house/signals.ts";
-import type { ArenaAgent } from "../../src/protocol/arena/agent.ts";
 
 const MOMENTUM_DAYS = 6;
 const MOMENTUM_PICKS = 3;

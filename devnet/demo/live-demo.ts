@@ -3,7 +3,7 @@ import { describeError } from "../../src/core/errors.ts";
 import { SECOND_MS } from "../../src/core/time.ts";
 import type { ChainClient } from "../chain/client.ts";
 import { advanceDays } from "./advance-days.ts";
-import type { Stage } from "./stage.ts";
+import type { LocalStack } from "./local-stack.ts";
 
 const TICK_MS = 2 * SECOND_MS;
 const CRON_EVERY_SECONDS = 60;
@@ -14,16 +14,16 @@ const MAX_FAILED_TICKS = 5;
 
 /** Keeps a started demo going as time passes, and plays days forward on request. */
 export class LiveDemo {
-  readonly #stage: Stage;
+  readonly #stack: LocalStack;
   /** Ticks and advances take turns, since both move the chain. */
   #turn: Promise<unknown> = Promise.resolve();
   #cronAtSeconds: number;
   #minedAtSeconds: number;
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
-    this.#cronAtSeconds = stage.nowSeconds();
-    this.#minedAtSeconds = stage.nowSeconds();
+  constructor(stack: LocalStack) {
+    this.#stack = stack;
+    this.#cronAtSeconds = stack.nowSeconds();
+    this.#minedAtSeconds = stack.nowSeconds();
   }
 
   /** Ends only by throwing. */
@@ -40,12 +40,12 @@ export class LiveDemo {
   }
 
   advance(days: number, say: (line: string) => void): Promise<void> {
-    return this.#inTurn(() => advanceDays(this.#stage, days, say));
+    return this.#inTurn(() => advanceDays(this.#stack, days, say));
   }
 
   async #tick(): Promise<void> {
-    const { world, worker } = this.#stage;
-    const now = this.#stage.nowSeconds();
+    const { world, worker } = this.#stack;
+    const now = this.#stack.nowSeconds();
     const { base, ethereum } = world.chains;
     const pending = await Promise.all([base, ethereum].map(hasPendingTransactions));
     if (pending.includes(true) || now - this.#minedAtSeconds >= IDLE_BLOCK_EVERY_SECONDS) {

@@ -6,10 +6,10 @@ import { describeTour } from "./tour.ts";
 
 /** Builds the demo, says that it is ready, and keeps it going. */
 export async function runDemo(options: DemoOptions): Promise<never> {
-  const { description, stage } = await startDemo(options);
+  const { description, stack } = await startDemo(options);
   // Its process would otherwise hold 150 MB for as long as the demo runs.
   await stopBundler();
-  const live = new LiveDemo(stage);
+  const live = new LiveDemo(stack);
   await serveControl(live, description);
   console.log(`\nReady: ${description.url}\n${describeTour(description)}`);
   return live.run();

@@ -1,11 +1,11 @@
 import { DAY_SECONDS, SECOND_MS } from "../../src/core/time.ts";
 import { startWorker } from "../worker/start-worker.ts";
-import { CAST } from "../world/cast.ts";
+import { CHARACTERS } from "../world/characters/index.ts";
 import type { WorldDescription } from "../world/description.ts";
 import { openWorld } from "../world/open-world.ts";
+import { LocalStack } from "./local-stack.ts";
 import { enterOpenSeason, FIRST_SEASON, playFirstSeason, playUntil } from "./seasons.ts";
 import { serveSepoliaGateway } from "./sepolia-gateway.ts";
-import { Stage } from "./stage.ts";
 import { checkDiff, gradeDueWallets, gradeNow, takeCensus } from "./wallets.ts";
 
 export interface DemoOptions {
@@ -35,31 +35,31 @@ export async function startDemo({ port, onStep, onLog }: DemoOptions) {
     SEPOLIA_RPC_URLS: await serveSepoliaGateway(world.chains.sepolia),
   };
 
-  const { baselineDaysAgo } = CAST.drifter.plan;
+  const { baselineDaysAgo } = CHARACTERS.drifter.plan;
   const baselineSeconds = presentSeconds - baselineDaysAgo * DAY_SECONDS;
   onStep(`Starting the Worker, and mining the history up to ${baselineDaysAgo} days ago`);
   const [worker] = await Promise.all([
     startWorker({ entry: "devnet/demo/entry.ts", settings, port, onLog }),
     world.playUntil(baselineSeconds),
   ]);
-  const stage = new Stage(world, worker);
-  await stage.jumpTo(baselineSeconds);
+  const stack = new LocalStack(world, worker);
+  await stack.jumpTo(baselineSeconds);
 
   onStep("Taking the Census, a Diff baseline and one early grade");
-  await takeCensus(stage);
+  await takeCensus(stack);
   await Promise.all([
-    checkDiff(stage, CAST.drifter.wallet),
-    gradeNow(stage, CAST.changesHands.wallet),
+    checkDiff(stack, CHARACTERS.drifter.wallet),
+    gradeNow(stack, CHARACTERS.changesHands.wallet),
   ]);
 
   onStep(`Playing a ${FIRST_SEASON.days}-day Arena season`);
-  await playFirstSeason(stage, (count) => {
+  await playFirstSeason(stack, (count) => {
     if (count % 10 === 0) onStep(`  day ${count} of ${FIRST_SEASON.days}`);
   });
-  await playUntil(stage, Math.ceil(Date.now() / SECOND_MS));
+  await playUntil(stack, Math.ceil(Date.now() / SECOND_MS));
 
   onStep("Grading every registered wallet, by cron and the queue");
-  await Promise.all([gradeDueWallets(stage), checkDiff(stage, CAST.drifter.wallet)]);
+  await Promise.all([gradeDueWallets(stack), checkDiff(stack, CHARACTERS.drifter.wallet)]);
 
   onStep("Attesting the reports on EAS");
   await worker.cron();
@@ -68,7 +68,7 @@ export async function startDemo({ port, onStep, onLog }: DemoOptions) {
     ...world.description,
     url: worker.url,
     closedSeasonId: FIRST_SEASON.id,
-    openSeasonId: await enterOpenSeason(stage),
+    openSeasonId: await enterOpenSeason(stack),
   };
-  return { description, stage };
+  return { description, stack };
 }

@@ -1,4 +1,4 @@
-import { CAST } from "../world/cast.ts";
+import { CHARACTERS } from "../world/characters/index.ts";
 import { ADMIN_TOKEN } from "../world/description.ts";
 import { DEFAULT_PORT } from "./arguments.ts";
 import { FIRST_SEASON } from "./seasons.ts";
@@ -9,14 +9,14 @@ const CLI = "npm run -s cli --";
 /** What to try, printed once the demo is ready. */
 export function describeTour(demo: DemoDescription): string {
   const { url, base, ethereum, sepolia, standIns } = demo;
-  const { wallet } = CAST.sandwiched;
+  const { wallet } = CHARACTERS.sandwiched;
   const port = Number(new URL(url).port);
   return `
 Everything here is on a local chain, with scripted wallets and a seeded market.
 
   Grades          ${url}/backtest
   One report      ${url}/wallets/base/${wallet}
-  A diff          ${url}/diff/${CAST.drifter.wallet}
+  A diff          ${url}/diff/${CHARACTERS.drifter.wallet}
   Closed season   ${url}/arena/${demo.closedSeasonId}
   Open season     ${url}/arena/${demo.openSeasonId}
   API             ${url}/docs

@@ -2,29 +2,29 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Address } from "../../src/protocol/address.ts";
 import { pauseGradingRoute } from "../../src/protocol/admin.ts";
 import { callRoute } from "../../src/sdk/call-route.ts";
-import { PATIENCE_MS, type Stage } from "./stage.ts";
+import { type LocalStack, TIMEOUT_MS } from "./local-stack.ts";
 
 const POLL_MS = 250;
 
-export async function checkDiff(stage: Stage, wallet: Address): Promise<void> {
-  await stage.client.diff(wallet, { maxWaitMs: PATIENCE_MS });
+export async function checkDiff(stack: LocalStack, wallet: Address): Promise<void> {
+  await stack.client.diff(wallet, { maxWaitMs: TIMEOUT_MS });
 }
 
-export async function gradeNow(stage: Stage, wallet: Address): Promise<void> {
-  await stage.client.grade(wallet, { maxWaitMs: PATIENCE_MS });
+export async function gradeNow(stack: LocalStack, wallet: Address): Promise<void> {
+  await stack.client.grade(wallet, { maxWaitMs: TIMEOUT_MS });
 }
 
 /** Fires cron to read the registries and lists, with grading paused: most wallets can wait. */
-export async function takeCensus({ operator, worker }: Stage): Promise<void> {
+export async function takeCensus({ operator, worker }: LocalStack): Promise<void> {
   await callRoute(operator, pauseGradingRoute, { body: { paused: true } });
   await worker.cron();
   await callRoute(operator, pauseGradingRoute, { body: { paused: false } });
 }
 
 /** Fires cron, which sends the due wallets to the queue, and waits until all have a report. */
-export async function gradeDueWallets({ worker, client }: Stage): Promise<void> {
+export async function gradeDueWallets({ worker, client }: LocalStack): Promise<void> {
   await worker.cron();
-  const deadlineMs = Date.now() + PATIENCE_MS;
+  const deadlineMs = Date.now() + TIMEOUT_MS;
   while ((await client.getHealth()).backlog.jobs > 0 && Date.now() < deadlineMs) {
     await sleep(POLL_MS);
   }

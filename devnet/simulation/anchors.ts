@@ -3,13 +3,13 @@ import { rootOf } from "../../src/attestation/merkle.ts";
 import { readAttestation } from "../../src/attestation/read-attestations.ts";
 import { systemRuntime } from "../../src/core/runtime.ts";
 import { SEPOLIA } from "../../src/protocol/chains.ts";
-import { isDowngrade } from "../../src/protocol/downgrade.ts";
+import { isDowngrade } from "../../src/protocol/report.ts";
 import { openLocalReader } from "../../src/rpc/pool.ts";
 import { reports } from "../../src/storage/schema/wallets.ts";
-import type { Rig } from "./rig.ts";
+import type { Harness } from "./harness.ts";
 
 /** On Sepolia itself, every scored report must be under a root, and every downgraded one revoked. */
-export async function findAnchorFaults({ chains, client, worker }: Rig): Promise<string[]> {
+export async function findAnchorFaults({ chains, client, worker }: Harness): Promise<string[]> {
   const urls = [chains.sepolia.url];
   const reader = openLocalReader({ chainId: SEPOLIA, urls, runtime: systemRuntime });
   const scored = await worker.db

@@ -44,7 +44,7 @@ export interface Beginning {
 
 export interface Conditions {
   nowMs: number;
-  isStormy: boolean;
+  isInjecting: boolean;
   /** No endpoint of any chain answers. */
   isCutOff: boolean;
   /** Mined as the run goes, since the attester writes to it. */

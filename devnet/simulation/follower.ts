@@ -1,18 +1,18 @@
 import { ApiError, ConnectionError } from "../../src/sdk/index.ts";
 import { reports } from "../../src/storage/schema/wallets.ts";
-import type { Rig } from "./rig.ts";
+import type { Harness } from "./harness.ts";
 
 /** It stops after this many changes, so that it often resumes from the middle of a page. */
 const CHANGES_PER_VISIT = 2;
 
 /** An integrator who follows the changes through every fault, keeping nothing but a cursor. */
 export class Follower {
-  readonly #rig: Rig;
+  readonly #harness: Harness;
   readonly #seen: string[] = [];
   #cursor: string | undefined;
 
-  constructor(rig: Rig) {
-    this.#rig = rig;
+  constructor(harness: Harness) {
+    this.#harness = harness;
   }
 
   /** Reads a little and stops, or is stopped by a fault. */
@@ -25,10 +25,10 @@ export class Follower {
     }
   }
 
-  /** Catches up, and holds all that it saw against the table of reports. Call it in calm weather. */
+  /** Catches up, and holds all that it saw against the table of reports. Call it while no faults are injected. */
   async findFaults(): Promise<string[]> {
     await this.#follow(Number.POSITIVE_INFINITY);
-    const rows = await this.#rig.worker.db
+    const rows = await this.#harness.worker.db
       .select({ walletId: reports.walletId, hash: reports.hash })
       .from(reports)
       .orderBy(reports.id);
@@ -45,7 +45,7 @@ export class Follower {
   }
 
   async #follow(most: number): Promise<void> {
-    const changes = this.#rig.client.watch({
+    const changes = this.#harness.client.watch({
       cursor: this.#cursor,
       once: true,
       onCursor: (cursor) => {

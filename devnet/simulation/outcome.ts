@@ -16,7 +16,7 @@ import { wallets } from "../../src/storage/schema/wallets.ts";
 import { addressOf } from "../chain/accounts.ts";
 import { readHead } from "../chain/client.ts";
 import { ATTESTER_LABEL } from "../world/set-up-chains.ts";
-import type { Rig } from "./rig.ts";
+import type { Harness } from "./harness.ts";
 import { SEASON_ID } from "./scenario/people.ts";
 import { WALLETS } from "./scenario/wallets.ts";
 
@@ -24,11 +24,11 @@ export type Outcome = Awaited<ReturnType<typeof readOutcome>>;
 
 type Attested = Awaited<ReturnType<typeof readAttested>>;
 
-export async function readOutcome(rig: Rig, receipts: readonly Receipt[]) {
-  const { client } = rig;
-  const attested = await readAttested(rig);
-  const { season, faults } = await readSeason(rig, receipts, attested);
-  const { reports, published } = await readReports(rig, attested);
+export async function readOutcome(harness: Harness, receipts: readonly Receipt[]) {
+  const { client } = harness;
+  const attested = await readAttested(harness);
+  const { season, faults } = await readSeason(harness, receipts, attested);
+  const { reports, published } = await readReports(harness, attested);
   const { backlog, sources, attester } = await client.getHealth();
   const leaderboard = (await client.getLeaderboard()).items;
 
@@ -44,7 +44,7 @@ export async function readOutcome(rig: Rig, receipts: readonly Receipt[]) {
       leaderboard: leaderboard.map(({ reportHash, agentId }) => ({ reportHash, agentId })),
       stats: await client.getStats(),
       agents: byKey((await client.listAgents()).items, ({ agentId }) => agentId),
-      diff: await readDiff(rig),
+      diff: await readDiff(harness),
       season,
       openJobs: backlog.jobs,
       unhealthy: [...sources, attester].filter(({ state }) => state !== "ok"),
@@ -57,14 +57,14 @@ export async function readOutcome(rig: Rig, receipts: readonly Receipt[]) {
 }
 
 /** From Sepolia itself, and not from the Worker. */
-async function readAttested({ chains: { sepolia } }: Rig) {
+async function readAttested({ chains: { sepolia } }: Harness) {
   const reader = openLocalReader({ chainId: SEPOLIA, urls: [sepolia.url], runtime: systemRuntime });
   const range = { fromBlock: 0, toBlock: (await readHead(sepolia)).number };
   const events = await findAttested(reader, { attester: addressOf(ATTESTER_LABEL) }, range);
   return Promise.all(events.map(async ({ uid }) => defined(await readAttestation(reader, uid))));
 }
 
-async function readReports({ client, worker }: Rig, attested: Attested) {
+async function readReports({ client, worker }: Harness, attested: Attested) {
   const reports: Record<string, unknown> = {};
   const published: string[] = [];
   const rows = await worker.db.select().from(wallets).where(isNotNull(wallets.reportId));
@@ -81,7 +81,7 @@ async function readReports({ client, worker }: Rig, attested: Attested) {
   return { reports, published };
 }
 
-async function readDiff({ client, worker }: Rig) {
+async function readDiff({ client, worker }: Harness) {
   const baselines = (await worker.db.select().from(diffBaselines)).map(({ snapshot }) =>
     snapshotSchema.omit({ blockNumber: true, endSeconds: true }).parse(snapshot),
   );
@@ -89,7 +89,7 @@ async function readDiff({ client, worker }: Rig) {
   return { baselines, state: last.state, changes: "changes" in last ? last.changes : null };
 }
 
-async function readSeason({ client }: Rig, receipts: readonly Receipt[], attested: Attested) {
+async function readSeason({ client }: Harness, receipts: readonly Receipt[], attested: Attested) {
   const { status, manifestHash, nextSeasonId, heads } = await client.getSeason(SEASON_ID);
   const bundle = await (await client.getSeasonBundle(SEASON_ID)).text();
   const mined = attested.flatMap(({ head, uid, minedAtMs }) =>

@@ -6,15 +6,15 @@ import { readMigrations } from "../worker/project-files.ts";
 import { findAnchorFaults } from "./anchors.ts";
 import { compareOutcomes } from "./compare.ts";
 import type { Beginning, Conditions, Ending, TickOrder } from "./controls.ts";
+import { FaultInjector } from "./fault-injector.ts";
 import { addTallies } from "./fault-kinds.ts";
 import { Follower } from "./follower.ts";
+import type { Harness } from "./harness.ts";
 import { type Outcome, readOutcome } from "./outcome.ts";
-import type { Rig } from "./rig.ts";
 import { CALM_DAYS, FACTS_CHANGE_SECONDS, type Moment, STORY } from "./scenario/moments.ts";
 import { People } from "./scenario/people.ts";
 import { outsideFacts } from "./scenario/wallets.ts";
 import { borrowSepolia } from "./sepolia.ts";
-import { Weather } from "./weather.ts";
 
 export interface SeedResult extends Ending {
   /** Empty when the run converged. */
@@ -28,8 +28,8 @@ const TRIES_IN_STORM = 4;
 const FORGETTING_MS = 11 * MINUTE_MS;
 
 /** The story with no fault, which every seed must agree with. */
-export async function runClean(rig: Rig): Promise<Outcome> {
-  const run = await beginRun(rig, 0, false);
+export async function runClean(harness: Harness): Promise<Outcome> {
+  const run = await beginRun(harness, 0, false);
   await run.play([...STORY, ...defined(CALM_DAYS[0])]);
   const outcome = await run.readOutcome();
   await run.end();
@@ -37,8 +37,8 @@ export async function runClean(rig: Rig): Promise<Outcome> {
   return outcome;
 }
 
-export async function runSeed(rig: Rig, seed: number, clean: Outcome): Promise<SeedResult> {
-  const run = await beginRun(rig, seed, true);
+export async function runSeed(harness: Harness, seed: number, clean: Outcome): Promise<SeedResult> {
+  const run = await beginRun(harness, seed, true);
   let problems: string[] = [];
   let calmDays = 0;
   try {
@@ -55,8 +55,8 @@ export async function runSeed(rig: Rig, seed: number, clean: Outcome): Promise<S
   return { ...(await run.end()), problems, calmDays };
 }
 
-async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
-  const { base, ethereum, orphans, indexed } = rig.chains;
+async function beginRun(harness: Harness, seed: number, hasFaults: boolean) {
+  const { base, ethereum, orphans, indexed } = harness.chains;
   const runId = randomUUID();
   const beginning: Beginning = {
     seed,
@@ -66,40 +66,40 @@ async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
     ethereum,
     indexed,
   };
-  await rig.control("begin", beginning);
-  const weather = new Weather(seed);
-  const sepolia = await borrowSepolia(rig.chains.sepolia, weather);
-  const isOutageTotal = weather.standing("outage") < 0.5;
-  const people = new People(rig, insist);
-  const follower = new Follower(rig);
+  await harness.control("begin", beginning);
+  const injector = new FaultInjector(seed);
+  const sepolia = await borrowSepolia(harness.chains.sepolia, injector);
+  const isOutageTotal = injector.standing("outage") < 0.5;
+  const people = new People(harness, retry);
+  const follower = new Follower(harness);
   let conditions: Conditions;
 
   async function playMoment({ seconds, phase, event }: Moment): Promise<void> {
     const nowMs = seconds * SECOND_MS;
-    const isStormy = hasFaults && (phase === "storm" || phase === "outage");
+    const isInjecting = hasFaults && (phase === "storm" || phase === "outage");
     const isOutage = hasFaults && phase === "outage";
-    weather.moveTo(nowMs, isStormy);
-    Object.assign(rig.facts, outsideFacts(seconds >= FACTS_CHANGE_SECONDS));
+    injector.moveTo(nowMs, isInjecting);
+    Object.assign(harness.facts, outsideFacts(seconds >= FACTS_CHANGE_SECONDS));
     conditions = {
       nowMs,
-      isStormy,
+      isInjecting,
       isCutOff: isOutage,
       sepolia: await sepolia.advanceTo(seconds),
-      orphans: isStormy && event === "reorg" ? orphans : undefined,
+      orphans: isInjecting && event === "reorg" ? orphans : undefined,
     };
-    await rig.control("conditions", conditions);
+    await harness.control("conditions", conditions);
     if (isOutage && isOutageTotal) {
-      weather.record("outage:everything", "nothing runs");
-      return rig.control("restart");
+      injector.record("outage:everything", "nothing runs");
+      return harness.control("restart");
     }
     await people.act(event);
-    await rig.control("tick", { deliversMessages: phase !== "lull" } satisfies TickOrder);
+    await harness.control("tick", { deliversMessages: phase !== "lull" } satisfies TickOrder);
     await follower.visit();
   }
 
   /** An intent must be in before its deadline to be compared, so the last try meets no fault. */
-  async function insist<T>(request: () => Promise<T>): Promise<T> {
-    if (!conditions.isStormy) return request();
+  async function retry<T>(request: () => Promise<T>): Promise<T> {
+    if (!conditions.isInjecting) return request();
     for (let tries = 0; tries < TRIES_IN_STORM; tries++) {
       try {
         return await request();
@@ -107,13 +107,13 @@ async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
         if (!isWorthRepeating(error)) throw error;
       }
     }
-    await setStorm(false);
-    return request().finally(() => setStorm(true));
+    await setInjecting(false);
+    return request().finally(() => setInjecting(true));
   }
 
-  async function setStorm(isStormy: boolean): Promise<void> {
-    await rig.control("wait", FORGETTING_MS);
-    await rig.control("conditions", { ...conditions, isStormy });
+  async function setInjecting(isInjecting: boolean): Promise<void> {
+    await harness.control("wait", FORGETTING_MS);
+    await harness.control("conditions", { ...conditions, isInjecting });
   }
 
   return {
@@ -121,17 +121,17 @@ async function beginRun(rig: Rig, seed: number, hasFaults: boolean) {
       for (const moment of moments) await playMoment(moment);
     },
     async readOutcome(): Promise<Outcome> {
-      const outcome = await readOutcome(rig, people.receipts);
-      outcome.faults.push(...(await follower.findFaults()), ...(await findAnchorFaults(rig)));
+      const outcome = await readOutcome(harness, people.receipts);
+      outcome.faults.push(...(await follower.findFaults()), ...(await findAnchorFaults(harness)));
       return outcome;
     },
     async end(): Promise<Ending> {
       await sepolia.giveBack();
-      const { tally, trace } = await rig.control<Ending>("end");
+      const { tally, trace } = await harness.control<Ending>("end");
       const timeOf = (line: string) => Date.parse(line.slice(0, line.indexOf(" ")));
       return {
-        tally: addTallies(tally, weather.tally),
-        trace: [...weather.trace, ...trace].sort((left, right) => timeOf(left) - timeOf(right)),
+        tally: addTallies(tally, injector.tally),
+        trace: [...injector.trace, ...trace].sort((left, right) => timeOf(left) - timeOf(right)),
       };
     },
   };

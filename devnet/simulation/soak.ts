@@ -1,12 +1,12 @@
 // `npm run soak`: many seeds of the simulation, one after another.
 import { Command } from "commander";
 import * as z from "zod";
-import { parsedBy } from "../../src/cli/options/parsers.ts";
+import { parsedBy } from "../../src/cli/options/common.ts";
 import { chunk } from "../../src/core/chunk.ts";
 import { counted } from "../../src/core/text.ts";
 import { SECOND_MS } from "../../src/core/time.ts";
 import { addTallies, FAULT_KINDS } from "./fault-kinds.ts";
-import { startRig } from "./rig.ts";
+import { startHarness } from "./harness.ts";
 import { runClean, runSeed, type SeedResult } from "./run-seed.ts";
 
 /** workerd and anvil keep something of each run, so they are started afresh this often. */
@@ -29,16 +29,16 @@ async function soak({ seeds: count, from, trace }: SoakFlags): Promise<boolean> 
   const seeds = Array.from({ length: count }, (_, index) => from + index);
   const played: Played[] = [];
   for (const group of chunk(seeds, SEEDS_PER_RIG)) {
-    const rig = await startRig();
-    const clean = await runClean(rig);
+    const harness = await startHarness();
+    const clean = await runClean(harness);
     for (const seed of group) {
       const startedMs = performance.now();
-      const { trace: lines, ...result } = await runSeed(rig, seed, clean);
+      const { trace: lines, ...result } = await runSeed(harness, seed, clean);
       if (trace) console.log(lines.join("\n"));
       console.log(describeSeed(seed, result, performance.now() - startedMs));
       played.push(result);
     }
-    await rig.stop();
+    await harness.stop();
   }
   return summarise(played);
 }

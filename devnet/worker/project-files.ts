@@ -1,1 +1,1 @@
-export { PACKAGE_ROOT as PROJECT_ROOT, readMigrations } from "../../src/cli/serve/package-files.ts";
+export { PACKAGE_ROOT as PROJECT_ROOT, readMigrations } from "../../src/cli/serve/built-worker.ts";

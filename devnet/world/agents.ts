@@ -13,7 +13,7 @@ import {
   setAcpProvider,
   setAgentWallet,
 } from "../contracts/registries.ts";
-import { CAST } from "./cast.ts";
+import { CHARACTERS } from "./characters/index.ts";
 import { inTurn } from "./script.ts";
 
 export interface RegisteredAgent {
@@ -35,7 +35,7 @@ interface Applicant {
   uri?: string;
 }
 
-const { shared, mainnetKeeper, acpProvider, shakyAcpProvider, ...others } = CAST;
+const { shared, mainnetKeeper, acpProvider, shakyAcpProvider, ...others } = CHARACTERS;
 
 const fleet = Array.from({ length: shared.plan.agents }, (_, index) => ({
   ...shared,
@@ -58,14 +58,14 @@ export const AGENTS: Record<ChainId, RegisteredAgent[]> = {
     { name: null, uri: "", wallet: addressOf("unused wallet") },
     { name: null, uri: "coming soon", wallet: null },
   ]),
-  [ETHEREUM]: enrol(ETHEREUM, [mainnetKeeper, CAST.carefulTrader]),
+  [ETHEREUM]: enrol(ETHEREUM, [mainnetKeeper, CHARACTERS.carefulTrader]),
 };
 
 const ACP_JOBS: { generation: AcpGeneration; provider: Address; setLater?: true }[] = [
   { generation: 1, provider: acpProvider.wallet },
-  { generation: 2, provider: CAST.contractWallet.wallet },
+  { generation: 2, provider: CHARACTERS.contractWallet.wallet },
   { generation: 3, provider: shakyAcpProvider.wallet, setLater: true },
-  { generation: 3, provider: CAST.scheduledBot.wallet },
+  { generation: 3, provider: CHARACTERS.scheduledBot.wallet },
 ];
 
 /** The files that the IPFS stand-in serves, by content id. */

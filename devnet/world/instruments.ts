@@ -1,7 +1,7 @@
 import type { Address } from "../../src/protocol/address.ts";
 import { addressOf } from "../chain/accounts.ts";
 import type { Token } from "../contracts/tokens.ts";
-import { USDC, WETH } from "./landmarks.ts";
+import { USDC, WETH } from "./addresses.ts";
 
 export interface Instrument extends Token {
   quote: Token;

@@ -14,9 +14,9 @@ import {
 } from "../contracts/pools.ts";
 import { deployUniswapV2, type V2Pair } from "../contracts/swaps.ts";
 import { type Token, units } from "../contracts/tokens.ts";
+import { USDC, WETH } from "./addresses.ts";
 import type { Calendar } from "./calendar.ts";
 import { BRETT, INSTRUMENTS, type Instrument, WETH_INSTRUMENT } from "./instruments.ts";
-import { USDC, WETH } from "./landmarks.ts";
 import { poolPrice, priceUsd } from "./prices.ts";
 import type { PlannedBlock } from "./timeline.ts";
 

@@ -4,11 +4,11 @@ import { BASE, ETHEREUM, SEPOLIA } from "../../src/protocol/chains.ts";
 import { type LocalChain, startAnvil } from "../chain/anvil.ts";
 import type { IndexedChain } from "../stand-ins/portal.ts";
 import { type StandInFacts, startStandIns } from "../stand-ins/server.ts";
+import { ADDRESS_LISTS, VERIFIED_CONTRACTS } from "./addresses.ts";
 import { IPFS_FILES } from "./agents.ts";
 import { type Calendar, calendarAt } from "./calendar.ts";
-import { CAST } from "./cast.ts";
+import { CHARACTERS } from "./characters/index.ts";
 import { type ChainAddress, settingsFor, type WorldDescription } from "./description.ts";
-import { ADDRESS_LISTS, VERIFIED_CONTRACTS } from "./landmarks.ts";
 import { describeUniverse, marketBlocks, withArbitrage } from "./market.ts";
 import { type Character, type Funds, STARTING_FUNDS } from "./script.ts";
 import { scriptedBlocks } from "./scripted-blocks.ts";
@@ -27,7 +27,7 @@ export interface World {
 }
 
 export interface WorldOptions {
-  cast?: readonly Character[];
+  characters?: readonly Character[];
   /** Each act ends with WETH back on its path, so that one wallet's trades cost the next nothing. */
   hasArbitrage?: boolean;
 }
@@ -45,7 +45,7 @@ export async function buildWorld(presentSeconds?: number, options?: WorldOptions
 /** The chains with their contracts and the stand-ins, at the start of the history. */
 export async function openWorld(
   presentSeconds = Math.floor(Date.now() / SECOND_MS),
-  { cast = Object.values(CAST), hasArbitrage = false }: WorldOptions = {},
+  { characters = Object.values(CHARACTERS), hasArbitrage = false }: WorldOptions = {},
 ): Promise<World> {
   const startSeconds = presentSeconds - HISTORY_DAYS * DAY_SECONDS;
   const calendar = calendarAt(presentSeconds);
@@ -53,12 +53,12 @@ export async function openWorld(
     startAnvil({ chainId: BASE, startSeconds }),
     startAnvil({ chainId: ETHEREUM, startSeconds }),
     startAnvil({ chainId: SEPOLIA, startSeconds }),
-    scriptedBlocks(cast, "onBase", presentSeconds),
-    scriptedBlocks(cast, "onEthereum", presentSeconds),
+    scriptedBlocks(characters, "onBase", presentSeconds),
+    scriptedBlocks(characters, "onEthereum", presentSeconds),
   ]);
   const [standIns, { pools, pair }] = await Promise.all([
     startStandIns(standInFacts(addressOfChain(base), addressOfChain(ethereum))),
-    setUpBase(base, cast, fundsFor(cast, baseActs), calendar.dayAt(startSeconds)),
+    setUpBase(base, characters, fundsFor(characters, baseActs), calendar.dayAt(startSeconds)),
     setUpEthereum(ethereum, fundsFor([], ethereumActs)),
     setUpSepolia(sepolia),
   ]);
@@ -112,11 +112,11 @@ export function standInFacts(base: IndexedChain, ethereum: IndexedChain): StandI
 }
 
 /** What each wallet and each other sender starts with. */
-function fundsFor(cast: readonly Character[], blocks: PlannedBlock[]): Map<Address, Funds> {
+function fundsFor(characters: readonly Character[], blocks: PlannedBlock[]): Map<Address, Funds> {
   const senders = blocks.flatMap(({ transactions }) => transactions.map(({ from }) => from));
   return new Map([
     ...senders.map((sender) => [sender, STARTING_FUNDS] as const),
-    ...cast.map(({ wallet, funds }) => [wallet, funds] as const),
+    ...characters.map(({ wallet, funds }) => [wallet, funds] as const),
   ]);
 }
 

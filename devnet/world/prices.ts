@@ -1,8 +1,8 @@
 // The market's seeded path. Day 0 is the day of the last close before the present.
 import { seededRandom } from "../../src/core/seeded-random.ts";
 import type { PoolProtocol } from "../contracts/pools.ts";
+import { WETH } from "./addresses.ts";
 import { type Instrument, WETH_INSTRUMENT } from "./instruments.ts";
-import { WETH } from "./landmarks.ts";
 
 const MARKET_VOLATILITY = 0.02;
 /** A trend's strongest daily drift, in standard deviations. */

@@ -5,11 +5,11 @@ import type { PlannedBlock } from "./timeline.ts";
 
 /** A block for each act. User operations of one second and one EntryPoint go into one bundle. */
 export async function scriptedBlocks(
-  cast: readonly Character[],
+  characters: readonly Character[],
   script: "onBase" | "onEthereum",
   presentSeconds: number,
 ): Promise<PlannedBlock[]> {
-  const byCharacter = cast.map(async (character) =>
+  const byCharacter = characters.map(async (character) =>
     (await character[script]()).map(({ daysAgo, steps, operations = [] }) => ({
       seconds: presentSeconds - Math.round(daysAgo * DAY_SECONDS),
       transactions: steps.map((step) => ({ from: character.wallet, ...step })),

@@ -24,15 +24,15 @@ import {
 import { deployUniswapV4 } from "../contracts/uniswap-v4.ts";
 import { deployUniversalRouter } from "../contracts/universal-router.ts";
 import { deployEntryPoints } from "../contracts/user-operations.ts";
-import { acpCalls, registrationCalls } from "./agents.ts";
-import { INSTRUMENTS, WETH_INSTRUMENT } from "./instruments.ts";
 import {
   AGGREGATOR_SKIMS_BPS,
   COLLECTION,
   UNVERIFIED_SERVICES,
   USDC,
   VERIFIED_SERVICES,
-} from "./landmarks.ts";
+} from "./addresses.ts";
+import { acpCalls, registrationCalls } from "./agents.ts";
+import { INSTRUMENTS, WETH_INSTRUMENT } from "./instruments.ts";
 import { MARKET_KEEPER, type Market, openMarket, openV2Pair } from "./market.ts";
 import type { Character, Funds } from "./script.ts";
 
@@ -44,7 +44,7 @@ const STILL_PAIR = { price: WETH_INSTRUMENT.priceUsd, quoteReserve: 10_000_000 }
 /** Returns the market, opened at the prices of `day`. */
 export async function setUpBase(
   chain: ChainClient,
-  cast: readonly Character[],
+  characters: readonly Character[],
   funds: Map<Address, Funds>,
   day: number,
 ): Promise<Market> {
@@ -63,7 +63,7 @@ export async function setUpBase(
   await deployX402Proxy(chain);
   await deployAcp(chain);
   await setUp(chain, acpCalls());
-  for (const character of cast) await character.deploy(chain);
+  for (const character of characters) await character.deploy(chain);
   await giveFunds(chain, BASE, funds);
   return { pools: await openMarket(chain, day), pair };
 }

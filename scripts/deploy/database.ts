@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { readMigrations } from "../../src/cli/serve/package-files.ts";
+import { readMigrations } from "../../src/cli/serve/built-worker.ts";
 import { CREATE_MIGRATIONS_TABLE, pendingMigrations } from "../../src/storage/apply-migrations.ts";
 import { queryWrangler, runWrangler } from "./wrangler.ts";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
 import { EXIT, UsageError } from "../../src/cli/io.ts";
-import { PACKAGE_ROOT } from "../../src/cli/serve/package-files.ts";
+import { PACKAGE_ROOT } from "../../src/cli/serve/built-worker.ts";
 import { type Deployment, deploy } from "./deploy.ts";
 
 const HELP = `

@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import * as z from "zod";
-import { PACKAGE_ROOT } from "../../src/cli/serve/package-files.ts";
+import { PACKAGE_ROOT } from "../../src/cli/serve/built-worker.ts";
 
 const manifest = createRequire(import.meta.url).resolve("wrangler/package.json");
 const BIN = join(dirname(manifest), "bin", "wrangler.js");

@@ -1,10 +1,90 @@
+import type { NewSeason } from "../arena/season/begin.ts";
+import type { SeasonEngine } from "../arena/season/engine.ts";
+import type { ReportFields } from "../attestation/statements.ts";
+import type { HeadAttestation } from "../attestation/store.ts";
+import type { ListSource } from "../backtest/lists/list-source.ts";
+import type { Runtime } from "../core/runtime.ts";
+import type { JobQueues } from "../jobs/types.ts";
+import type { ApiKey } from "../protocol/api-keys.ts";
+import type { SeasonFile } from "../protocol/arena/season-file.ts";
 import type { HealthPart } from "../protocol/health.ts";
-import type { ArenaServices } from "./arena/services.ts";
-import type { AttestationServices } from "./attestation/services.ts";
-import type { BacktestServices } from "./backtest/services.ts";
-import type { BaseServices } from "./base-services.ts";
-import type { Metric } from "./service/metrics.ts";
-import type { TransferServices } from "./service/transfer.ts";
+import type { RateClass } from "../protocol/limits.ts";
+import type { Proof } from "../protocol/proof.ts";
+import type { RouteInput, RouteReply } from "../protocol/route.ts";
+import type {
+  beginImportRoute,
+  Cut,
+  ExportPage,
+  finishImportRoute,
+  ImportState,
+  importRecordsRoute,
+  planExportRoute,
+} from "../protocol/transfer.ts";
+import type { OpenReader } from "../rpc/reader.ts";
+import type { BlobStore } from "../storage/blob-store.ts";
+import type { Database } from "../storage/database.ts";
+
+/** What every operation may use. Made for each request. */
+export interface BaseServices {
+  db: Database;
+  runtime: Runtime;
+  queues: JobQueues;
+  openReader: OpenReader;
+  /** `local` is a demo chain, and must be labelled as one wherever it shows. */
+  network: "mainnet" | "local";
+  /** Who is asking: an API key, an IPv4 address or an IPv6 network. */
+  client: string;
+  /** The key that the request carried. Its limits stand in place of the address's. */
+  apiKey?: ApiKey;
+  /** Counts this request against its address's rate, and says whether it is within it. */
+  isWithinRate(rateClass: RateClass): Promise<boolean>;
+  adminToken: string | undefined;
+}
+
+export type SeasonMethod = keyof SeasonEngine;
+
+/** Calls a method of one season's engine, wherever it runs. Refuses an id that is no season's. */
+export type AskSeason = <Method extends SeasonMethod>(
+  id: string,
+  method: Method,
+  ...args: Parameters<SeasonEngine[Method]>
+) => Promise<Awaited<ReturnType<SeasonEngine[Method]>>>;
+
+export interface ArenaServices {
+  askSeason: AskSeason;
+  /** Runs admission, and stores nothing. */
+  planSeason(file: SeasonFile): Promise<NewSeason>;
+  openSeason(season: NewSeason): Promise<void>;
+}
+
+export interface AttestationServices {
+  attesterHealth(): Promise<HealthPart>;
+  headAttestations(seasonId: string): Promise<HeadAttestation[]>;
+  /** Null when the server has no attester key. */
+  signProof: ((fields: ReportFields, checkedAtMs: number) => Promise<Proof>) | null;
+}
+
+export interface BacktestServices {
+  /** The method that it grades with. */
+  methodVersion: string;
+  blobs: BlobStore;
+  listSources: readonly ListSource[];
+}
+
+export interface TransferServices {
+  planExport(): Promise<RouteReply<typeof planExportRoute>["body"]>;
+  readExport(section: string, cut: Cut, cursor: string | undefined): Promise<ExportPage>;
+  beginImport(body: RouteInput<typeof beginImportRoute>["body"]): Promise<ImportState>;
+  importRecords(body: RouteInput<typeof importRecordsRoute>["body"]): Promise<ImportState>;
+  finishImport(body: RouteInput<typeof finishImportRoute>["body"]): Promise<ImportState>;
+}
+
+export interface Metric {
+  /** Without the prefix. One that ends in `_total` is a counter, and any other a gauge. */
+  name: string;
+  help: string;
+  samples: [labels: Record<string, string | number>, value: number][];
+}
 
 export interface Services
   extends BaseServices,

@@ -1,19 +1,46 @@
 import { hashJson } from "../core/hash.ts";
 import type { Runtime } from "../core/runtime.ts";
-import { isoTime } from "../core/time.ts";
+import { isoTime, MINUTE_MS } from "../core/time.ts";
 import type { Address } from "../protocol/address.ts";
-import { addDays, earliestFirstDay } from "../protocol/arena/calendar.ts";
 import { LOG_VERSION, type Manifest } from "../protocol/arena/manifest.ts";
 import type { SeasonFile } from "../protocol/arena/season-file.ts";
-import { type AdmissionRefusal, UNIVERSE_LIMITS } from "../protocol/arena/universe.ts";
-import { CURRENT_WORDING } from "../protocol/arena/wording.ts";
+import {
+  type AdmissionRefusal,
+  type Instrument,
+  UNIVERSE_LIMITS,
+} from "../protocol/arena/universe.ts";
 import { BASE } from "../protocol/chains.ts";
 import { refuse } from "../protocol/problem.ts";
+import type { BlockRef, OpenReader } from "../rpc/reader.ts";
 import { HOUSE_AGENTS } from "./house/agents.ts";
 import type { ArenaKeys } from "./keys.ts";
-import type { Market } from "./market.ts";
+import { type Admission, admit } from "./oracle/admit.ts";
+import type { DayReading } from "./oracle/decide-close.ts";
+import { readDay, readSeedBlock } from "./oracle/read-day.ts";
 import { CURRENT_RANKING } from "./ranking/versions.ts";
+import { addDays, earliestFirstDay } from "./rules/calendar.ts";
+import { CURRENT_WORDING } from "./rules/wording.ts";
 import type { NewSeason } from "./season/begin.ts";
+
+/** All that a season asks of the chain. Null means that the block is not final yet. */
+export interface Market {
+  admit(file: SeasonFile): Promise<Admission>;
+  readDay(universe: readonly Instrument[], date: string): Promise<DayReading | null>;
+  readSeedBlock(firstDay: string): Promise<BlockRef | null>;
+}
+
+// Both are well inside the hour between a deadline and its close, and an alarm's 15 minutes.
+const CLOSE_READ_MS = 2 * MINUTE_MS;
+const ADMISSION_READ_MS = 10 * MINUTE_MS;
+
+export function marketOnBase(openReader: OpenReader): Market {
+  const reader = (maxMs: number) => openReader(BASE, { lane: "closes", maxMs });
+  return {
+    admit: (file) => admit(reader(ADMISSION_READ_MS), file),
+    readDay: (universe, date) => readDay(reader(CLOSE_READ_MS), universe, date),
+    readSeedBlock: (firstDay) => readSeedBlock(reader(CLOSE_READ_MS), firstDay),
+  };
+}
 
 /** The deployment that a season is announced by. */
 export interface Organiser {

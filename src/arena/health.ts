@@ -1,8 +1,8 @@
 import type { Hex } from "../core/hash.ts";
 import { HOUR_MS, isoTime } from "../core/time.ts";
-import { addDays, closeMs } from "../protocol/arena/calendar.ts";
 import type { HealthPart } from "../protocol/health.ts";
 import type { SeasonRow } from "./directory.ts";
+import { addDays, closeMs } from "./rules/calendar.ts";
 
 /** Finality takes about 20 minutes. */
 const CLOSE_GRACE_MS = HOUR_MS;

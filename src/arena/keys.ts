@@ -2,7 +2,7 @@ import { hkdf } from "@noble/hashes/hkdf.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Hex } from "../core/hash.ts";
-import { createSigner, type Signer } from "../protocol/arena/ed25519.ts";
+import { createSigner, type Signer } from "../protocol/arena/signing.ts";
 import { refuse } from "../protocol/problem.ts";
 
 export interface ArenaKeys {

@@ -15,7 +15,7 @@ const MAX_TRANSACTION_GAS = 2n ** 24n;
 /** How geth, reth and others answer an estimate that passes their cap. */
 const OVER_ESTIMATE_CAP = /gas required exceeds|out of gas|gas (cap|limit)/i;
 
-export interface Wish {
+export interface OfferRequest {
   kind: StatementKind;
   /** Most urgent first. The offer takes as many as it can pay for. */
   statements: readonly Statement[];
@@ -35,8 +35,12 @@ export interface Offer {
 }
 
 /** The largest batch that fits every limit. Throws, naming the limit, when not even one fits. */
-export async function makeOffer(attester: Attester, sender: Sender, wish: Wish): Promise<Offer> {
-  const { kind, fees } = wish;
+export async function makeOffer(
+  attester: Attester,
+  sender: Sender,
+  request: OfferRequest,
+): Promise<Offer> {
+  const { kind, fees } = request;
   if (kind !== "head" && fees.maxFeePerGas > attester.limits.maxFeePerGas) {
     throw new BudgetSpentError(
       `Reports wait for cheaper gas: they would have to offer ${formatGwei(fees.maxFeePerGas)} gwei.`,
@@ -48,11 +52,11 @@ export async function makeOffer(attester: Attester, sender: Sender, wish: Wish):
       `The ${schemaKind} schema is not registered. Run "trackrecord register-schemas".`,
     );
   }
-  const limit = tightestLimit(attester, wish);
+  const limit = tightestLimit(attester, request);
   if (limit.gas <= 0n) throw limit.error;
 
   async function offerFirst(count: number): Promise<Offer> {
-    const statements = wish.statements.slice(0, count);
+    const statements = request.statements.slice(0, count);
     const call = callFor(kind, statements);
     const gas = withGasMargin(await sender.estimateGas(attester.signer.address, call));
     return { kind, statements, call, gas, fees };
@@ -67,7 +71,7 @@ export async function makeOffer(attester: Attester, sender: Sender, wish: Wish):
   });
   if (single.gas > limit.gas) throw limit.error;
 
-  let count = Math.min(BATCH_SIZE, wish.statements.length, Number(limit.gas / single.gas));
+  let count = Math.min(BATCH_SIZE, request.statements.length, Number(limit.gas / single.gas));
   while (count > 1) {
     try {
       const offer = await offerFirst(count);
@@ -82,7 +86,10 @@ export async function makeOffer(attester: Attester, sender: Sender, wish: Wish):
   return single;
 }
 
-function tightestLimit({ limits, signer }: Attester, { kind, fees, balanceWei, gasLeft }: Wish) {
+function tightestLimit(
+  { limits, signer }: Attester,
+  { kind, fees, balanceWei, gasLeft }: OfferRequest,
+) {
   const spendableWei = kind === "head" ? balanceWei : balanceWei - limits.reserveWei;
   const affordableGas = spendableWei / (fees.maxFeePerGas || 1n);
   if (gasLeft !== undefined && gasLeft < affordableGas && gasLeft < MAX_TRANSACTION_GAS) {

@@ -1,7 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import type { Address } from "../protocol/address.ts";
-import { isDowngrade } from "../protocol/downgrade.ts";
+import { isDowngrade } from "../protocol/report.ts";
 import { type Database, jsonList } from "../storage/database.ts";
 import { attestations, attestedReports } from "../storage/schema/attestation.ts";
 import { reports, wallets } from "../storage/schema/wallets.ts";

@@ -2,7 +2,7 @@ import { defined } from "../core/errors.ts";
 import { DAY_MS, HOUR_MS, isoDate, MINUTE_MS } from "../core/time.ts";
 import type { Attester } from "./attester.ts";
 import { isFarOverMarket, outbid } from "./fees.ts";
-import { makeOffer, type Offer, type Wish } from "./offer.ts";
+import { makeOffer, type Offer, type OfferRequest } from "./offer.ts";
 import { STATEMENT_KINDS, type StatementKind } from "./schemas.ts";
 import type { Sender } from "./sender.ts";
 import { skipRevoked } from "./settle.ts";
@@ -80,24 +80,29 @@ async function offerMostUrgent(turn: Turn): Promise<Offer | undefined> {
   return undefined;
 }
 
-async function offerKind(turn: Turn, wish: Wish): Promise<Offer | undefined> {
+async function offerKind(turn: Turn, request: OfferRequest): Promise<Offer | undefined> {
   const { attester, sender, finalBlock } = turn;
-  if (wish.kind === "report") return offerReports(turn, wish);
+  if (request.kind === "report") return offerReports(turn, request);
   const statements =
-    wish.kind === "revocation"
-      ? await skipRevoked(attester, wish.statements, finalBlock)
-      : wish.statements;
-  return statements.length > 0 ? makeOffer(attester, sender, { ...wish, statements }) : undefined;
+    request.kind === "revocation"
+      ? await skipRevoked(attester, request.statements, finalBlock)
+      : request.statements;
+  return statements.length > 0
+    ? makeOffer(attester, sender, { ...request, statements })
+    : undefined;
 }
 
 /**
  * Reports that nobody asked for would spend the budget in the day's first minutes. So they leave
  * half of it for people's requests, until the day's last hour.
  */
-async function offerReports({ attester, sender, state }: Turn, wish: Wish): Promise<Offer> {
+async function offerReports(
+  { attester, sender, state }: Turn,
+  request: OfferRequest,
+): Promise<Offer> {
   const now = attester.runtime.now();
-  const requested = wish.statements.filter(({ isRequested }) => isRequested);
-  const statements = requested.length > 0 ? requested : wish.statements;
+  const requested = request.statements.filter(({ isRequested }) => isRequested);
+  const statements = requested.length > 0 ? requested : request.statements;
   const isLastHour = now % DAY_MS >= DAY_MS - HOUR_MS;
   const { dailyGas } = attester.limits;
   const budget = requested.length > 0 || isLastHour ? dailyGas : dailyGas / 2n;
@@ -105,7 +110,7 @@ async function offerReports({ attester, sender, state }: Turn, wish: Wish): Prom
   const date = isoDate(now);
   const spentGas = state.spent.date === date ? state.spent.gas : 0n;
   const gasLeft = budget - spentGas;
-  const offer = await makeOffer(attester, sender, { ...wish, statements, gasLeft });
+  const offer = await makeOffer(attester, sender, { ...request, statements, gasLeft });
   state.spent = { date, gas: spentGas + offer.gas };
   return offer;
 }
@@ -124,8 +129,8 @@ async function replaceIfNeeded(turn: Turn, slot: Slot): Promise<boolean> {
   const kind = isOvertaking ? "head" : newest.kind;
   const waiting = [...slot.statements.values()].filter((statement) => statement.kind === kind);
   const statements = kind === "head" ? [...waiting, ...heads] : waiting;
-  const wish = { kind, statements, fees: outbid(newest, market), balanceWei };
-  await signAndSend(turn, slot, await makeOffer(attester, sender, wish));
+  const request = { kind, statements, fees: outbid(newest, market), balanceWei };
+  await signAndSend(turn, slot, await makeOffer(attester, sender, request));
   return true;
 }
 

@@ -3,7 +3,7 @@ import { hashJson } from "../core/hash.ts";
 import { sumBigInts } from "../core/integer-math.ts";
 import { isoTime, SECOND_MS } from "../core/time.ts";
 import type { History, HistoryQuery } from "../history/action.ts";
-import type { WalletKey } from "../history/checkpoint.ts";
+import type { CheckpointKey } from "../history/checkpoint.ts";
 import { type HistorySources, type HistoryTarget, readHistory } from "../history/read-history.ts";
 import type { Address } from "../protocol/address.ts";
 import type { Envelope } from "../protocol/report.ts";
@@ -50,7 +50,7 @@ export type ReadHistory = <Value>(
 ) => Promise<History<Value>>;
 
 /** Grades a wallet at the newest finalized block. */
-export async function gradeNow(sources: GradingSources, key: WalletKey): Promise<Grading> {
+export async function gradeNow(sources: GradingSources, key: CheckpointKey): Promise<Grading> {
   const { reader, runtime, network } = sources;
   const pinnedAtMs = runtime.now();
   const pinned = await readFinalized(reader, { nowMs: pinnedAtMs, network });

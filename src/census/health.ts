@@ -2,9 +2,9 @@ import { counted } from "../core/text.ts";
 import { CHAIN_IDS, CHAINS } from "../protocol/chains.ts";
 import type { HealthPart } from "../protocol/health.ts";
 import type { Database } from "../storage/database.ts";
-import { acpCursorName } from "./acp/sync-providers.ts";
+import { acpCursorName } from "./acp.ts";
 import { discoveryCursorName } from "./registry/sync-registry.ts";
-import { type Cursor, readCursor } from "./store/cursors.ts";
+import { type Cursor, readCursor } from "./store/sync.ts";
 
 /** How far each reader has come. A reader whose last run failed is reported with the cron tasks. */
 export function censusHealth(db: Database, acpStartBlock: number): Promise<HealthPart[]> {

@@ -4,7 +4,7 @@ import type { CronTask } from "../jobs/types.ts";
 import { BASE, CHAINS, type ChainId } from "../protocol/chains.ts";
 import type { OpenReader, ReadAllowance } from "../rpc/reader.ts";
 import type { Database } from "../storage/database.ts";
-import { rereadProviders, syncProviders } from "./acp/sync-providers.ts";
+import { rereadProviders, syncProviders } from "./acp.ts";
 import { fetchDueFiles } from "./registration/fetch-due-files.ts";
 import { syncRegistry } from "./registry/sync-registry.ts";
 

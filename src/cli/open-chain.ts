@@ -13,11 +13,7 @@ import { openLocalReader } from "../rpc/pool.ts";
 import type { ChainReader } from "../rpc/reader.ts";
 import { blockHeader } from "../rpc/requests.ts";
 import { createMemoryBlobStore } from "../storage/blob-store.ts";
-import {
-  createFileBlobStore,
-  createFileCheckpoints,
-  deleteOldEvidence,
-} from "./cache/history-cache.ts";
+import { createFileBlobStore, createFileCheckpoints, deleteOldEvidence } from "./cache/caches.ts";
 import { type Io, UsageError, warn } from "./io.ts";
 import type { ChainFlags } from "./options/sources.ts";
 

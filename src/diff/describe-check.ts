@@ -9,7 +9,7 @@ import { CHECK_REUSED_FOR_MS, OLD_BASELINE_MONTHS } from "./method.ts";
 import { hasEnoughActivity, isTakenAlike, type Snapshot } from "./snapshot.ts";
 import { describeChanges, summarize } from "./wording.ts";
 
-export interface Reading {
+export interface CompletedCheck {
   outcome: "read";
   snapshot: Snapshot;
   baseline: Snapshot | null;
@@ -17,13 +17,13 @@ export interface Reading {
   storedBaseline: boolean;
 }
 
-export interface Failure {
+export interface FailedCheck {
   outcome: "unavailable" | "failed" | "needs-index";
   /** The last check that read the chain, where that is kept. */
-  last?: (Reading & { checkedAt: number }) | undefined;
+  last?: (CompletedCheck & { checkedAt: number }) | undefined;
 }
 
-export type Check = { address: Address; checkedAt: number } & (Reading | Failure);
+export type Check = { address: Address; checkedAt: number } & (CompletedCheck | FailedCheck);
 
 const MESSAGES = {
   "insufficient-data": "Insufficient data for baseline",
@@ -94,7 +94,11 @@ function describeResult(check: Check): DiffResult {
   };
 }
 
-function describeReading({ snapshot, baseline, storedBaseline }: Reading): Partial<DiffResult> {
+function describeReading({
+  snapshot,
+  baseline,
+  storedBaseline,
+}: CompletedCheck): Partial<DiffResult> {
   if (baseline === null) return inState("insufficient-data");
   if (storedBaseline) {
     const message = `Baseline created: ${summarize(baseline).summary}.`;
@@ -120,7 +124,7 @@ function inState(state: keyof typeof MESSAGES) {
   return { state, message: MESSAGES[state] };
 }
 
-function ageNotes({ snapshot, baseline }: Reading): string[] {
+function ageNotes({ snapshot, baseline }: CompletedCheck): string[] {
   if (baseline === null) return [];
 
   const anniversary = (months: number) => addMonths(baseline.endSeconds, months);

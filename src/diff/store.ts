@@ -6,7 +6,7 @@ import { BASE } from "../protocol/chains.ts";
 import { commit, type Database, type Statement } from "../storage/database.ts";
 import { diffBaselines, diffChecks, diffCodeReads } from "../storage/schema/diff.ts";
 import { jobs } from "../storage/schema/service.ts";
-import type { Check, Failure, Reading } from "./describe-check.ts";
+import type { Check, CompletedCheck, FailedCheck } from "./describe-check.ts";
 import { hasEnoughActivity, parseSnapshot, type Snapshot } from "./snapshot.ts";
 
 type CheckRow = typeof diffChecks.$inferSelect;
@@ -37,7 +37,7 @@ export async function findStanding(db: Database, address: Address) {
 
 function toCheck(row: CheckRow, baseline: Snapshot | null, baselineJobId?: string): Check {
   const { address, checkedAt, outcome, readAt } = row;
-  const reading = (): Reading => ({
+  const reading = (): CompletedCheck => ({
     outcome: "read",
     snapshot: parseSnapshot(row.snapshot),
     baseline,
@@ -67,7 +67,7 @@ export function saveReading(db: Database, key: CheckKey, snapshot: Snapshot, che
 /** The last reading stays, so that it can be shown beside the failure. */
 export function saveFailure(
   db: Database,
-  check: Pick<Check & Failure, "address" | "checkedAt" | "outcome">,
+  check: Pick<Check & FailedCheck, "address" | "checkedAt" | "outcome">,
 ) {
   const readAt = sql`iif(${diffChecks.outcome} = 'read', ${diffChecks.checkedAt}, ${diffChecks.readAt})`;
   return commit(db, [

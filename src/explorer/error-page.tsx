@@ -1,6 +1,7 @@
 import { toProblem } from "../api/http/problem-response.ts";
 import { shorten } from "../core/text.ts";
 import { type Problem, type ProblemCode, refuse } from "../protocol/problem.ts";
+import { useCurrentRequest } from "./current-request.ts";
 import { DiffBox } from "./diff/start-page.tsx";
 import { Heading, Page } from "./parts/page.tsx";
 import { FIRST_PAGE } from "./parts/pager.tsx";
@@ -9,7 +10,6 @@ import { Foreign } from "./parts/text.tsx";
 import { withQuery } from "./paths.ts";
 import { BAD_CURSOR } from "./read-request.ts";
 import { type Explorer, respond } from "./respond.tsx";
-import { useVisit } from "./visit.ts";
 
 const TITLES: Partial<Record<ProblemCode, string>> = {
   malformed: "That could not be read",
@@ -38,7 +38,7 @@ export function serveErrorPages(app: Explorer): void {
 }
 
 function ErrorPage({ problem }: { problem: Problem }) {
-  const { url } = useVisit();
+  const { url } = useCurrentRequest();
   const title = TITLES[problem.code] ?? problem.title;
   const isPassing = problem.status === 429 || problem.status >= 500;
   return (

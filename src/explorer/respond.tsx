@@ -3,12 +3,10 @@ import type { Child } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { AppEnv } from "../api/http/serve.ts";
 import { type ProblemCode, ProblemError } from "../protocol/problem.ts";
-import { VisitContext } from "./visit.ts";
+import { CurrentRequestContext } from "./current-request.ts";
 
 export type Explorer = Hono<AppEnv>;
 export type PageContext = Context<AppEnv>;
-
-export { readRequest } from "./read-request.ts";
 
 declare module "hono" {
   interface ContextVariableMap {
@@ -33,8 +31,10 @@ export function respond(context: PageContext, page: Child, status = 200): Respon
   const { runtime, network } = context.env;
   const url = new URL(context.req.url);
   const isRefreshing = status === 200 && context.get("isRefreshing") === true;
-  const visit = { url, nowMs: runtime.now(), isLocal: network === "local", isRefreshing };
-  const document = <VisitContext.Provider value={visit}>{page}</VisitContext.Provider>;
+  const current = { url, nowMs: runtime.now(), isLocal: network === "local", isRefreshing };
+  const document = (
+    <CurrentRequestContext.Provider value={current}>{page}</CurrentRequestContext.Provider>
+  );
   return context.html(`<!doctype html>${document}`, status as ContentfulStatusCode, {
     "content-security-policy": (isRefreshing ? REFRESHING_POLICY : POLICY).join("; "),
     "referrer-policy": "same-origin",

@@ -12,7 +12,7 @@ import type { WindowStart } from "./window.ts";
 /** Raise it when `Checkpoint`, `Evidence` or `IndexEntry` changes. */
 export const CHECKPOINT_VERSION = 2;
 
-export interface WalletKey {
+export interface CheckpointKey {
   chainId: ChainId;
   wallet: Address;
 }
@@ -82,14 +82,17 @@ export interface Known extends Pick<Checkpoint, "indexRanges" | "windows"> {
 
 /** It may lose anything, but gives back only what it was given. */
 export interface CheckpointStore {
-  load(key: WalletKey): Promise<Checkpoint | undefined>;
+  load(key: CheckpointKey): Promise<Checkpoint | undefined>;
   /** `change` is given the entry as it is now, which another reader may have written since `load`. */
-  update(key: WalletKey, change: (current: Checkpoint | undefined) => Checkpoint): Promise<void>;
+  update(
+    key: CheckpointKey,
+    change: (current: Checkpoint | undefined) => Checkpoint,
+  ): Promise<void>;
 }
 
 export function createMemoryCheckpoints(): CheckpointStore {
   const entries = new Map<string, Checkpoint>();
-  const nameOf = ({ chainId, wallet }: WalletKey) => `${chainId}:${wallet}`;
+  const nameOf = ({ chainId, wallet }: CheckpointKey) => `${chainId}:${wallet}`;
   return {
     load: async (key) => entries.get(nameOf(key)),
     async update(key, change) {
@@ -133,7 +136,7 @@ export function sortedUses({ uses }: Known): Tagged<NonceUse>[] {
 /** More than any reader asks for, so that one reader's save never drops another's transactions. */
 const KEPT = { sent: 1200, evidence: 3000, windows: 4 };
 
-export async function openCheckpoint(store: CheckpointStore, key: WalletKey) {
+export async function openCheckpoint(store: CheckpointStore, key: CheckpointKey) {
   let base = await store.load(key);
   const known = toKnown(base);
   return {

@@ -1,7 +1,7 @@
 import { sha256Hex } from "../core/hash.ts";
 import { DAY_MS, isoDate, SECOND_MS } from "../core/time.ts";
 import { type BlobStore, gunzip, gzip } from "../storage/blob-store.ts";
-import type { WalletKey } from "./checkpoint.ts";
+import type { CheckpointKey } from "./checkpoint.ts";
 
 // A page is a JSON list of evidence or index entries, gzipped. It is a cache: any page may be gone.
 
@@ -24,7 +24,7 @@ export interface PageStore {
 }
 
 /** `chainSeconds` is the pinned block's time, which dates the pages that are saved. */
-export function openPages(blobs: BlobStore, owner: WalletKey, chainSeconds: number): PageStore {
+export function openPages(blobs: BlobStore, owner: CheckpointKey, chainSeconds: number): PageStore {
   const folder = `${PAGES_PREFIX}${isoDate(chainSeconds * SECOND_MS)}/${owner.chainId}`;
   return {
     async save(items) {

@@ -8,11 +8,11 @@ import type { BlobStore } from "../storage/blob-store.ts";
 import { type Account, accountOf, readContractType } from "./account.ts";
 import type { History, HistoryQuery } from "./action.ts";
 import {
+  type CheckpointKey,
   type CheckpointStore,
   openCheckpoint,
   type Tagged,
   tagOf,
-  type WalletKey,
 } from "./checkpoint.ts";
 import { countDaysBefore, searchOlder } from "./older-actions.ts";
 import { openPages } from "./pages.ts";
@@ -37,7 +37,7 @@ export interface HistorySources {
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-export interface HistoryTarget extends WalletKey {
+export interface HistoryTarget extends CheckpointKey {
   pinned: BlockRef;
 }
 

@@ -4,7 +4,7 @@ import type { ChainId } from "../protocol/chains.ts";
 import { PERMIT2 } from "../rpc/address-book.ts";
 import type { Action, ActionLog, Call, Inclusion, Pull } from "./action.ts";
 import { openCall } from "./calls.ts";
-import type { WalletKey } from "./checkpoint.ts";
+import type { CheckpointKey } from "./checkpoint.ts";
 import { authorizerOf, knownTokenEvent, TOPICS } from "./events.ts";
 import type { Evidence, Slice } from "./evidence.ts";
 import { topicOf } from "./log.ts";
@@ -25,7 +25,7 @@ const SETTLEMENT_CONTRACTS: readonly (Address | null)[] = [
 
 /** What a transaction's evidence holds for the wallet, in order. */
 export function toActions(
-  key: WalletKey,
+  key: CheckpointKey,
   evidence: Evidence,
 ): { actions: Action[]; pulls: Pull[] } {
   const { slices, rest, ...inclusion } = evidence;
@@ -60,7 +60,7 @@ function callsOf(wallet: Address, { kind, call, isDelegateCall, logs }: Slice): 
 }
 
 /** Whether someone else's transaction moved or approved the wallet's tokens on its signature. */
-function wasSigned({ chainId, wallet }: WalletKey, { call, logs }: Slice): boolean {
+function wasSigned({ chainId, wallet }: CheckpointKey, { call, logs }: Slice): boolean {
   const own = logs.filter((log) => knownTokenEvent(chainId, log)?.owner === wallet);
   if (own.length === 0) return false;
   return (
@@ -89,7 +89,11 @@ function isGrant(chainId: ChainId, log: ActionLog, own: readonly ActionLog[], in
   );
 }
 
-function pullsIn({ chainId, wallet }: WalletKey, inclusion: Inclusion, logs: readonly ActionLog[]) {
+function pullsIn(
+  { chainId, wallet }: CheckpointKey,
+  inclusion: Inclusion,
+  logs: readonly ActionLog[],
+) {
   return logs.flatMap((log): Pull[] => {
     const event = knownTokenEvent(chainId, log);
     if (event?.kind !== "transfer" || event.owner !== wallet) return [];

@@ -1,17 +1,17 @@
 import { and, eq, lte } from "drizzle-orm";
 import { describeError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
-import type { Checkpoint } from "../history/checkpoint.ts";
 import {
   CHECKPOINT_VERSION,
+  type Checkpoint,
+  type CheckpointKey,
   type CheckpointStore,
   upgradeCheckpoint,
-  type WalletKey,
 } from "../history/checkpoint.ts";
 import { gunzip, gzip } from "../storage/blob-store.ts";
 import { readCounters } from "../storage/counters.ts";
 import { commit, type Database } from "../storage/database.ts";
-import { historyCache } from "../storage/schema/history.ts";
+import { historyCache } from "../storage/schema/caches.ts";
 
 /** Half of what D1 allows in a row. */
 const PART_BYTES = 1_000_000;
@@ -43,13 +43,13 @@ export function createD1Checkpoints(
   };
 }
 
-const isWallet = ({ chainId, wallet }: WalletKey) =>
+const isWallet = ({ chainId, wallet }: CheckpointKey) =>
   and(eq(historyCache.chainId, chainId), eq(historyCache.address, wallet));
 
 async function readEntry(
   db: Database,
   runtime: Runtime,
-  key: WalletKey,
+  key: CheckpointKey,
 ): Promise<{ revision: number; entry?: Checkpoint }> {
   const rows = await db
     .select()
@@ -70,7 +70,7 @@ async function readEntry(
 
 async function replaceEntry(
   db: Database,
-  key: WalletKey,
+  key: CheckpointKey,
   { revision, packed, usedAt }: { revision: number; packed: string; usedAt: number },
 ): Promise<void> {
   const inserts = Array.from({ length: Math.ceil(packed.length / PART_BYTES) }, (_, part) => {
@@ -109,7 +109,7 @@ export async function evictHistoryCache(db: Database, budgetBytes: number): Prom
       .from(historyCache)
       .orderBy(usedAt)
       .limit(EVICTION_PAGE_ROWS);
-    const leaving = new Map<string, WalletKey>();
+    const leaving = new Map<string, CheckpointKey>();
     for (const row of oldest) {
       if (excess <= 0) break;
       leaving.set(`${row.chainId}:${row.wallet}`, row);

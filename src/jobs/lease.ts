@@ -1,9 +1,9 @@
 import { and, eq, lte, sql } from "drizzle-orm";
 import { MINUTE_MS } from "../core/time.ts";
-import { retryWrite } from "../storage/retry-write.ts";
+import { retryWrite } from "../storage/database.ts";
 import { jobs } from "../storage/schema/service.ts";
 import { isOpen, type JobRow } from "./job-rows.ts";
-import { chargeClient, nextInLine } from "./line.ts";
+import { chargeClient, nextInLine } from "./queue.ts";
 import type { JobQueues } from "./types.ts";
 
 /** A turn's time, and room for its last requests and writes. A consumer may live 15 minutes. */

@@ -3,12 +3,11 @@ import { sha256Hex } from "../core/hash.ts";
 import { refuse } from "../protocol/problem.ts";
 import { bulkInsert } from "../storage/bulk-insert.ts";
 import { readCounters } from "../storage/counters.ts";
-import { retryWrite } from "../storage/retry-write.ts";
+import { retryWrite } from "../storage/database.ts";
 import { jobs } from "../storage/schema/service.ts";
 import { findOpenJob, type JobRow, newJobRow } from "./job-rows.ts";
-import { readClientLoad } from "./line.ts";
-import { nudge } from "./nudge.ts";
 import { describeSpentShare } from "./public-cause.ts";
+import { enqueue, readClientLoad } from "./queue.ts";
 import type { JobQueues, JobSubject } from "./types.ts";
 
 const PEOPLE_LIMITS = { openJobs: 1000, openJobsPerClient: 30 } as const;
@@ -54,7 +53,7 @@ export async function requestJob(
     })
     .returning();
   const job = await retryWrite(runtime, () => upsert.get());
-  await nudge(queues, "people", [job.id]);
+  await enqueue(queues, "people", [job.id]);
   return job;
 }
 
@@ -93,7 +92,7 @@ export async function queueBacklog(
   );
   for (const insert of bulkInsert(db, jobs, rows)) {
     const opened = await insert.onConflictDoNothing().returning({ id: jobs.id });
-    await nudge(
+    await enqueue(
       queues,
       "backlog",
       opened.map((job) => job.id),

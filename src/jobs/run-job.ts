@@ -5,9 +5,8 @@ import type { JobKind } from "../protocol/jobs.ts";
 import type { OpenReader } from "../rpc/reader.ts";
 import { type JobRow, NUDGE_PATIENCE_MS } from "./job-rows.ts";
 import { claimJob, type Lease } from "./lease.ts";
-import { type ClientLoad, isLight, readClientLoad } from "./line.ts";
-import { nudge } from "./nudge.ts";
 import { describeSpentShare, publicCause } from "./public-cause.ts";
+import { type ClientLoad, enqueue, isLight, readClientLoad } from "./queue.ts";
 import { type RunningTurn, startTurn } from "./start-turn.ts";
 import type { JobHandler, JobQueues } from "./types.ts";
 
@@ -55,7 +54,7 @@ export async function runJob(consumer: Consumer, jobId: string): Promise<void> {
 
   await endTurn(queues, lease, outcome, calls);
   // While this job ran, other jobs may have been passed over, and their messages spent.
-  if (outcome.delayMs !== 0 && load) await nudge(queues, "people", [job.id]);
+  if (outcome.delayMs !== 0 && load) await enqueue(queues, "people", [job.id]);
 }
 
 async function runTurn(
@@ -131,5 +130,5 @@ async function endTurn(queues: JobQueues, lease: Lease, outcome: Outcome, calls:
   const nudgeAt = notBefore + (delayMs > 0 ? 0 : NUDGE_PATIENCE_MS[lease.job.lane]);
   const job = await lease.release({ ...changes, state: "queued", notBefore, nudgeAt }, calls);
   // The changed row's lane, since a person may have asked for the job during the turn.
-  await nudge(queues, (job ?? lease.job).lane, [lease.job.id], delayMs);
+  await enqueue(queues, (job ?? lease.job).lane, [lease.job.id], delayMs);
 }

@@ -1,9 +1,9 @@
 import { eq, lte, or } from "drizzle-orm";
 import { BudgetSpentError, describeError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
-import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
-import type { Database } from "../storage/database.ts";
-import { retryWrite } from "../storage/retry-write.ts";
+import { isoTime, MINUTE_MS, SECOND_MS } from "../core/time.ts";
+import type { HealthPart } from "../protocol/health.ts";
+import { type Database, retryWrite } from "../storage/database.ts";
 import { tasks } from "../storage/schema/service.ts";
 import { publicCause } from "./public-cause.ts";
 import type { CronTask } from "./types.ts";
@@ -57,4 +57,21 @@ async function attempt(runtime: Runtime, task: CronTask, startedAt: number) {
     runtime.log("warn", "task-failed", { task: task.name, error: describeError(error) });
     return { notBefore: startedAt, error: publicCause(error) };
   }
+}
+
+const STALLED_AFTER_MS = 10 * MINUTE_MS;
+
+/** Whether cron fires at all, and each task whose last run failed. */
+export async function cronHealth(db: Database, nowMs: number): Promise<HealthPart[]> {
+  const rows = await db.select().from(tasks);
+  if (rows.length === 0) return [{ name: "cron", state: "failing", detail: "Cron has never run." }];
+
+  const lastRunAt = Math.max(...rows.map((row) => row.startedAt));
+  const state = nowMs - lastRunAt >= STALLED_AFTER_MS ? "failing" : "ok";
+  // A change of settings can retire a task, and its last error must not stay for ever.
+  const current = rows.filter((row) => row.notBefore > lastRunAt - STALLED_AFTER_MS);
+  const failed = current.flatMap(({ name, error }): HealthPart[] =>
+    error === null ? [] : [{ name: `task:${name}`, state: "degraded", detail: error }],
+  );
+  return [{ name: "cron", state, detail: `It last ran at ${isoTime(lastRunAt)}.` }, ...failed];
 }

@@ -15,7 +15,7 @@ export interface JobSubject {
 }
 
 /** A queue message. It may come twice, late or never. People's line decides which of their jobs it starts. */
-export interface Nudge {
+export interface JobMessage {
   jobId: string;
 }
 
@@ -24,7 +24,7 @@ export interface JobQueues {
   runtime: Runtime;
   /** The RPC calls that one client's jobs may make in a UTC day. */
   clientDailyCalls: number;
-  send(lane: JobLane, nudges: Nudge[], delaySeconds?: number): Promise<void>;
+  send(lane: JobLane, messages: JobMessage[], delaySeconds?: number): Promise<void>;
 }
 
 /** One turn of a job, within one invocation's limits. */

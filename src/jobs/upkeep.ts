@@ -4,8 +4,7 @@ import { readCounters } from "../storage/counters.ts";
 import { commit, type Database } from "../storage/database.ts";
 import { jobs, tasks } from "../storage/schema/service.ts";
 import { isOpen, NUDGE_PATIENCE_MS } from "./job-rows.ts";
-import { forgetEarlierDays } from "./line.ts";
-import { nudge } from "./nudge.ts";
+import { enqueue, forgetEarlierDays } from "./queue.ts";
 import type { CronTask, JobQueues } from "./types.ts";
 
 const ROWS_PER_RUN = 2000;
@@ -40,7 +39,7 @@ async function resendOverdue(queues: JobQueues): Promise<void> {
     .where(inArray(jobs.id, overdue))
     .returning({ id: jobs.id, lane: jobs.lane });
   for (const [lane, rows] of Map.groupBy(resent, (job) => job.lane)) {
-    await nudge(
+    await enqueue(
       queues,
       lane,
       rows.map((job) => job.id),

@@ -1,4 +1,4 @@
-import { MAX_CONNECTIONS } from "../core/connections.ts";
+import { MAX_CONNECTIONS } from "../core/concurrency.ts";
 import { BudgetSpentError, defined, UnavailableError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { SECOND_MS } from "../core/time.ts";

@@ -1,4 +1,4 @@
-import type { SignedIntent } from "../protocol/arena/agent.ts";
+import type { SignedIntent } from "../arena/agent.ts";
 import {
   checkIntentRoute,
   getBundleRoute,

@@ -1,6 +1,20 @@
+export {
+  type AgentInput,
+  type ArenaAgent,
+  composeIntent,
+  type MarketData,
+  type SignedIntent,
+  signIntent,
+} from "../arena/agent.ts";
 export { HOUSE_AGENTS } from "../arena/house/agents.ts";
 export { control } from "../arena/house/control.ts";
-export { holdTop, type RankedInstrument, rankBy } from "../arena/house/picks.ts";
+export {
+  abstainUnderFloor,
+  holdTop,
+  type RankedInstrument,
+  rankBy,
+  thirdBps,
+} from "../arena/house/picks.ts";
 export { listOf, nameEach, paragraph, percent, signedPercent } from "../arena/house/prose.ts";
 export { reversion } from "../arena/house/reversion.ts";
 export { riskParity } from "../arena/house/risk-parity.ts";
@@ -12,7 +26,6 @@ export {
   tradableSeries,
   volatilityOver,
 } from "../arena/house/signals.ts";
-export { abstainUnderFloor, thirdBps } from "../arena/house/sizing.ts";
 export { trend } from "../arena/house/trend.ts";
 export { spreadWeights } from "../arena/ledger/spread-weights.ts";
 export { closesFromBundle } from "../arena/rehearsal/closes-bundle.ts";
@@ -20,26 +33,18 @@ export { closesFromCsv } from "../arena/rehearsal/closes-csv.ts";
 export { type PriceHistory, RehearsalError } from "../arena/rehearsal/price-history.ts";
 export { type RehearseOptions, rehearse } from "../arena/rehearsal/rehearse.ts";
 export type { Rehearsal, RehearsedWindow, ScoreSummary } from "../arena/rehearsal/result.ts";
+export type { GateRules, ScreenedItem } from "../backtest/gate.ts";
 export type { AccountType, ActionKind, Scope } from "../protocol/actions.ts";
 export type { Agent, AgentSummary } from "../protocol/agents.ts";
-export {
-  type AgentInput,
-  type ArenaAgent,
-  composeIntent,
-  type MarketData,
-  type SignedIntent,
-  signIntent,
-} from "../protocol/arena/agent.ts";
-export type { Signer } from "../protocol/arena/ed25519.ts";
 export type { Entry } from "../protocol/arena/entry.ts";
 export type { Allocation, Intent, Thesis } from "../protocol/arena/intent.ts";
 export { type Receipt, verifyReceipt } from "../protocol/arena/receipt.ts";
 export type { Season } from "../protocol/arena/season.ts";
+export type { Signer } from "../protocol/arena/signing.ts";
 export type { Close } from "../protocol/arena/universe.ts";
 export type { RankedWallet, ReportSummary, Stats } from "../protocol/backtest.ts";
 export type { Change } from "../protocol/changes.ts";
 export type { Diff } from "../protocol/diff.ts";
-export type { GateRules, ScreenedItem } from "../protocol/gate.ts";
 export type { Health } from "../protocol/health.ts";
 export type { Job, Progress } from "../protocol/jobs.ts";
 export type { GradeSummary, LookupItem } from "../protocol/lookup.ts";

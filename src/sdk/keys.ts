@@ -1,5 +1,5 @@
 import { bytesToHex, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
-import { createSigner, type Signer, toPkcs8 } from "../protocol/arena/ed25519.ts";
+import { createSigner, type Signer, toPkcs8 } from "../protocol/arena/signing.ts";
 
 const SEED_BYTES = 32;
 

@@ -1,5 +1,5 @@
+import { type ArenaAgent, askAgent, isDue, marketDataOf } from "../arena/agent.ts";
 import type { Hex } from "../core/hash.ts";
-import { type ArenaAgent, askAgent, isDue, marketDataOf } from "../protocol/arena/agent.ts";
 import type { Entry } from "../protocol/arena/entry.ts";
 import type { Receipt } from "../protocol/arena/receipt.ts";
 import type { Close } from "../protocol/arena/universe.ts";

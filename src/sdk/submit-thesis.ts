@@ -1,12 +1,12 @@
+import { composeIntent, signIntent } from "../arena/agent.ts";
+import { findRefusals, nonCompliant } from "../arena/rules/compliance.ts";
 import { ascending } from "../core/integer-math.ts";
-import { composeIntent, signIntent } from "../protocol/arena/agent.ts";
-import { findRefusals, nonCompliant } from "../protocol/arena/compliance.ts";
-import type { Signer } from "../protocol/arena/ed25519.ts";
 import type { Entry } from "../protocol/arena/entry.ts";
 import type { Intent, Thesis } from "../protocol/arena/intent.ts";
 import { type Receipt, verifyReceipt } from "../protocol/arena/receipt.ts";
 import type { IntentCheck } from "../protocol/arena/routes.ts";
 import type { Season } from "../protocol/arena/season.ts";
+import type { Signer } from "../protocol/arena/signing.ts";
 import { ProblemError, problem } from "../protocol/problem.ts";
 import type { Client } from "./client.ts";
 import { ApiError } from "./errors.ts";

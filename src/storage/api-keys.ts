@@ -4,7 +4,7 @@ import { isoTime, MINUTE_MS } from "../core/time.ts";
 import { type ApiKey, type ApiKeyTerms, MAX_API_KEYS } from "../protocol/api-keys.ts";
 import type { RateClass } from "../protocol/limits.ts";
 import type { Database } from "./database.ts";
-import { apiKeys, apiKeyUsage } from "./schema/api-keys.ts";
+import { apiKeys, apiKeyUsage } from "./schema/service.ts";
 
 function toApiKey({ hash: _hash, createdAt, revokedAt, ...terms }: typeof apiKeys.$inferSelect) {
   return {

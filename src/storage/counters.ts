@@ -1,6 +1,5 @@
 import { inArray, sql } from "drizzle-orm";
-import { type Database, jsonList } from "./database.ts";
-import { prepared } from "./prepared.ts";
+import { type Database, jsonList, prepared } from "./database.ts";
 import { counters } from "./schema/service.ts";
 
 const selectCounters = prepared((db) =>

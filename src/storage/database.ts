@@ -1,6 +1,8 @@
 import { Placeholder, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import { describeError } from "../core/errors.ts";
+import type { Runtime } from "../core/runtime.ts";
 
 export type Database = DrizzleD1Database;
 export type Statement = BatchItem<"sqlite">;
@@ -24,4 +26,43 @@ export async function commit(db: Database, statements: readonly Statement[]): Pr
 export function jsonList(values: readonly (string | number)[] | Placeholder): SQL {
   const json = values instanceof Placeholder ? values : JSON.stringify(values);
   return sql`(select value from json_each(${json}))`;
+}
+
+/**
+ * Builds a query once for each database and variant, for reads that every visitor makes: drizzle
+ * takes about as long to build one as D1 takes to answer it. Variants must be few.
+ */
+export function prepared<Query, Variant extends [] | [string]>(
+  build: (db: Database, ...variant: Variant) => { prepare(): Query },
+): (db: Database, ...variant: Variant) => Query {
+  const built = new WeakMap<Database, Map<string | undefined, Query>>();
+  return (db, ...variant) => {
+    const variants = built.get(db) ?? new Map<string | undefined, Query>();
+    const query = variants.get(variant[0]) ?? build(db, ...variant).prepare();
+    built.set(db, variants.set(variant[0], query));
+    return query;
+  };
+}
+
+const RETRY_DELAYS_MS = [50, 400];
+
+/** The errors that D1's documentation says to retry. */
+const TRANSIENT =
+  /Network connection lost|storage caused object to be reset|reset because its code was updated|transient issue on remote node/i;
+
+export function isTransientD1Error(error: unknown): boolean {
+  return TRANSIENT.test(describeError(error));
+}
+
+/** D1 retries only reads. The first try may have committed, so `write` must be safe to repeat. */
+export async function retryWrite<T>(runtime: Runtime, write: () => Promise<T>): Promise<T> {
+  for (const delayMs of RETRY_DELAYS_MS) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!isTransientD1Error(error)) throw error;
+      await runtime.sleep(delayMs);
+    }
+  }
+  return write();
 }

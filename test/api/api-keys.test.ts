@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { createClient } from "../../src/sdk/index.ts";
-import { apiKeys } from "../../src/storage/schema/api-keys.ts";
+import { apiKeys } from "../../src/storage/schema/service.ts";
 import { NOW_MS, startBareServer } from "../support/bare-server.ts";
 import { addressNumber } from "../support/gradings.ts";
 

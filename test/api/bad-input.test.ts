@@ -2,7 +2,7 @@
 import { request } from "node:http";
 import * as fc from "fast-check";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { createClient } from "../../src/sdk/client.ts";
 import { intentBody, testAgent } from "../support/intents.ts";
 import { startArena } from "../support/live-season.ts";
@@ -10,7 +10,7 @@ import { documentedFetch } from "../support/openapi.ts";
 import { eventually } from "../support/wait.ts";
 import { junkBody, junkCursor, junkInUrl, junkValue } from "./junk.ts";
 
-const { wallet } = CAST.quiet;
+const { wallet } = CHARACTERS.quiet;
 const agent = testAgent("junk-sender");
 const SEED = Number(process.env.JUNK_SEED ?? 20270104);
 const RUNS_PER_ROUTE = Number(process.env.JUNK_RUNS ?? 25);

@@ -3,11 +3,11 @@ import { addressOf, ETHER, fund } from "../../devnet/chain/accounts.ts";
 import { mineBlock } from "../../devnet/chain/mine.ts";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { ATTESTER_LABEL } from "../../devnet/world/set-up-chains.ts";
 import { createApi } from "../../src/api/app.ts";
+import { closeMs } from "../../src/arena/rules/calendar.ts";
 import { HOUR_MS, MINUTE_MS } from "../../src/core/time.ts";
-import { closeMs } from "../../src/protocol/arena/calendar.ts";
 import { openDatabase } from "../../src/storage/database.ts";
 import { tasks } from "../../src/storage/schema/service.ts";
 import { eventually } from "../support/wait.ts";
@@ -127,7 +127,7 @@ test.each([
 });
 
 test("each log line is one JSON event, and no line or reply holds a secret", async () => {
-  const { body: job } = await send(`/v1/wallets/ethereum/${CAST.quiet.wallet}`, "{}");
+  const { body: job } = await send(`/v1/wallets/ethereum/${CHARACTERS.quiet.wallet}`, "{}");
   expect(job).toMatchObject({ state: "queued" });
   await eventually(async () => (await send(job.url)).body.error);
   await send("/v1/health");

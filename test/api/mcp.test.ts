@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { addressOf } from "../../devnet/chain/accounts.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { hashJson } from "../../src/core/hash.ts";
 import { testAgent } from "../support/intents.ts";
 import { eventually } from "../support/wait.ts";
@@ -32,7 +32,7 @@ const jobDone = ({ id }) =>
   eventually(async () => (await call("get_job", { id })).state === "done");
 
 test("grades are looked up and requested", async () => {
-  const { wallet, name } = CAST.overpayer;
+  const { wallet, name } = CHARACTERS.overpayer;
   const [agent] = (await call("search_agents", { q: name })).items;
   expect(agent).toMatchObject({ wallet, name: { thirdPartyText: name } });
 
@@ -45,7 +45,7 @@ test("grades are looked up and requested", async () => {
 });
 
 test("a grade is short unless it is asked for in full", async () => {
-  const address = CAST.sandwiched.wallet;
+  const address = CHARACTERS.sandwiched.wallet;
   const short = await call("get_wallet_grade", { address });
   const full = await call("get_wallet_grade", { address, full: true });
   expect(hashJson(full.report)).toBe(full.reportHash);
@@ -61,7 +61,7 @@ test("a grade is short unless it is asked for in full", async () => {
 });
 
 test("a list is screened, with what is missing graded, and changes and a proof are read", async () => {
-  const [good, bad] = [CAST.carefulTrader.wallet, CAST.paysListed.wallet];
+  const [good, bad] = [CHARACTERS.carefulTrader.wallet, CHARACTERS.paysListed.wallet];
   const input = { wallets: [good, bad, "0x12", addressOf("new to MCP")], minGrade: "B" };
   await call("screen_wallets", { ...input, gradeMissing: true });
   const { items } = await eventually(async () => {
@@ -87,7 +87,7 @@ test("a list is screened, with what is missing graded, and changes and a proof a
 test("a chain is taken by its name or its id", async () => {
   for (const chain of ["ethereum", 1, "1"]) {
     const { report } = await call("get_wallet_grade", {
-      address: CAST.mainnetKeeper.wallet,
+      address: CHARACTERS.mainnetKeeper.wallet,
       chain,
     });
     expect(report.chainId).toBe(1);
@@ -95,7 +95,7 @@ test("a chain is taken by its name or its id", async () => {
 });
 
 test("a diff is checked and read", async () => {
-  const address = CAST.drifter.wallet;
+  const address = CHARACTERS.drifter.wallet;
   const started = await call("check_diff", { address });
   if (started.id) await jobDone(started);
   const diff = await eventually(async () => {

@@ -5,7 +5,7 @@ import { control, drawControl } from "../../src/arena/house/control.ts";
 import { reversion } from "../../src/arena/house/reversion.ts";
 import { riskParity } from "../../src/arena/house/risk-parity.ts";
 import { trend } from "../../src/arena/house/trend.ts";
-import { findViolations } from "../../src/protocol/arena/compliance.ts";
+import { findViolations } from "../../src/arena/rules/compliance.ts";
 
 const DAYS = Array.from({ length: 31 }, (_, day) => day);
 

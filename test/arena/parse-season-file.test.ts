@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parseSeasonFile } from "../../src/arena/parse-season-file.ts";
+import { parseSeasonFile } from "../../src/arena/season-file.ts";
 import { SAVED_FORMS } from "../support/saved-forms.ts";
 
 const YAML = `# Saison d'été\nfirstDay: 2027-01-14\n${readFileSync("seasons/base.yaml", "utf8")}`;

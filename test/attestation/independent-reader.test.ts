@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { addressOf } from "../../devnet/chain/accounts.ts";
 import { connectChain } from "../../devnet/chain/client.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { ATTESTER_LABEL } from "../../devnet/world/set-up-chains.ts";
 import { EAS, EAS_SCHEMA_REGISTRY } from "../../src/rpc/address-book.ts";
 import { sharedDemo } from "../support/world.ts";
@@ -43,7 +43,7 @@ async function readWithSdk({ uid, txHash }) {
 
 test("each scored report is attested once, with the report's own fields", async () => {
   const { items: leaders } = await get("/v1/backtest?limit=100");
-  const cast = Object.values(CAST).map(({ wallet }) => wallet);
+  const cast = Object.values(CHARACTERS).map(({ wallet }) => wallet);
   const scored = leaders.filter(({ wallet }) => cast.includes(wallet));
   expect(scored.length).toBeGreaterThanOrEqual(15);
 

@@ -6,8 +6,8 @@ import { connectChain } from "../../devnet/chain/client.ts";
 import { mineBlock, sentBy, USUAL_GAS_PRICE_WEI } from "../../devnet/chain/mine.ts";
 import { swapV3 } from "../../devnet/contracts/swaps.ts";
 import { approve, units } from "../../devnet/contracts/tokens.ts";
-import { CAST } from "../../devnet/world/cast.ts";
-import { ROUTER, STRANGERS, USDC, WETH } from "../../devnet/world/landmarks.ts";
+import { ROUTER, STRANGERS, USDC, WETH } from "../../devnet/world/addresses.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { envelopeSchema } from "../../src/protocol/report.ts";
 import { gradeByCli } from "../support/grade-cli.ts";
 import { sharedWorld } from "../support/world.ts";
@@ -73,7 +73,7 @@ const RATED = [
 ];
 
 const UNRATED = [
-  ["quiet", "eoa", CAST.quiet.plan.callsInWindow, /needs 5/],
+  ["quiet", "eoa", CHARACTERS.quiet.plan.callsInWindow, /needs 5/],
   ["contractWallet", "contract", 0, /is a contract/],
   ["mainnetKeeper", "eoa", 0, /needs 5/],
   ["x402Payer", "eoa", 0, /needs 5/],
@@ -97,14 +97,19 @@ const reports = new Map();
 async function reportOf(name, chain = "base") {
   const key = `${name} ${chain}`;
   if (!reports.has(key)) {
-    reports.set(key, await gradeByCli(world, CAST[name].wallet, chain, ["--method", "tr-1.0"]));
+    reports.set(
+      key,
+      await gradeByCli(world, CHARACTERS[name].wallet, chain, ["--method", "tr-1.0"]),
+    );
   }
   return envelopeSchema.parse(reports.get(key)).report;
 }
 
 function sentInWindow(name, chain = "base") {
   const start = world.presentSeconds - 90 * 86_400;
-  return world.sent[chain][CAST[name].wallet].filter(({ seconds }) => seconds >= start).slice(-500);
+  return world.sent[chain][CHARACTERS[name].wallet]
+    .filter(({ seconds }) => seconds >= start)
+    .slice(-500);
 }
 
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -155,7 +160,7 @@ const received = ({ logs }, token) =>
 
 /** Asks the router, not the quoter, what each tier would have paid before the swap's block. */
 async function swapScore(name) {
-  const { wallet, plan } = CAST[name];
+  const { wallet, plan } = CHARACTERS[name];
   const swap = {
     tokenIn: USDC,
     tokenOut: WETH,
@@ -179,7 +184,7 @@ async function swapScore(name) {
 
 test("every character is covered", () => {
   const names = new Set([...RATED, ...UNRATED].map(([name]) => name));
-  expect([...names].sort()).toEqual(Object.keys(CAST).sort());
+  expect([...names].sort()).toEqual(Object.keys(CHARACTERS).sort());
 });
 
 test.each(RATED)("%s on %s gets the scores and flags of what it did", async (name, chain, did) => {
@@ -238,16 +243,16 @@ test("each sandwich has the attacker's two swaps around the wallet's own", async
       return { sender: STRANGERS.sandwicher, txHashes: [before.hash, hash, after.hash] };
     });
   const { findings } = (await reportOf("sandwiched")).checks.swaps;
-  expect(expected).toHaveLength(CAST.sandwiched.plan.sandwiches);
+  expect(expected).toHaveLength(CHARACTERS.sandwiched.plan.sandwiches);
   expect(findings.filter(({ kind }) => kind === "sandwich")).toMatchObject(expected);
 });
 
 test("findings name the list, the venues and the cut", async () => {
-  const { listedPayee: address, list } = CAST.paysListed.plan;
+  const { listedPayee: address, list } = CHARACTERS.paysListed.plan;
   expect((await reportOf("paysListed")).checks.counterparties.findings).toMatchObject([
     { address, lists: [list], receivedFunds: true },
   ]);
-  const { v2Swaps, multiHopSwaps } = CAST.venueHopper.plan;
+  const { v2Swaps, multiHopSwaps } = CHARACTERS.venueHopper.plan;
   expect((await reportOf("venueHopper")).checks.swaps).toMatchObject({
     byVenue: { "v2-style": v2Swaps, "uniswap-v3": 2 * multiHopSwaps },
     multiHopCount: multiHopSwaps,
@@ -263,7 +268,7 @@ test.each([
 ])(
   "%s's replayed quote is what the swap yields on a fork at N−1",
   async (name, tokenIn, tokenOut) => {
-    const { wallet } = CAST[name];
+    const { wallet } = CHARACTERS[name];
     const replay = (await reportOf(name)).checks.swaps.findings
       .filter((finding) => finding.tokenIn === tokenIn.address)
       .reduce((a, b) => (a.executionAlphaBps <= b.executionAlphaBps ? a : b));

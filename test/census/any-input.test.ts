@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { listAgents } from "../../src/api/census/agents.ts";
+import { listAgents } from "../../src/api/census.ts";
 import { tokenChanges } from "../../src/census/registry/token-changes.ts";
 import { findAgentDetail } from "../../src/census/store/agent-detail.ts";
 import { parseAgentId } from "../../src/protocol/agent-id.ts";

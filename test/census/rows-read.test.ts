@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { getAgent, listAgents } from "../../src/api/census/agents.ts";
+import { getAgent, listAgents } from "../../src/api/census.ts";
 import { searchAgents } from "../../src/census/store/search-agents.ts";
 import { encodeCursor } from "../../src/protocol/paging.ts";
 import { openDatabase } from "../../src/storage/database.ts";

@@ -9,7 +9,7 @@ import {
   registerAgent,
   setAgentWallet,
 } from "../../devnet/contracts/registries.ts";
-import { rereadProviders, syncProviders } from "../../src/census/acp/sync-providers.ts";
+import { rereadProviders, syncProviders } from "../../src/census/acp.ts";
 import { censusHealth } from "../../src/census/health.ts";
 import { syncRegistry } from "../../src/census/registry/sync-registry.ts";
 import { chunk } from "../../src/core/chunk.ts";

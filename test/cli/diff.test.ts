@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { cli } from "../support/cli.ts";
 import { sharedWorld } from "../support/world.ts";
 
 const FOLDER = mkdtempSync(join(tmpdir(), "trackrecord-diff-"));
-const { wallet, plan } = CAST.drifter;
+const { wallet, plan } = CHARACTERS.drifter;
 
 let endpoint;
 

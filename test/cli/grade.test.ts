@@ -4,7 +4,7 @@ import { getAddress, parseAbi } from "viem";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { readContract } from "../../devnet/contracts/place.ts";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { IDENTITY_REGISTRY } from "../../src/rpc/address-book.ts";
 import { cli } from "../support/cli.ts";
 import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
@@ -21,13 +21,13 @@ afterAll(() => world?.stop());
 const grade = ({ wallet }, ...flags) => cli(["grade", wallet, ...sourceFlags(world), ...flags]);
 
 test("the readable report has the grade, each check, the evidence and the chain's label", async () => {
-  const { report, reportHash } = await gradeByCli(world, CAST.paysListed.wallet);
+  const { report, reportHash } = await gradeByCli(world, CHARACTERS.paysListed.wallet);
   const [payment] = report.checks.counterparties.findings;
-  const { exitCode, stdout } = await grade(CAST.paysListed);
+  const { exitCode, stdout } = await grade(CHARACTERS.paysListed);
 
   expect(exitCode).toBe(0);
   for (const text of [
-    `${getAddress(CAST.paysListed.wallet)} on Base (local chain, not mainnet)`,
+    `${getAddress(CHARACTERS.paysListed.wallet)} on Base (local chain, not mainnet)`,
     "Grade F   40/100",
     "funds-sent-to-flagged-address",
     ...Object.keys(report.checks),
@@ -70,7 +70,7 @@ test.each([
   ["quiet", ["--min-grade", "F"], 3, /not rated/i],
   ["contractWallet", ["--min-coverage", "0"], 3, /not rated/i],
 ])("%s with %j exits with %i", async (name, flags, exitCode, message) => {
-  const run = await grade(CAST[name], ...flags);
+  const run = await grade(CHARACTERS[name], ...flags);
   expect(run).toMatchObject({ exitCode, stderr: expect.stringMatching(message) });
 });
 
@@ -82,7 +82,7 @@ test.each([
   [["--list", "no-such-file.csv"], /no such file/],
   [["--rpc", "wss://example.test/secret-key"], /^error: --rpc must be an http or https URL/],
 ])("%j is bad usage", async (flags, message) => {
-  const run = await grade(CAST.quiet, ...flags);
+  const run = await grade(CHARACTERS.quiet, ...flags);
   expect(run).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringMatching(message) });
 });
 
@@ -92,14 +92,14 @@ describe("no report is printed", () => {
     ["lists", /The list ".+" cannot be used, because its server answered HTTP 503/],
   ])("when the %s stand-in is down", async (name, cause) => {
     world.down.add(name);
-    const run = await grade(CAST.carelessApprover).finally(() => world.down.clear());
+    const run = await grade(CHARACTERS.carelessApprover).finally(() => world.down.clear());
     expect(run).toMatchObject({ exitCode: 1, stdout: "", stderr: expect.stringMatching(cause) });
   });
 
   test("by an endpoint with no old state, whose key is not shown", async () => {
     const pruned = await startRpcProxy(world.base.url, { oldestStateBlock: Infinity });
     const flags = sourceFlags(world, { rpc: `${pruned.url}/secret-key` });
-    const run = await cli(["grade", CAST.overpayer.wallet, ...flags]).finally(pruned.stop);
+    const run = await cli(["grade", CHARACTERS.overpayer.wallet, ...flags]).finally(pruned.stop);
     expect(run).toMatchObject({ exitCode: 1, stdout: "" });
     expect(run.stderr).toContain("an archive endpoint is needed");
     expect(run.stderr).not.toContain("secret-key");
@@ -109,7 +109,7 @@ describe("no report is printed", () => {
 test("a cache saves calls, and a damaged one is ignored with a warning", async () => {
   const folder = newFolder();
   async function gradeWithCache() {
-    const { stdout, stderr } = await grade(CAST.wrongTier, "--cache", folder, "--json");
+    const { stdout, stderr } = await grade(CHARACTERS.wrongTier, "--cache", folder, "--json");
     return { ...JSON.parse(stdout), stderr };
   }
   const first = await gradeWithCache();
@@ -130,11 +130,15 @@ test("on Ethereum, an explorer saves probes, and one that is down changes nothin
   const endpoint = await startRpcProxy(world.ethereum.url, { missingMethods });
   async function gradeWith(...more) {
     const flags = [...sourceFlags(world, { rpc: endpoint.url }), "--json", ...more];
-    const { stdout } = await cli(["grade", `ethereum:${CAST.mainnetKeeper.wallet}`, ...flags]);
+    const { stdout } = await cli([
+      "grade",
+      `ethereum:${CHARACTERS.mainnetKeeper.wallet}`,
+      ...flags,
+    ]);
     const calls = endpoint.requests.splice(0).flatMap((request) => request.calls);
     const isProbe = ({ method, params: [address, block] }) =>
       method === "eth_getTransactionCount" &&
-      address === CAST.mainnetKeeper.wallet &&
+      address === CHARACTERS.mainnetKeeper.wallet &&
       block !== "0x0";
     const probes = calls.filter(isProbe).length;
     return { reportHash: JSON.parse(stdout).reportHash, probes };

@@ -1,7 +1,7 @@
 // What `trackrecord grade` prints for a person.
 import { getAddress } from "viem";
 import { beforeAll, expect, test } from "vitest";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { cli } from "../support/cli.ts";
 import { sourceFlags } from "../support/grade-cli.ts";
 import { sharedWorld } from "../support/world.ts";
@@ -26,8 +26,8 @@ async function print({ wallet }, ...flags) {
 }
 
 test("opens with what decides the grade, and gives counts, dollars and advice", async () => {
-  const { swaps, sandwiches, usdcIn } = CAST.sandwiched.plan;
-  const printed = await print(CAST.sandwiched);
+  const { swaps, sandwiches, usdcIn } = CHARACTERS.sandwiched.plan;
+  const printed = await print(CHARACTERS.sandwiched);
   expect(printed.verdict).toMatch(/^Grade D 50\/100 .* Trades at poor prices\. .* cost it \$\d/);
   expect(printed.Flags).toContain(`In ${sandwiches} of ${swaps} trades`);
   expect(printed["Results, not scored"]).toContain(
@@ -40,8 +40,8 @@ test("opens with what decides the grade, and gives counts, dollars and advice", 
 });
 
 test("names the kind of account, and a finding's who, how much, when and kind", async () => {
-  const { operations, usdcEach, listedPayee } = CAST.batchPayer.plan;
-  const { heading, verdict, Findings } = await print(CAST.batchPayer);
+  const { operations, usdcEach, listedPayee } = CHARACTERS.batchPayer.plan;
+  const { heading, verdict, Findings } = await print(CHARACTERS.batchPayer);
   expect(heading).toContain(`Smart account (ERC-4337): ${operations} user operations`);
   expect(heading).toContain("scope all");
   expect(verdict).toMatch(`Paid a listed address. Holds the score at 40`);
@@ -54,19 +54,19 @@ test("names the kind of account, and a finding's who, how much, when and kind", 
 });
 
 test("with scope sent, says what was not seen and how to see it, also with no grade", async () => {
-  const { verdict } = await print(CAST.x402Payer, "--index", "none");
+  const { verdict } = await print(CHARACTERS.x402Payer, "--index", "none");
   expect(verdict).toMatch(/^Grade NR .* x402, .* were not seen\. To see them, add --index public/);
 });
 
 test("does not blame the counterparties of a wallet that is itself listed", async () => {
-  const { verdict, Flags } = await print(CAST.listedWallet);
+  const { verdict, Flags } = await print(CHARACTERS.listedWallet);
   expect(verdict).toMatch(/^Grade F 20\/100 .* Wallet is listed\./);
   expect(Flags).toContain("flagged-counterparty Raised because the wallet or its delegate is on");
 });
 
 test("shows a report of tr-1.0 with that method's caps, and no money", async () => {
-  const printed = await print(CAST.paysListed, "--method", "tr-1.0");
-  expect(printed.heading).toContain(`${CAST.paysListed.plan.payments + 1} transactions sent`);
+  const printed = await print(CHARACTERS.paysListed, "--method", "tr-1.0");
+  expect(printed.heading).toContain(`${CHARACTERS.paysListed.plan.payments + 1} transactions sent`);
   expect(printed.Flags).toContain("funds-sent-to-flagged-address (caps the score at 40)");
   expect(printed.all).toContain("(method tr-1.0)");
   expect(printed.all).not.toMatch(/Results|Ceilings|What would raise it|scope/);

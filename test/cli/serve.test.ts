@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
 import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { WORKER_BINDINGS } from "../../src/cli/serve/bindings.ts";
 import { lockFolder } from "../../src/cli/serve/lock-folder.ts";
 import { cli } from "../support/cli.ts";
@@ -28,7 +28,7 @@ const env = {
   ADDRESS_LISTS,
   IPFS_GATEWAY,
   BASE_INDEX_URL,
-  CENSUS_WATCHLIST: CAST.quiet.wallet,
+  CENSUS_WATCHLIST: CHARACTERS.quiet.wallet,
 };
 
 const serveIn = (data) => ["serve", "--rpc", world.base.url, "--data", data];
@@ -44,11 +44,13 @@ async function partOf(server, name) {
 
 test("it grades, fires cron, and keeps its reports, season and keys through a kill", async () => {
   const data = newFolder();
-  const address = CAST.overpayer.wallet;
+  const address = CHARACTERS.overpayer.wallet;
   const first = await start(data, "--census", "watchlist");
   expect(first.network).toBe("local");
   await eventually(async () => (await first.get("/v1/agents")).items.length > 0);
-  await eventually(async () => (await first.get(`/v1/wallets/base/${CAST.quiet.wallet}`)).report);
+  await eventually(
+    async () => (await first.get(`/v1/wallets/base/${CHARACTERS.quiet.wallet}`)).report,
+  );
   const { detail } = await partOf(first, "cron");
   await eventually(async () => (await partOf(first, "cron")).detail !== detail);
   // Ethereum has no endpoint, so nothing may be tried on it.

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
-import { sharingConnections } from "../../src/core/connections.ts";
+import { sharingConnections } from "../../src/core/concurrency.ts";
 import { openLocalReader } from "../../src/rpc/pool.ts";
 import { nonceAt } from "../../src/rpc/requests.ts";
 import { addressNumber } from "../support/gradings.ts";

@@ -5,8 +5,8 @@ import { connectChain, readHead } from "../../devnet/chain/client.ts";
 import { readContract } from "../../devnet/contracts/place.ts";
 import { units } from "../../devnet/contracts/tokens.ts";
 import { ENTRY_POINTS } from "../../devnet/contracts/user-operations.ts";
-import { CAST } from "../../devnet/world/cast.ts";
-import { ROUTER, USDC, WETH } from "../../devnet/world/landmarks.ts";
+import { ROUTER, USDC, WETH } from "../../devnet/world/addresses.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { isAmong } from "../../devnet/world/script.ts";
 import { DAY_SECONDS } from "../../src/core/time.ts";
 import { createMemoryCheckpoints } from "../../src/history/checkpoint.ts";
@@ -150,7 +150,7 @@ async function etherSpentBy({ wallet, funds, plan }) {
 
 describe.each(["a portal", "rpc"])("with %s as the index", (source) => {
   test.each(Object.keys(EXPECTED))("%s's actions are those of its script", async (name) => {
-    const { wallet, plan } = CAST[name];
+    const { wallet, plan } = CHARACTERS[name];
     const [accountType, actionsOf] = EXPECTED[name];
     const history = await historyOf(wallet, source);
 
@@ -165,12 +165,12 @@ describe.each(["a portal", "rpc"])("with %s as the index", (source) => {
       })),
     ).toEqual(actionsOf(plan));
     const fees = history.actions.reduce((sum, { fee }) => sum + BigInt(fee?.wei ?? 0), 0n);
-    expect(fees).toBe(await etherSpentBy(CAST[name]));
+    expect(fees).toBe(await etherSpentBy(CHARACTERS[name]));
   });
 });
 
 test("three accounts share every bundle, and none is given another's logs", async () => {
-  const sharers = [CAST.carefulOperator, CAST.failingOperator, CAST.batchPayer];
+  const sharers = [CHARACTERS.carefulOperator, CHARACTERS.failingOperator, CHARACTERS.batchPayer];
   const histories = await Promise.all(sharers.map(({ wallet }) => historyOf(wallet, "a portal")));
   const bundles = histories.map(({ actions }) => actions.map(({ txHash }) => txHash));
   expect(bundles).toEqual([bundles[0], bundles[0], bundles[0]]);

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { connectChain, readHead } from "../../devnet/chain/client.ts";
 import { findRunningDemos } from "../../devnet/demo/remote-control.ts";
-import { CAST } from "../../devnet/world/cast.ts";
-import { STRANGERS } from "../../devnet/world/landmarks.ts";
+import { STRANGERS } from "../../devnet/world/addresses.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { DAY_MS } from "../../src/core/time.ts";
 import { cli } from "../support/cli.ts";
 import { newFolder } from "../support/scratch.ts";
@@ -37,7 +37,7 @@ test("the printed grade command gives the hash that the Worker published", async
 
 test("it mines a transaction that is sent to its chain", async () => {
   const base = connectChain(demo.base);
-  const transfer = { from: CAST.quiet.wallet, to: STRANGERS.payee, value: 1n };
+  const transfer = { from: CHARACTERS.quiet.wallet, to: STRANGERS.payee, value: 1n };
   const hash = await base.rpc("eth_sendTransaction", [transfer]);
   const receipt = await eventually(() => base.rpc("eth_getTransactionReceipt", [hash]));
   expect(receipt.status).toBe("0x1");

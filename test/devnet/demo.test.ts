@@ -3,7 +3,7 @@ import { connectChain } from "../../devnet/chain/client.ts";
 import { GUESTS } from "../../devnet/demo/guests.ts";
 import { AGENTS } from "../../devnet/world/agents.ts";
 import { calendarAt } from "../../devnet/world/calendar.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { INSTRUMENTS } from "../../devnet/world/instruments.ts";
 import { PUSH } from "../../devnet/world/market.ts";
 import { priceUsd } from "../../devnet/world/prices.ts";
@@ -25,8 +25,8 @@ test("it says that it is a local chain, and passes strict health", async () => {
 });
 
 test("every character that acted enough on Base is on the leaderboard", async () => {
-  const unrated = [CAST.quiet, CAST.contractWallet, CAST.mainnetKeeper];
-  const rated = Object.values(CAST).filter((character) => !unrated.includes(character));
+  const unrated = [CHARACTERS.quiet, CHARACTERS.contractWallet, CHARACTERS.mainnetKeeper];
+  const rated = Object.values(CHARACTERS).filter((character) => !unrated.includes(character));
   const { items } = await get("/v1/backtest?chain=base&limit=100");
   expect(items.map(({ wallet }) => wallet)).toEqual(
     expect.arrayContaining(rated.map(({ wallet }) => wallet)),
@@ -34,7 +34,7 @@ test("every character that acted enough on Base is on the leaderboard", async ()
 });
 
 test("ACP providers that are smart accounts are graded on their operations", async () => {
-  for (const { wallet, plan } of [CAST.acpProvider, CAST.shakyAcpProvider]) {
+  for (const { wallet, plan } of [CHARACTERS.acpProvider, CHARACTERS.shakyAcpProvider]) {
     expect((await get(`/v1/backtest/acp:8453:${wallet}`)).report).toMatchObject({
       accountType: "smart-account",
       score: expect.any(Number),
@@ -51,12 +51,12 @@ test("every agent has the name in its registration file", async () => {
 });
 
 test("the wallet that changed hands has an earlier report from before it did", async () => {
-  const { items } = await get(`/v1/wallets/base/${CAST.changesHands.wallet}/history`);
+  const { items } = await get(`/v1/wallets/base/${CHARACTERS.changesHands.wallet}/history`);
   expect(items.map(({ flags }) => flags)).toEqual([["balance-swept", "sudden-pattern-shift"], []]);
 });
 
 test("the drifter's diff shows what its script changed since the baseline", async () => {
-  const { wallet, plan } = CAST.drifter;
+  const { wallet, plan } = CHARACTERS.drifter;
   const { state, changes } = await get(`/v1/diff/${wallet}`);
   const addresses = (contracts) => contracts.map(({ address }) => address).sort();
   expect(state).toBe("changes");
@@ -117,11 +117,16 @@ test("each session's head was mined on EAS between its deadline and its close", 
 
 test("scored reports are attested on EAS, and unrated ones are not", async () => {
   const envelopeOf = ({ wallet }) => get(`/v1/wallets/base/${wallet}`);
-  for (const character of [CAST.carefulTrader, CAST.paysListed, CAST.changesHands, CAST.busy]) {
+  for (const character of [
+    CHARACTERS.carefulTrader,
+    CHARACTERS.paysListed,
+    CHARACTERS.changesHands,
+    CHARACTERS.busy,
+  ]) {
     const { attestation } = await envelopeOf(character);
     expect(await minedAtMs(attestation)).toBeGreaterThanOrEqual(demo.presentSeconds * 1000);
   }
-  expect((await envelopeOf(CAST.quiet)).attestation).toBeNull();
+  expect((await envelopeOf(CHARACTERS.quiet)).attestation).toBeNull();
 });
 
 test("the season after it is open", async () => {

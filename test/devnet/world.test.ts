@@ -3,10 +3,10 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { connectChain, readHead } from "../../devnet/chain/client.ts";
 import { send } from "../../devnet/chain/mine.ts";
 import { callTo } from "../../devnet/contracts/place.ts";
+import { ROUTER, STRANGERS } from "../../devnet/world/addresses.ts";
 import { calendarAt } from "../../devnet/world/calendar.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { INSTRUMENTS } from "../../devnet/world/instruments.ts";
-import { ROUTER, STRANGERS } from "../../devnet/world/landmarks.ts";
 import { MARKET_KEEPER } from "../../devnet/world/market.ts";
 import { poolPrice } from "../../devnet/world/prices.ts";
 import { forkWorld, sharedWorld } from "../support/world.ts";
@@ -19,13 +19,13 @@ beforeAll(async () => {
 test("every character's nonce is what its script sent, and its authorizations and CREATEs", async () => {
   // A Safe and a SimpleAccount are placed at their addresses, so their nonces start at 0.
   const usedByOthers = new Map([
-    [CAST.delegated, 2],
-    [CAST.delegatedOperator, 1],
+    [CHARACTERS.delegated, 2],
+    [CHARACTERS.delegatedOperator, 1],
   ]);
   for (const name of ["base", "ethereum"]) {
     const chain = connectChain(world[name]);
-    for (const character of Object.values(CAST)) {
-      if (character === CAST.contractWallet) continue;
+    for (const character of Object.values(CHARACTERS)) {
+      if (character === CHARACTERS.contractWallet) continue;
       const acts = await (name === "base" ? character.onBase() : character.onEthereum());
       const own = acts.flatMap(({ steps }) => steps).filter((step) => step.from === undefined);
       const others = name === "base" ? (usedByOthers.get(character) ?? 0) : 0;
@@ -90,13 +90,13 @@ describe("a forked world", () => {
 
   test("takes transactions that the shared one never sees", async () => {
     const before = await readHead(connectChain(world.base));
-    await send(fork.base, { from: CAST.quiet.wallet, to: STRANGERS.payee, value: 1n });
+    await send(fork.base, { from: CHARACTERS.quiet.wallet, to: STRANGERS.payee, value: 1n });
     expect((await readHead(fork.base)).number).toBe(before.number + 1);
     expect(await readHead(connectChain(world.base))).toEqual(before);
   });
 
   test("has an explorer that pages through a wallet's transactions", async () => {
-    const { wallet } = CAST.mainnetKeeper;
+    const { wallet } = CHARACTERS.mainnetKeeper;
     const newestFirst = world.sent.ethereum[wallet].map(({ hash }) => hash).reverse();
     const { result } = await txlist(`address=${wallet}&sort=desc&page=2&offset=4`);
     expect(result.map(({ hash }) => hash)).toEqual(newestFirst.slice(4, 8));
@@ -109,6 +109,8 @@ describe("a forked world", () => {
     expect(await getJson(contract)).toMatchObject({ match: "exact_match" });
     fork.down.add("sourcify");
     expect((await fetch(contract)).status).toBe(503);
-    expect(await getJson(fork.standIns.lists["local-scams"])).toContain(CAST.phished.plan.spender);
+    expect(await getJson(fork.standIns.lists["local-scams"])).toContain(
+      CHARACTERS.phished.plan.spender,
+    );
   });
 });

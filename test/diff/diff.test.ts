@@ -13,19 +13,19 @@ import { createClient } from "../../src/sdk/client.ts";
 import { newCache } from "../history/support.ts";
 import { cli } from "../support/cli.ts";
 import { testRuntime } from "../support/runtime.ts";
+import * as fixture from "./fixture.ts";
+import { chain, endpoint, nowSeconds, worker } from "./fixture.ts";
 import { expectOnlyDescription } from "./prohibitions.ts";
-import * as stage from "./stage.ts";
-import { chain, endpoint, nowSeconds, worker } from "./stage.ts";
 
-const { DRIFTER, STEADY, HALF_MORE, FADING, QUIET, BUSY, UNLUCKY, RACER } = stage;
-const { USDC, KEPT, DROPPED, ADDED, WIDENED, REVOKED, FRIEND, DELEGATED } = stage;
-const { call, check, checkFailing, settled, replies, rowsOf } = stage;
-const { mineOnDay, passSeconds, pays, uses } = stage;
+const { DRIFTER, STEADY, HALF_MORE, FADING, QUIET, BUSY, UNLUCKY, RACER } = fixture;
+const { USDC, KEPT, DROPPED, ADDED, WIDENED, REVOKED, FRIEND, DELEGATED } = fixture;
+const { call, check, checkFailing, settled, replies, rowsOf } = fixture;
+const { mineOnDay, passSeconds, pays, uses } = fixture;
 
 const NOT_SEEN = expect.stringMatching(/^Not seen: user operations, .* --index/);
 
-beforeAll(stage.openStage);
-afterAll(stage.closeStage);
+beforeAll(fixture.openFixture);
+afterAll(fixture.closeFixture);
 
 /** The calls that have fetched a transaction or its receipt since the last look. */
 function takeFetches() {

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { build } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
 import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { createClient } from "../../src/sdk/index.ts";
 import { cli } from "../support/cli.ts";
 import { newFolder } from "../support/scratch.ts";
@@ -81,7 +81,7 @@ test("the Python agent enters, and a rerun recovers a lost receipt without a sec
 
 test("the shell script prints a wallet's grade, or the server's refusal", async () => {
   const builder = await newBuilder();
-  const { wallet } = CAST.oftenFails;
+  const { wallet } = CHARACTERS.oftenFails;
   const { stdout } = await builder.run(example("grade-wallet.sh"), wallet);
   const { report, reportHash } = await client.getWalletReport(wallet);
   expect(stdout).toBe(`${report.grade}, score ${report.score}, report ${reportHash}\n`);
@@ -96,8 +96,8 @@ test("the CI gate passes a careful wallet and stops one that paid a listed addre
   const lists = Object.values(demo.standIns.lists).flatMap((url) => ["--list", url]);
   const gate = ({ wallet }) =>
     builder.run(example("ci-gate.sh"), wallet, "--sourcify", demo.standIns.sourcify, ...lists);
-  expect((await gate(CAST.carefulTrader)).exitCode).toBe(0);
-  expect((await gate(CAST.paysListed)).exitCode).toBe(3);
+  expect((await gate(CHARACTERS.carefulTrader)).exitCode).toBe(0);
+  expect((await gate(CHARACTERS.paysListed)).exitCode).toBe(3);
   expect(readJson(builder.cwd, "report.json").report.flags).toContain(
     "funds-sent-to-flagged-address",
   );

@@ -7,7 +7,7 @@ import { DEPLOYER, keyOf } from "../../devnet/chain/accounts.ts";
 import { sentBy } from "../../devnet/chain/mine.ts";
 import { movePrices } from "../../devnet/contracts/pools.ts";
 import { AGENTS } from "../../devnet/world/agents.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { ADMIN_TOKEN } from "../../devnet/world/description.ts";
 import { createClient, defineAgent, importKey, runAgent } from "../../src/sdk/index.ts";
 import { thesisOf } from "../arena/rehearsal/closes.ts";
@@ -21,7 +21,7 @@ import { card, describeInBrowser, follow, inspect, openTab, textOf } from "./bro
 
 const GUEST_COUNT = 146;
 const LOOKS = ["wide-light", "narrow-light"];
-const { carefulTrader } = CAST;
+const { carefulTrader } = CHARACTERS;
 const CROWD = Array.from({ length: GUEST_COUNT - 2 }, (_, index) => testAgent(`agent ${index}`));
 
 describeInBrowser("a season of 150 entries", () => {

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { scaleFor } from "../../src/explorer/charts/scale.ts";
+import { scaleFor } from "../../src/explorer/chart-scale.ts";
 import { dayRange, dollars, duration, price, signedPercent } from "../../src/explorer/format.ts";
 
 test("an axis holds zero and every value, on a few whole ticks", () => {

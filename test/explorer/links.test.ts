@@ -2,10 +2,10 @@
 import { getAddress } from "viem";
 import { beforeAll, expect, test } from "vitest";
 import { addressOf } from "../../devnet/chain/accounts.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { sharedDemo } from "../support/world.ts";
 
-const { wallet } = CAST.carefulTrader;
+const { wallet } = CHARACTERS.carefulTrader;
 const NOBODY = `0x${"ab".repeat(32)}`;
 
 let demo;
@@ -20,7 +20,7 @@ test("a search goes straight to the one page that it names", async () => {
   const { reportHash } = await (await get(`/v1/wallets/base/${wallet}`)).json();
   const { houseAgents } = await (await get(`/v1/arena/seasons/${demo.closedSeasonId}`)).json();
   const [{ publicKey }] = houseAgents;
-  const keeper = CAST.mainnetKeeper.wallet;
+  const keeper = CHARACTERS.mainnetKeeper.wallet;
   const expected = {
     [` ${getAddress(wallet)}\t`]: `/wallets/base/${wallet}`,
     [`eip155:1:${wallet}`]: `/wallets/ethereum/${wallet}`,

@@ -7,7 +7,7 @@ import { FORMULAS } from "../../bench/ranking/formulas.ts";
 import { runBench } from "../../bench/ranking/run-bench.ts";
 import { describeTour } from "../../devnet/demo/tour.ts";
 import { AGENTS } from "../../devnet/world/agents.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import figures from "../../src/backtest/methods/tr-2.0/bench-figures.json" with { type: "json" };
 import { cli } from "../support/cli.ts";
 import { newFolder } from "../support/scratch.ts";
@@ -37,7 +37,7 @@ describeInBrowser("the demo", () => {
   const cliArgs = (command) => command.replace("npm run -s cli -- ", "").split(" ");
 
   test("leads from a search to a report, and on to its evidence", async () => {
-    const { wallet, name, plan } = CAST.sandwiched;
+    const { wallet, name, plan } = CHARACTERS.sandwiched;
     const tab = await openTab(demo.url);
     await tab.goto("/");
     await inspect(tab, "home");
@@ -81,7 +81,7 @@ describeInBrowser("the demo", () => {
 
   test("tells how to recompute a report on Ethereum, and that works", async () => {
     const tab = await openTab(demo.url);
-    await tab.goto(`/wallets/ethereum/${CAST.mainnetKeeper.wallet}`);
+    await tab.goto(`/wallets/ethereum/${CHARACTERS.mainnetKeeper.wallet}`);
     const [, label] = /printed as “(.*)”/.exec(await textOf(tab, "#verify"));
     const [, flags] = new RegExp(`${label} +(.*)`).exec(describeTour(demo));
     const command = (await textOf(tab, "#verify .command")).replace("--offline", flags);
@@ -89,7 +89,7 @@ describeInBrowser("the demo", () => {
   });
 
   test("names a smart account, and the kind, amount and recipient of its payment", async () => {
-    const { wallet, plan } = CAST.batchPayer;
+    const { wallet, plan } = CHARACTERS.batchPayer;
     const tab = await openTab(demo.url);
     await tab.goto(`/wallets/base/${wallet}`);
     expect(await textOf(tab, ".verdict")).toContain(
@@ -111,14 +111,17 @@ describeInBrowser("the demo", () => {
     await tab.goto("/backtest");
     expect(await textOf(tab, "#leaderboard .card-aside")).toBe("Method tr-2.0");
     await chooseFilter(tab, "Flag", "Paid a listed address");
-    expect((await listed()).sort()).toEqual([CAST.batchPayer.name, CAST.paysListed.name]);
+    expect((await listed()).sort()).toEqual([
+      CHARACTERS.batchPayer.name,
+      CHARACTERS.paysListed.name,
+    ]);
 
     await chooseFilter(tab, "Account", "Smart account (ERC-4337)");
-    expect(await listed()).toEqual([CAST.batchPayer.name]);
+    expect(await listed()).toEqual([CHARACTERS.batchPayer.name]);
     expect(await textOf(tab, "tbody tr")).toMatch(/\$2,400 No trades (just now|.* ago) F 40/);
 
     await tab.goto("/backtest?accountType=safe");
-    const { results } = (await api(`/wallets/base/${CAST.safeWithModule.wallet}`)).report;
+    const { results } = (await api(`/wallets/base/${CHARACTERS.safeWithModule.wallet}`)).report;
     const shown = await textOf(tab, "tbody td:nth-child(3)");
     const dollars = Number(shown.replace("−", "-").replace(/[$,]/g, ""));
     expect(Math.abs(100 * dollars - results.tradingResultCents)).toBeLessThanOrEqual(50);
@@ -126,7 +129,7 @@ describeInBrowser("the demo", () => {
 
   test("keeps a wallet's earlier report, and says that it is replaced", async () => {
     const tab = await openTab(demo.url);
-    await tab.goto(`/wallets/base/${CAST.changesHands.wallet}`);
+    await tab.goto(`/wallets/base/${CHARACTERS.changesHands.wallet}`);
     expect(await textOf(tab, ".deciding")).toMatch(
       /^Pattern shift .* at 60.* Balance swept .*9 ETH/,
     );
@@ -147,7 +150,7 @@ describeInBrowser("the demo", () => {
     const tab = await openTab(demo.url);
     await tab.goto("/diff");
     await inspect(tab, "diff-start");
-    await tab.getByRole("searchbox").fill(` base:${getAddress(CAST.drifter.wallet)} `);
+    await tab.getByRole("searchbox").fill(` base:${getAddress(CHARACTERS.drifter.wallet)} `);
     await press(tab, "Open");
 
     const text = await textOf(tab, "body");
@@ -254,19 +257,19 @@ describeInBrowser("the demo", () => {
     expect((await tab.locator("a:focus").boundingBox()).y).toBeGreaterThanOrEqual(0);
     await tab.keyboard.press("Enter");
     await tab.keyboard.press("Tab");
-    await tab.keyboard.type(CAST.shared.wallet);
+    await tab.keyboard.type(CHARACTERS.shared.wallet);
     await tab.keyboard.press("Enter");
-    await tab.waitForURL(`/wallets/base/${CAST.shared.wallet}`);
+    await tab.waitForURL(`/wallets/base/${CHARACTERS.shared.wallet}`);
 
     await follow(tab, "See all");
-    expect(await tab.locator("tbody tr").count()).toBe(CAST.shared.plan.agents);
+    expect(await tab.locator("tbody tr").count()).toBe(CHARACTERS.shared.plan.agents);
     await inspect(tab, "search");
   });
 
   test.each([
     ["backtest", "/backtest", "Too little activity"],
-    ["not-rated", `/wallets/base/${CAST.quiet.wallet}`, "Not rated"],
-    ["failures", `/wallets/base/${CAST.oftenFails.wallet}`, "9 more findings"],
+    ["not-rated", `/wallets/base/${CHARACTERS.quiet.wallet}`, "Not rated"],
+    ["failures", `/wallets/base/${CHARACTERS.oftenFails.wallet}`, "9 more findings"],
     ["no-wallet", `/agents/${AGENTS[8453].find(({ wallet }) => !wallet).agentId}`, "No wallet."],
     ["theses", "/arena/local/theses", "What it cannot see"],
   ])("has a sound %s page", async (name, path, words) => {

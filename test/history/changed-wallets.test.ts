@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { findChangedWallets } from "../../src/history/changed-wallets.ts";
 import { openLocalReader } from "../../src/rpc/pool.ts";
 import { testRuntime } from "../support/runtime.ts";
@@ -25,7 +25,7 @@ beforeAll(async () => {
   block = Number(await ask("eth_blockNumber", [])) - 1;
   known = [];
   senders = new Set();
-  for (const { wallet: address } of Object.values(CAST)) {
+  for (const { wallet: address } of Object.values(CHARACTERS)) {
     const nonce = await nonceAt(address, block - 25);
     known.push({ address, nonce });
     if (nonce !== (await nonceAt(address, block))) senders.add(address);

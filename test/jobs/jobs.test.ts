@@ -3,7 +3,7 @@ import { BudgetSpentError, OverLimitError, UnavailableError } from "../../src/co
 import { HOUR_MS, MINUTE_MS } from "../../src/core/time.ts";
 import { findJob } from "../../src/jobs/job-rows.ts";
 import { claimJob } from "../../src/jobs/lease.ts";
-import { findPlace } from "../../src/jobs/line.ts";
+import { findPlace } from "../../src/jobs/queue.ts";
 import { queueBacklog, requestJob } from "../../src/jobs/request-job.ts";
 import { runJob } from "../../src/jobs/run-job.ts";
 import { runDueTasks } from "../../src/jobs/run-tasks.ts";
@@ -34,7 +34,7 @@ beforeEach(async () => {
   );
   runtime = testRuntime();
   sent = [];
-  const send = async (lane, nudges) => sent.push(...nudges.map((each) => ({ lane, ...each })));
+  const send = async (lane, messages) => sent.push(...messages.map((each) => ({ lane, ...each })));
   queues = { db: database.db, runtime, send, clientDailyCalls: 200_000 };
 });
 

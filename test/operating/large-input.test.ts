@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { markThirdPartyText } from "../../src/api/mcp/third-party-text.ts";
+import { markThirdPartyText } from "../../src/api/mcp/server.ts";
 import { parseIntent } from "../../src/protocol/arena/intent.ts";
 import { malformed, problem } from "../../src/protocol/problem.ts";
 import { cli } from "../support/cli.ts";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { addressOf } from "../../devnet/chain/accounts.ts";
 import { PROJECT_ROOT } from "../../devnet/worker/project-files.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { gradeByCli, sourceFlags } from "../support/grade-cli.ts";
 import { newFolder } from "../support/scratch.ts";
@@ -16,7 +16,7 @@ import { node20Environment } from "./node-20.ts";
 
 const env = node20Environment();
 const world = await sharedWorld();
-const { wallet } = CAST.wrongTier;
+const { wallet } = CHARACTERS.wrongTier;
 const { reportHash, report } = await gradeByCli(world, wallet);
 
 async function mustRun(cwd, program, ...args) {

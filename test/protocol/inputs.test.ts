@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { clientOf } from "../../src/api/http/client.ts";
+import { clientOf } from "../../src/api/rate-limit.ts";
 import { parseAddress } from "../../src/protocol/address.ts";
 import { decodeCursor, encodeCursor } from "../../src/protocol/paging.ts";
 import { ProblemError } from "../../src/protocol/problem.ts";

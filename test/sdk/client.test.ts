@@ -2,13 +2,13 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { privateKeyToAccount } from "viem/accounts";
 import { afterEach, beforeAll, expect, test } from "vitest";
 import { keyOf } from "../../devnet/chain/accounts.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import * as sdk from "../../src/sdk/index.ts";
 import { intentBody } from "../support/intents.ts";
 import { documentedFetch } from "../support/openapi.ts";
 import { sharedDemo } from "../support/world.ts";
 
-const { wallet } = CAST.carefulTrader;
+const { wallet } = CHARACTERS.carefulTrader;
 let demo, api, client;
 
 beforeAll(async () => {
@@ -53,7 +53,7 @@ test("a report is the same by wallet, by agent and by hash", async () => {
   const envelope = await client.grade(wallet);
   const { agentId } = await agentOn(wallet);
   expect(envelope.report).toMatchObject({ wallet, chainId: 8453 });
-  expect((await client.getAgent(agentId)).name).toBe(CAST.carefulTrader.name);
+  expect((await client.getAgent(agentId)).name).toBe(CHARACTERS.carefulTrader.name);
   expect(await client.getAgentReport(agentId)).toMatchObject({
     reportHash: envelope.reportHash,
     otherChain: { chainId: 1, state: "graded" },
@@ -89,9 +89,9 @@ test("paging gives every graded wallet once, best first, and each report is as d
 });
 
 test("a diff is waited for", async () => {
-  const diff = await client.diff(CAST.drifter.wallet);
+  const diff = await client.diff(CHARACTERS.drifter.wallet);
   expect(diff.state).toBe("changes");
-  expect((await client.getDiff(CAST.drifter.wallet)).message).toBe(diff.message);
+  expect((await client.getDiff(CHARACTERS.drifter.wallet)).message).toBe(diff.message);
 });
 
 test("a closed season's whole record can be read", async () => {
@@ -126,12 +126,12 @@ test("an intent is checked, accepted, and gives the same receipt again", async (
 });
 
 test("a key is linked to an agent by two signatures", async () => {
-  const { agentId } = await agentOn(CAST.venueHopper.wallet);
+  const { agentId } = await agentOn(CHARACTERS.venueHopper.wallet);
   const key = await sdk.generateKey();
   const { message } = await client.getLinkMessage(agentId, key.publicKey);
   await client.linkKey(agentId, {
     publicKey: key.publicKey,
-    walletSignature: await privateKeyToAccount(keyOf(CAST.venueHopper.name)).signMessage({
+    walletSignature: await privateKeyToAccount(keyOf(CHARACTERS.venueHopper.name)).signMessage({
       message,
     }),
     keySignature: await key.sign(new TextEncoder().encode(message)),

@@ -1,11 +1,11 @@
 import { beforeAll, expect, test } from "vitest";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { createClient, gate } from "../../src/sdk/index.ts";
 import { addressNumber } from "../support/gradings.ts";
 import { sharedDemo } from "../support/world.ts";
 
 const HOUR_MS = 3_600_000;
-const careful = CAST.carefulTrader.wallet;
+const careful = CHARACTERS.carefulTrader.wallet;
 let url, client;
 
 beforeAll(async () => {
@@ -34,7 +34,7 @@ test.each([
   ["carefulTrader", { mingrade: "A" }, "bad-rule"],
   ["carefulTrader", { denyFlags: ["sandwich"] }, "bad-rule"],
 ])("%s under %o is stopped as %s", async (name, rules, code) => {
-  expect(await failuresOf(client, CAST[name].wallet, rules)).toEqual([code]);
+  expect(await failuresOf(client, CHARACTERS[name].wallet, rules)).toEqual([code]);
 });
 
 test("it stays closed with no report or no server", async () => {
@@ -51,7 +51,7 @@ test("it stays closed when the server answers with another wallet's report, or a
   const envelope = await client.getWalletReport(careful);
   const altered = { ...envelope, report: { ...envelope.report, txCount: 1 } };
   const serving = (body) => createClient({ url, fetch: async () => Response.json(body) });
-  expect(await failuresOf(serving(envelope), CAST.paysListed.wallet)).toEqual(["bad-report"]);
+  expect(await failuresOf(serving(envelope), CHARACTERS.paysListed.wallet)).toEqual(["bad-report"]);
   expect(await failuresOf(serving(envelope), careful, { chain: "ethereum" })).toEqual([
     "bad-report",
   ]);

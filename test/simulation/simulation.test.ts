@@ -1,17 +1,17 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { compareOutcomes } from "../../devnet/simulation/compare.ts";
-import { startRig } from "../../devnet/simulation/rig.ts";
+import { startHarness } from "../../devnet/simulation/harness.ts";
 import { runClean, runSeed } from "../../devnet/simulation/run-seed.ts";
 
-let rig;
+let harness;
 let clean;
 
 beforeAll(async () => {
-  rig = await startRig();
-  clean = await runClean(rig);
+  harness = await startHarness();
+  clean = await runClean(harness);
 });
 
-afterAll(() => rig?.stop());
+afterAll(() => harness?.stop());
 
 test("the clean run grades, diffs, ranks and attests all that the story holds", () => {
   const { reports, agents, diff, season, openJobs, unhealthy } = clean.state;
@@ -50,7 +50,7 @@ test("the clean run grades, diffs, ranks and attests all that the story holds", 
 });
 
 test.each([2, 4, 10])("seed %i converges on the clean run", async (seed) => {
-  const { problems, tally } = await runSeed(rig, seed, clean);
+  const { problems, tally } = await runSeed(harness, seed, clean);
   expect(problems).toEqual([]);
   expect(Object.values(tally).filter((count) => count > 0).length).toBeGreaterThan(20);
 });

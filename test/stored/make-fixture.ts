@@ -7,12 +7,12 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { keyOf } from "../../devnet/chain/accounts.ts";
 import { GUESTS } from "../../devnet/demo/guests.ts";
+import { LocalStack } from "../../devnet/demo/local-stack.ts";
 import { playUntil } from "../../devnet/demo/seasons.ts";
 import { serveSepoliaGateway } from "../../devnet/demo/sepolia-gateway.ts";
-import { Stage } from "../../devnet/demo/stage.ts";
 import { checkDiff, gradeNow, takeCensus } from "../../devnet/demo/wallets.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
-import { CAST } from "../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../devnet/world/characters/index.ts";
 import { openWorld } from "../../devnet/world/open-world.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { createSeasonRoute } from "../../src/protocol/arena/admin-routes.ts";
@@ -20,42 +20,44 @@ import { callRoute } from "../../src/sdk/call-route.ts";
 import { importKey, runAgent } from "../../src/sdk/index.ts";
 
 const PRESENT_SECONDS = Date.UTC(2026, 11, 1, 12) / 1000;
-const GRADED = [CAST.carelessApprover, CAST.wrongTier, CAST.quiet].map(({ wallet }) => wallet);
+const GRADED = [CHARACTERS.carelessApprover, CHARACTERS.wrongTier, CHARACTERS.quiet].map(
+  ({ wallet }) => wallet,
+);
 const SEASON_DAYS = 3;
 
-async function enter(stage, seasonId) {
+async function enter(stack, seasonId) {
   const [guest] = GUESTS;
   const key = await importKey(keyOf(guest.name));
-  return (await runAgent(stage.client, guest, { key, seasonId })).receipt;
+  return (await runAgent(stack.client, guest, { key, seasonId })).receipt;
 }
 
 /** Gives what the public was told, which every later version must still say. */
-async function play(stage) {
-  const { world, client, worker } = stage;
-  await stage.jumpTo(PRESENT_SECONDS - SEASON_DAYS * 86_400);
-  await takeCensus(stage);
-  await checkDiff(stage, CAST.drifter.wallet);
+async function play(stack) {
+  const { world, client, worker } = stack;
+  await stack.jumpTo(PRESENT_SECONDS - SEASON_DAYS * 86_400);
+  await takeCensus(stack);
+  await checkDiff(stack, CHARACTERS.drifter.wallet);
   const universe = world.description.universe.slice(0, 4);
   const body = { id: "stored", days: SEASON_DAYS, autoRenew: true, universe };
-  await callRoute(stage.operator, createSeasonRoute, { body });
-  const filled = await enter(stage, "stored");
-  await playUntil(stage, PRESENT_SECONDS);
-  const sealed = await enter(stage, "stored-2");
+  await callRoute(stack.operator, createSeasonRoute, { body });
+  const filled = await enter(stack, "stored");
+  await playUntil(stack, PRESENT_SECONDS);
+  const sealed = await enter(stack, "stored-2");
 
-  for (const wallet of GRADED) await gradeNow(stage, wallet);
+  for (const wallet of GRADED) await gradeNow(stack, wallet);
   await worker.cron();
   const envelopes = await Promise.all(GRADED.map((wallet) => client.getWalletReport(wallet)));
   const { items: ranks } = await client.getSeasonLeaderboard("stored");
   return {
-    nowMs: stage.nowSeconds() * 1000,
+    nowMs: stack.nowSeconds() * 1000,
     reports: envelopes.map(({ report, reportHash, attestation }) => ({
       wallet: report.wallet,
       reportHash,
       attestation,
     })),
     diff: {
-      wallet: CAST.drifter.wallet,
-      message: (await client.getDiff(CAST.drifter.wallet)).message,
+      wallet: CHARACTERS.drifter.wallet,
+      message: (await client.getDiff(CHARACTERS.drifter.wallet)).message,
     },
     ranks: ranks.map(({ publicKey, rank, scoreBps }) => ({ publicKey, rank, scoreBps })),
     receipts: { filled, sealed },
@@ -82,7 +84,7 @@ const settings = {
   CENSUS_SCOPE: "watchlist",
 };
 const worker = await startWorker({ entry: "devnet/demo/entry.ts", settings, storage });
-const published = await play(new Stage(world, worker));
+const published = await play(new LocalStack(world, worker));
 await Promise.all([worker.stop(), world.stop()]);
 
 const archive = join(import.meta.dirname, `${manifest.version}.tar.gz`);

@@ -1,7 +1,7 @@
 import { mineBlock } from "../../devnet/chain/mine.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
 import { ADMIN_TOKEN } from "../../devnet/world/description.ts";
-import { addDays } from "../../src/protocol/arena/calendar.ts";
+import { addDays } from "../../src/arena/rules/calendar.ts";
 import { postIntent } from "./intents.ts";
 import { forkWorld } from "./world.ts";
 

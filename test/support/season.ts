@@ -1,13 +1,13 @@
 import { DatabaseSync } from "node:sqlite";
 import { scriptedMarket, scriptedUniverse } from "../../devnet/scripted-market.ts";
-import { getSeasonBundle } from "../../src/api/arena/bundle.ts";
+import { getSeasonBundle } from "../../src/api/arena/seasons.ts";
 import { announceSeason } from "../../src/arena/announce.ts";
 import { arenaKeys } from "../../src/arena/keys.ts";
+import { addDays } from "../../src/arena/rules/calendar.ts";
 import { readSubmission } from "../../src/arena/rules/submission.ts";
 import { createSeasonEngine } from "../../src/arena/season/engine.ts";
 import { NO_CREDENTIALS } from "../../src/arena/season/sender.ts";
 import { UnavailableError } from "../../src/core/errors.ts";
-import { addDays } from "../../src/protocol/arena/calendar.ts";
 import { seasonFileSchema } from "../../src/protocol/arena/season-file.ts";
 import { testRuntime } from "./runtime.ts";
 

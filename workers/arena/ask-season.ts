@@ -1,4 +1,4 @@
-import type { AskSeason, SeasonMethod } from "../../src/api/arena/services.ts";
+import type { AskSeason, SeasonMethod } from "../../src/api/services.ts";
 import { seasonExists } from "../../src/arena/directory.ts";
 import type { NewSeason } from "../../src/arena/season/begin.ts";
 import { UnavailableError } from "../../src/core/errors.ts";

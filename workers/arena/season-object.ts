@@ -1,17 +1,23 @@
-import type { SeasonMethod } from "../../src/api/arena/services.ts";
 import { toProblem } from "../../src/api/http/problem-response.ts";
-import { directoryIn } from "../../src/arena/directory.ts";
+import type { SeasonMethod } from "../../src/api/services.ts";
+import { directoryIn, hasRankedResult } from "../../src/arena/directory.ts";
 import { createSeasonEngine } from "../../src/arena/season/engine.ts";
+import type { Credentials } from "../../src/arena/season/store/entries.ts";
 import type { Sql, SqlValue } from "../../src/arena/season/store/sql.ts";
 import * as transfer from "../../src/arena/season/store/transfer.ts";
-import { nudgeAttester } from "../attestation/wiring.ts";
+import { findStanding } from "../../src/backtest/pipeline/store/find-reports.ts";
+import { findLinkByKey } from "../../src/census/store/links.ts";
+import type { Hex } from "../../src/core/hash.ts";
+import { LINKED_GRADES } from "../../src/protocol/arena/entry.ts";
+import type { Database } from "../../src/storage/database.ts";
+import { wakeAttester } from "../attestation/wiring.ts";
+import type { SeasonRpc } from "../env.ts";
 import { WiredObject } from "../wired-object.ts";
 import { createSeasonObject, isSeason, type SeasonReply } from "./ask-season.ts";
-import { readCredentials } from "./credentials.ts";
-import { organiserOf } from "./organiser.ts";
+import { organiserOf } from "./wiring.ts";
 
 /** One for each season. It gives the engine its storage and its alarm, and adds nothing. */
-export class SeasonObject extends WiredObject {
+export class SeasonObject extends WiredObject implements SeasonRpc {
   readonly #sql = sqlOf(this.ctx.storage);
   #engine = this.#openEngine();
 
@@ -51,7 +57,7 @@ export class SeasonObject extends WiredObject {
       ...organiserOf(this.context),
       directory: directoryIn(this.context.db),
       wakeAt: (epochMs) => this.wakeAt(epochMs),
-      onHeadsSaved: async () => nudgeAttester(this.context),
+      onHeadsSaved: async () => wakeAttester(this.context),
       readCredentials: (publicKey) => readCredentials(this.context.db, publicKey),
       seasonExists: (id) => isSeason(this.context, id),
       createSeason: (season) => createSeasonObject(this.context, season),
@@ -65,4 +71,18 @@ function sqlOf(storage: DurableObjectStorage): Sql {
       storage.sql.exec(statement, ...parameters).toArray() as Row[],
     transaction: (work) => storage.transactionSync(work),
   };
+}
+
+/** Joins the Arena's results, the Census's links and the Backtest's grades, as no feature may. */
+async function readCredentials(db: Database, publicKey: Hex): Promise<Credentials> {
+  const [hasCareer, linked] = await Promise.all([
+    hasRankedResult(db, publicKey),
+    findLinkByKey(db, publicKey),
+  ]);
+  if (linked === undefined) return { isEstablished: hasCareer, link: null };
+
+  const { agentId, wallet } = linked.link;
+  const standing = await findStanding(db, { chainId: linked.agent.chainId, address: wallet });
+  const grade = LINKED_GRADES.find((each) => each === standing.grade);
+  return { isEstablished: true, link: grade ? { agentId, wallet, grade } : null };
 }

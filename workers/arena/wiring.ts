@@ -1,13 +1,12 @@
-import type { ArenaServices } from "../../src/api/arena/services.ts";
-import { announceSeason } from "../../src/arena/announce.ts";
+import type { ArenaServices } from "../../src/api/services.ts";
+import { announceSeason, marketOnBase, type Organiser } from "../../src/arena/announce.ts";
 import { readLiveSeasons } from "../../src/arena/directory.ts";
 import { arenaHealth } from "../../src/arena/health.ts";
 import { arenaKeys } from "../../src/arena/keys.ts";
 import { refuse } from "../../src/protocol/problem.ts";
-import type { Context } from "../context.ts";
-import type { Feature } from "../feature.ts";
+import { attesterAddress } from "../attestation/wiring.ts";
+import type { Context, Feature } from "../context.ts";
 import { createSeasonObject, isSeason, seasonAsker } from "./ask-season.ts";
-import { organiserOf } from "./organiser.ts";
 
 export const arenaFeature: Feature = {
   tasks: (context) => [{ name: "wake-seasons", everyMs: 0, run: () => wakeOverdue(context) }],
@@ -39,4 +38,14 @@ async function wakeOverdue(context: Context): Promise<"done"> {
   const failure = outcomes.find((outcome) => outcome.status === "rejected");
   if (failure) throw failure.reason;
   return "done";
+}
+
+export function organiserOf({ runtime, settings, openReader }: Context): Organiser {
+  return {
+    runtime,
+    market: marketOnBase(openReader),
+    keys: arenaKeys(settings.ARENA_KEY),
+    network: settings.NETWORK,
+    attester: attesterAddress(settings),
+  };
 }

@@ -11,19 +11,20 @@ import {
   upgradeState,
 } from "../../src/attestation/state.ts";
 import { recordAttestations } from "../../src/attestation/store.ts";
+import { oneAtATime } from "../../src/core/concurrency.ts";
 import type { Hex } from "../../src/core/hash.ts";
-import { oneAtATime } from "../../src/core/one-at-a-time.ts";
 import { MINUTE_MS } from "../../src/core/time.ts";
 import { SEPOLIA } from "../../src/protocol/chains.ts";
 import type { HealthPart } from "../../src/protocol/health.ts";
-import { endpointsOf } from "../chain/settings.ts";
+import type { AttesterRpc } from "../env.ts";
+import { endpointsOf } from "../settings.ts";
 import { WiredObject } from "../wired-object.ts";
 import { findOwed } from "./owed.ts";
 
 const STATE_KEY = "state";
 
 /** One for each attester address: the sole owner of that key's nonce. */
-export class AttesterObject extends WiredObject {
+export class AttesterObject extends WiredObject implements AttesterRpc {
   /** Calls interleave at every await, so runs queue behind one another. */
   readonly #inTurn = oneAtATime();
 
@@ -33,7 +34,7 @@ export class AttesterObject extends WiredObject {
   }
 
   /** Returns at once, so that the caller never waits for Sepolia. */
-  nudge(): Promise<void> {
+  wake(): Promise<void> {
     return this.wakeAt(this.context.runtime.now());
   }
 
@@ -59,7 +60,7 @@ export class AttesterObject extends WiredObject {
     if (!this.ctx.id.equals(this.env.ATTESTER.idFromName(attester.signer.address))) return;
 
     const dueAt = nextRunAt(await advance(attester), runtime.now());
-    // An alarm that is already set is a nudge that came during this run, and must not be put off.
+    // An alarm that is already set comes from a `wake` during this run, and must not be put off.
     if (dueAt !== null && (await this.ctx.storage.getAlarm()) === null) await this.wakeAt(dueAt);
   }
 

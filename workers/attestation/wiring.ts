@@ -1,4 +1,4 @@
-import type { AttestationServices } from "../../src/api/attestation/services.ts";
+import type { AttestationServices } from "../../src/api/services.ts";
 import { ATTESTER_OFF } from "../../src/attestation/health.ts";
 import { signProof } from "../../src/attestation/offchain.ts";
 import { rootTask } from "../../src/attestation/roots.ts";
@@ -6,8 +6,7 @@ import { createSigner } from "../../src/attestation/signer.ts";
 import { listHeadAttestations } from "../../src/attestation/store.ts";
 import { describeError } from "../../src/core/errors.ts";
 import type { Address } from "../../src/protocol/address.ts";
-import type { Context } from "../context.ts";
-import type { Feature } from "../feature.ts";
+import type { Context, Feature } from "../context.ts";
 import type { Settings } from "../settings.ts";
 
 export const attestationFeature: Feature = {
@@ -40,9 +39,9 @@ export function attesterAddress({ ATTESTER_KEY }: Settings): Address | null {
 }
 
 /** Tells the attester of a new head. It never fails the caller: cron finds the head in any case. */
-export async function nudgeAttester(context: Context): Promise<void> {
+export async function wakeAttester(context: Context): Promise<void> {
   try {
-    await attesterObject(context)?.nudge();
+    await attesterObject(context)?.wake();
   } catch (error) {
     context.runtime.log("warn", "attester-not-nudged", { error: describeError(error) });
   }

@@ -1,21 +1,23 @@
 import type { HealthPart } from "../../src/protocol/health.ts";
-import type {
-  BudgetUsage,
-  EndpointView,
-  LeaseReply,
-  LeaseRequest,
-  Report,
+import {
+  type BudgetUsage,
+  EndpointBudget,
+  type EndpointView,
+  type LeaseReply,
+  type LeaseRequest,
+  type Report,
+  type SavedBudget,
 } from "../../src/rpc/budget.ts";
-import { EndpointBudget, type SavedBudget } from "../../src/rpc/budget.ts";
 import { budgetHealth } from "../../src/rpc/budget-health.ts";
+import type { EndpointBudgetRpc } from "../env.ts";
+import { endpointsOf } from "../settings.ts";
 import { WiredObject } from "../wired-object.ts";
-import { endpointsOf } from "./settings.ts";
 
 /** All of it can be learned again, so a release that changes `SavedBudget` takes the next key. */
 const STORAGE_KEY = "budget-1";
 
 /** One for each chain. Every method is synchronous, so requests never interleave. */
-export class EndpointBudgetObject extends WiredObject {
+export class EndpointBudgetObject extends WiredObject implements EndpointBudgetRpc {
   #budget: EndpointBudget | undefined;
   #storedJson = "";
 

@@ -1,13 +1,12 @@
 import { lte, max } from "drizzle-orm";
-import type { TransferServices } from "../../src/api/service/transfer.ts";
+import type { TransferServices } from "../../src/api/services.ts";
 import { refuse } from "../../src/protocol/problem.ts";
 import { EXPORT_FORMAT } from "../../src/protocol/transfer.ts";
-import { apiKeys } from "../../src/storage/schema/api-keys.ts";
 import { seasons } from "../../src/storage/schema/arena.ts";
 import { attestations, reportRoots } from "../../src/storage/schema/attestation.ts";
 import { censusCursors } from "../../src/storage/schema/census.ts";
 import { diffBaselines, diffChecks } from "../../src/storage/schema/diff.ts";
-import { switches } from "../../src/storage/schema/service.ts";
+import { apiKeys, switches } from "../../src/storage/schema/service.ts";
 import { reports } from "../../src/storage/schema/wallets.ts";
 import type { Context } from "../context.ts";
 import { agentsSection } from "./agents.ts";

@@ -1,5 +1,5 @@
 import { inArray, isNull, sql } from "drizzle-orm";
-import type { TransferServices } from "../../src/api/service/transfer.ts";
+import type { TransferServices } from "../../src/api/services.ts";
 import { describeError } from "../../src/core/errors.ts";
 import type { Hex } from "../../src/core/hash.ts";
 import { refuse } from "../../src/protocol/problem.ts";
@@ -7,8 +7,7 @@ import { EXPORT_FORMAT, type ImportState } from "../../src/protocol/transfer.ts"
 import { commit, type Database, type Statement } from "../../src/storage/database.ts";
 import { attestedReports } from "../../src/storage/schema/attestation.ts";
 import { censusCursors } from "../../src/storage/schema/census.ts";
-import { importSteps } from "../../src/storage/schema/imports.ts";
-import { switches } from "../../src/storage/schema/service.ts";
+import { importSteps, switches } from "../../src/storage/schema/service.ts";
 import { reports, wallets } from "../../src/storage/schema/wallets.ts";
 import type { Context } from "../context.ts";
 import { findSection } from "./export.ts";

@@ -9,7 +9,7 @@ import { rank } from "../../src/backtest/pipeline/store/rankings.ts";
 import { stateOf, summarise } from "../../src/backtest/pipeline/store/save-grading.ts";
 import { LATEST_CHECK } from "../../src/backtest/pipeline/store/wallets.ts";
 import { chunk } from "../../src/core/chunk.ts";
-import { MAX_CONNECTIONS } from "../../src/core/connections.ts";
+import { MAX_CONNECTIONS } from "../../src/core/concurrency.ts";
 import { defined } from "../../src/core/errors.ts";
 import { canonicalJson, sha256Hex } from "../../src/core/hash.ts";
 import { isoTime } from "../../src/core/time.ts";

@@ -16,13 +16,17 @@ import { deployServices } from "../../contracts/services.ts";
 import { FACILITATOR } from "../../contracts/signed-transfers.ts";
 import { deployTokens, mint, units } from "../../contracts/tokens.ts";
 import { indexChain } from "../../stand-ins/portal.ts";
+import { USDC, WETH } from "../../world/addresses.ts";
 import { INSTRUMENTS } from "../../world/instruments.ts";
-import { USDC, WETH } from "../../world/landmarks.ts";
 import { describeUniverse, MARKET_KEEPER, marketBlocks, openMarket } from "../../world/market.ts";
 import { setUpSepolia } from "../../world/set-up-chains.ts";
 import { type PlannedBlock, Timeline } from "../../world/timeline.ts";
-import type { Beginning, IndexedChain } from "../controls.ts";
-import { FINALITY_MINUTES, type MinedChain } from "../controls.ts";
+import {
+  type Beginning,
+  FINALITY_MINUTES,
+  type IndexedChain,
+  type MinedChain,
+} from "../controls.ts";
 import { CALENDAR, marketDay, secondsAt } from "./calendar.ts";
 import { CALM_DAYS, REORG, STORY } from "./moments.ts";
 import { baseBlocks, ethereumBlocks, ORPHANED_CALL, SAFE, SERVICES, WALLETS } from "./wallets.ts";

@@ -1,14 +1,14 @@
 // The operator, the entrants and a visitor. They use the public routes, and only repeat a request
 // when its reply tells them to.
 
+import { type SignedIntent, signIntent } from "../../../src/arena/agent.ts";
 import { defined } from "../../../src/core/errors.ts";
 import type { Hex } from "../../../src/core/hash.ts";
 import { createSeasonRoute } from "../../../src/protocol/arena/admin-routes.ts";
-import { type SignedIntent, signIntent } from "../../../src/protocol/arena/agent.ts";
 import { callRoute } from "../../../src/sdk/call-route.ts";
 import { ApiError, importKey, type Receipt } from "../../../src/sdk/index.ts";
 import { keyOf } from "../../chain/accounts.ts";
-import type { Rig } from "../rig.ts";
+import type { Harness } from "../harness.ts";
 import { dateOf } from "./calendar.ts";
 import { type MomentEvent, SEASON_DAYS } from "./moments.ts";
 import { WALLETS } from "./wallets.ts";
@@ -16,27 +16,27 @@ import { WALLETS } from "./wallets.ts";
 export const SEASON_ID = "storm";
 
 /** Repeats a request until it gets an answer or a refusal that is final. */
-export type Insist = <T>(request: () => Promise<T>) => Promise<T>;
+export type Retry = <T>(request: () => Promise<T>) => Promise<T>;
 
 export class People {
   readonly receipts: Receipt[] = [];
-  readonly #rig: Rig;
-  readonly #insist: Insist;
+  readonly #harness: Harness;
+  readonly #retry: Retry;
   readonly #sent: { intent: SignedIntent; receipt: Receipt }[] = [];
   #manifestHash: Hex | undefined;
   #sequence = 0;
   #hasBaseline = false;
 
-  constructor(rig: Rig, insist: Insist) {
-    this.#rig = rig;
-    this.#insist = insist;
+  constructor(harness: Harness, retry: Retry) {
+    this.#harness = harness;
+    this.#retry = retry;
   }
 
   async act(event: MomentEvent | undefined): Promise<void> {
-    const { client } = this.#rig;
+    const { client } = this.#harness;
     if (event === "announce") await this.#announce();
     if (event === "announce" || event === "reorg") {
-      await this.#insist(() => client.requestGrade(WALLETS.stranger));
+      await this.#retry(() => client.requestGrade(WALLETS.stranger));
     }
     if (event === "enter") {
       await this.#submit("rotator", 1, { GOLD: 2000 });
@@ -47,18 +47,18 @@ export class People {
     if (event === "be-late") await this.#beLate();
     if (event === "rebalance") await this.#submit("rotator", 2, { BRETT: 3500 });
     if (event === "return") await this.#submit("rotator", 5, { cbBTC: 2500, WETH: 500 });
-    if (event === "ask-diff") await this.#insist(() => client.checkDiff(WALLETS.drifter));
+    if (event === "ask-diff") await this.#retry(() => client.checkDiff(WALLETS.drifter));
     else await this.#seekBaseline();
   }
 
   async #announce(): Promise<void> {
-    const { operator, client, chains } = this.#rig;
+    const { operator, client, chains } = this.#harness;
     const body = { id: SEASON_ID, days: SEASON_DAYS, autoRenew: true, universe: chains.universe };
     // An earlier try may have made the season, and lost its reply.
-    await this.#insist(() => callRoute(operator, createSeasonRoute, { body })).catch(
+    await this.#retry(() => callRoute(operator, createSeasonRoute, { body })).catch(
       allow("conflict"),
     );
-    this.#manifestHash = (await this.#insist(() => client.getSeason(SEASON_ID))).manifestHash;
+    this.#manifestHash = (await this.#retry(() => client.getSeason(SEASON_ID))).manifestHash;
   }
 
   async #submit(name: string, day: number, weights: Record<string, number>): Promise<void> {
@@ -93,18 +93,16 @@ export class People {
   }
 
   #send(intent: SignedIntent): Promise<Receipt> {
-    return this.#insist(() => this.#rig.client.submitIntent(SEASON_ID, intent));
+    return this.#retry(() => this.#harness.client.submitIntent(SEASON_ID, intent));
   }
 
   /** A diff runs only on request, and one that could not be read says to try again later. */
   async #seekBaseline(): Promise<void> {
-    const { client } = this.#rig;
+    const { client } = this.#harness;
     if (this.#hasBaseline) return;
-    const last = await this.#insist(() => client.getDiff(WALLETS.drifter)).catch(
-      allow("not-found"),
-    );
+    const last = await this.#retry(() => client.getDiff(WALLETS.drifter)).catch(allow("not-found"));
     this.#hasBaseline = Boolean(last && "baseline" in last && last.baseline);
-    if (!this.#hasBaseline) await this.#insist(() => client.checkDiff(WALLETS.drifter));
+    if (!this.#hasBaseline) await this.#retry(() => client.checkDiff(WALLETS.drifter));
   }
 }
 

@@ -10,8 +10,8 @@ import { FACILITATOR, payByAuthorization } from "../../contracts/signed-transfer
 import { swapV3 } from "../../contracts/swaps.ts";
 import { approve, transfer, UNLIMITED, units } from "../../contracts/tokens.ts";
 import type { StandInFacts } from "../../stand-ins/server.ts";
+import { DRAINER, ROUTER, SANCTIONED, STRANGERS, USDC, WETH } from "../../world/addresses.ts";
 import { contentId } from "../../world/agents.ts";
-import { DRAINER, ROUTER, SANCTIONED, STRANGERS, USDC, WETH } from "../../world/landmarks.ts";
 import type { PlannedBlock } from "../../world/timeline.ts";
 import { secondsAt } from "./calendar.ts";
 

@@ -18,7 +18,7 @@ export function invocation(platform: Platform, name: string): Actor {
     platform,
     name,
     mayDie(request) {
-      isDead ||= platform.weather.strikes("invocation:killed", `${name} ${request}`);
+      isDead ||= platform.injector.injects("invocation:killed", `${name} ${request}`);
       if (isDead) throw new Error("The invocation was killed");
     },
   };
@@ -31,7 +31,7 @@ export function objectLife(platform: Platform, name: string, state: DurableObjec
     name,
     confirmWrites: () => state.storage.sync(),
     mayDie(request) {
-      if (platform.weather.strikes("object:restart-at-work", `${name} ${request}`)) {
+      if (platform.injector.injects("object:restart-at-work", `${name} ${request}`)) {
         state.abort("The object was restarted");
       }
     },
@@ -40,12 +40,12 @@ export function objectLife(platform: Platform, name: string, state: DurableObjec
 
 /** Waits for something outside the actor, which may die on either side of it. */
 export async function reachOut<T>(actor: Actor, request: string, work: () => Promise<T>) {
-  const { agenda } = actor.platform;
-  agenda.stir();
+  const { timers } = actor.platform;
+  timers.stir();
   actor.mayDie(`before ${request}`);
   await actor.confirmWrites?.();
-  agenda.stir();
-  const result = await work().finally(() => agenda.stir());
+  timers.stir();
+  const result = await work().finally(() => timers.stir());
   actor.mayDie(`after ${request}`);
   return result;
 }

@@ -5,20 +5,20 @@ const LATENCY_MS = 20;
 
 /** The real R2, whose requests may fail and whose evidence may be gone. Each run has its own keys. */
 export function faultyBucket(real: R2Bucket, actor: Actor): R2Bucket {
-  const { weather, agenda, beginning } = actor.platform;
+  const { injector, timers, beginning } = actor.platform;
   const prefix = `${beginning.runId}/`;
 
   function send<T>(request: string, run: () => Promise<T>): Promise<T> {
     return reachOut(actor, request, async () => {
-      if (weather.strikes("r2:error", `${actor.name} ${request}`))
+      if (injector.injects("r2:error", `${actor.name} ${request}`))
         throw new Error("R2: internal error");
-      return agenda.after(LATENCY_MS, run);
+      return timers.after(LATENCY_MS, run);
     });
   }
 
   const bucket = {
     async get(key: string) {
-      if (key.startsWith(PAGES_PREFIX) && weather.strikes("r2:evicted", key)) return null;
+      if (key.startsWith(PAGES_PREFIX) && injector.injects("r2:evicted", key)) return null;
       const bytes = await send(`get ${key}`, async () => (await real.get(prefix + key))?.bytes());
       return bytes === undefined ? null : { bytes: async () => bytes };
     },

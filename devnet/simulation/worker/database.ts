@@ -15,14 +15,14 @@ interface Query {
 /** The real D1, whose request or whose reply may be lost. */
 export function faultyDatabase(real: D1Database, actor: Actor): D1Database {
   function send<T>(queries: readonly Query[], run: () => Promise<T>): Promise<T> {
-    const { weather, agenda } = actor.platform;
+    const { injector, timers } = actor.platform;
     const request = queries.map(nameOf).join("; ");
     const writes = queries.some(({ text }) => !/^\s*select/i.test(text));
     return reachOut(actor, request, async () => {
-      if (weather.strikes("d1:before-commit", `${actor.name} ${request}`)) throw connectionLost();
-      const latencyMs = Math.ceil(LONGEST_LATENCY_MS * weather.roll(`latency of ${request}`));
-      const result = await agenda.after(latencyMs, run);
-      if (writes && weather.strikes("d1:after-commit", `${actor.name} ${request}`)) {
+      if (injector.injects("d1:before-commit", `${actor.name} ${request}`)) throw connectionLost();
+      const latencyMs = Math.ceil(LONGEST_LATENCY_MS * injector.roll(`latency of ${request}`));
+      const result = await timers.after(latencyMs, run);
+      if (writes && injector.injects("d1:after-commit", `${actor.name} ${request}`)) {
         throw connectionLost();
       }
       return result;

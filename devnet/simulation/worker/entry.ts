@@ -46,12 +46,12 @@ export default new Hono<{ Bindings: Env }>()
     return context.json(null);
   })
   .post("/__simulation/wait", async (context) => {
-    currentPlatform().agenda.elapsedMs += await context.req.json<number>();
+    currentPlatform().timers.elapsedMs += await context.req.json<number>();
     return context.json(null);
   })
   .post("/__simulation/tick", async (context) => {
     const platform = currentPlatform();
-    await platform.agenda.run(tick(platform, context.env, await context.req.json()));
+    await platform.timers.run(tick(platform, context.env, await context.req.json()));
     return context.json(null);
   })
   .post("/__simulation/restart", async (context) => {
@@ -62,7 +62,7 @@ export default new Hono<{ Bindings: Env }>()
     return context.json(null);
   })
   .post("/__simulation/end", (context) => {
-    const { tally, trace } = currentPlatform().weather;
+    const { tally, trace } = currentPlatform().injector;
     return context.json<Ending>({ tally, trace });
   })
   .all("*", async ({ req, env: realEnv }) => {
@@ -70,6 +70,6 @@ export default new Hono<{ Bindings: Env }>()
     // Read first, since a body that is still on its socket would come at no fixed time.
     const body = req.method === "POST" ? await req.arrayBuffer() : null;
     const { worker, env } = invoke(platform, realEnv, `${req.method} ${req.path}`);
-    return platform.agenda.run(worker.fetch(new Request(req.raw, { body }), env));
+    return platform.timers.run(worker.fetch(new Request(req.raw, { body }), env));
   })
   .onError((error, context) => context.text(error.stack ?? error.message, 500));

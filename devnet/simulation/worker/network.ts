@@ -32,16 +32,16 @@ class KnownController extends AbortController {
 Object.assign(globalThis, { AbortController: KnownController });
 
 export function faultyFetch(actor: Actor): Fetch {
-  const { agenda, weather } = actor.platform;
+  const { timers, injector } = actor.platform;
   return (address, { body = "", signal } = {}) => {
     const url = new URL(address);
     const isRpc = url.hostname.endsWith(".invalid");
     // The stand-ins' port differs between runs.
     const request = `${isRpc ? url.hostname : ""}${url.pathname}${url.search} ${body}`;
-    const latencyMs = Math.ceil(LONGEST_LATENCY_MS * weather.roll(`latency of ${request}`));
+    const latencyMs = Math.ceil(LONGEST_LATENCY_MS * injector.roll(`latency of ${request}`));
 
     return reachOut(actor, request, async () => {
-      const reply = await agenda.after(latencyMs, () => {
+      const reply = await timers.after(latencyMs, () => {
         if (isRpc) return answerRpc(actor, url, String(body));
         const isIndex = url.pathname.startsWith("/datasets/");
         return isIndex ? answerIndex(actor, url, String(body)) : answerService(actor, url);
@@ -49,7 +49,7 @@ export function faultyFetch(actor: Actor): Fetch {
       if (reply === "reset") throw new Error("Network connection lost.");
       if (reply !== "hang") return new Response(reply.body || null, reply);
 
-      await agenda.sleep(HANG_MS);
+      await timers.sleep(HANG_MS);
       if (signal) controllers.get(signal)?.abort();
       throw new DOMException("The operation timed out.", "TimeoutError");
     });
@@ -57,11 +57,12 @@ export function faultyFetch(actor: Actor): Fetch {
 }
 
 async function answerService({ platform, name }: Actor, url: URL): Promise<HttpReply> {
-  const { weather } = platform;
+  const { injector } = platform;
   const service = url.pathname.split("/")[1] as StandInName;
   const request = `${name} ${url.pathname}${url.search}`;
-  if (weather.covers(`${service}:down`, service)) return { status: 503, body: "Unavailable" };
-  if (weather.strikes(`${service}:error`, request)) return weather.pick(request, SERVICE_ERRORS);
+  if (injector.injectsOutage(`${service}:down`, service))
+    return { status: 503, body: "Unavailable" };
+  if (injector.injects(`${service}:error`, request)) return injector.pick(request, SERVICE_ERRORS);
   const response = await devnetRuntime.fetch(url.href);
   return { status: response.status, body: await response.text() };
 }

@@ -37,7 +37,7 @@ export function faultyNamespace(env: Env, binding: ObjectAddress["binding"], act
     const restartIf = async (
       kind: "object:restart-before-call" | "object:restart-before-reply",
     ) => {
-      if (!platform.weather.strikes(kind, `${actor.name} ${request}`)) return;
+      if (!platform.injector.injects(kind, `${actor.name} ${request}`)) return;
       await restartObject(env, platform, address);
       throw Object.assign(new Error("Durable Object reset"), { retryable: true });
     };
@@ -83,13 +83,13 @@ export function adoptObject(state: DurableObjectState): Actor {
 
 /** An alarm that fails is not tried again, as if the platform had used up its six retries. */
 export async function ringDueAlarms(env: Env, platform: Platform): Promise<void> {
-  const { weather, alarmsMs } = platform;
+  const { injector, alarmsMs } = platform;
   const due = [...alarmsMs].filter(([, atMs]) => atMs <= platform.nowMs);
   for (const [address] of due) {
     alarmsMs.delete(address);
-    if (weather.strikes("alarm:missed", address.name)) continue;
+    if (injector.injects("alarm:missed", address.name)) continue;
     const ring = () => callObject(env, platform, address, "ring");
-    const isDoubled = weather.strikes("alarm:doubled", address.name);
+    const isDoubled = injector.injects("alarm:doubled", address.name);
     await Promise.allSettled(isDoubled ? [ring(), ring()] : [ring()]);
   }
 }

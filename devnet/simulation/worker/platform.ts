@@ -1,11 +1,11 @@
 import { defined } from "../../../src/core/errors.ts";
-import type { Nudge } from "../../../src/jobs/types.ts";
+import type { JobMessage } from "../../../src/jobs/types.ts";
 import type { Beginning, Conditions } from "../controls.ts";
-import { Weather } from "../weather.ts";
-import { Agenda } from "./agenda.ts";
+import { FaultInjector } from "../fault-injector.ts";
+import { TimerQueue } from "./timer-queue.ts";
 
 export interface Message {
-  body: Nudge;
+  body: JobMessage;
   dueAtMs: number;
 }
 
@@ -17,8 +17,8 @@ export interface ObjectAddress {
 /** What Cloudflare would keep for one run: the time, the queued messages and the alarms. */
 export class Platform {
   readonly beginning: Beginning;
-  readonly weather: Weather;
-  readonly agenda = new Agenda();
+  readonly injector: FaultInjector;
+  readonly timers = new TimerQueue();
   /** By the object's id. */
   readonly objects = new Map<string, ObjectAddress>();
   readonly alarmsMs = new Map<ObjectAddress, number>();
@@ -27,7 +27,7 @@ export class Platform {
 
   constructor(beginning: Beginning) {
     this.beginning = beginning;
-    this.weather = new Weather(beginning.seed);
+    this.injector = new FaultInjector(beginning.seed);
   }
 
   get conditions(): Conditions {
@@ -36,7 +36,7 @@ export class Platform {
 
   set conditions(conditions: Conditions) {
     this.#conditions = conditions;
-    this.weather.moveTo(conditions.nowMs, conditions.isStormy);
+    this.injector.moveTo(conditions.nowMs, conditions.isInjecting);
   }
 
   /** The calendar stands still within a moment, so that every run makes the same manifest. */
@@ -45,7 +45,7 @@ export class Platform {
   }
 
   get pacingMs(): number {
-    return this.nowMs + this.agenda.elapsedMs;
+    return this.nowMs + this.timers.elapsedMs;
   }
 }
 

@@ -14,10 +14,10 @@ export async function answerIndex(
   url: URL,
   body: string,
 ): Promise<HttpReply> {
-  const { weather, beginning, conditions, nowMs } = platform;
+  const { injector, beginning, conditions, nowMs } = platform;
   const chainName = url.pathname.split("/")[2] as "base" | "ethereum";
   const request = `${name} ${chainName} ${body}`;
-  if (conditions.isCutOff && weather.record("outage:endpoints", request)) return "reset";
+  if (conditions.isCutOff && injector.record("outage:endpoints", request)) return "reset";
 
   const chain = beginning.indexed[chainName];
   const { finalized } = viewAt(beginning[chainName], nowMs, true);
@@ -26,14 +26,14 @@ export async function answerIndex(
     readBlocks: (from, to) => chain.blocks.slice(from, to + 1),
   });
   const omissions = (["sent", "safe", "usdc"] as const).filter(
-    (kind) => chain.omissible[kind] && weather.strikes(`index:omits-${kind}`, request),
+    (kind) => chain.omissible[kind] && injector.injects(`index:omits-${kind}`, request),
   );
   const faults: PortalFaults = { omitted: omissions.map((kind) => defined(chain.omissible[kind])) };
-  if (weather.covers("index:lags", chainName)) faults.lagBlocks = 2;
-  if (weather.strikes("index:ends-early", request)) faults.maxLines = 2;
-  if (weather.strikes("index:overloaded", request))
+  if (injector.injectsOutage("index:lags", chainName)) faults.lagBlocks = 2;
+  if (injector.injects("index:ends-early", request)) faults.maxLines = 2;
+  if (injector.injects("index:overloaded", request))
     faults.overload = { requests: 1, retryAfterSeconds: 2 };
-  if (weather.strikes("index:invents", request))
+  if (injector.injects("index:invents", request))
     faults.invented = [inventedOperation(chain, finalized)];
   portal.faults = faults;
 

@@ -15,14 +15,14 @@ export function invoke(platform: Platform, env: Env, name: string) {
 
 /** All that the platform does unasked at one moment: alarms, cron and deliveries. */
 export async function tick(platform: Platform, realEnv: Env, order: TickOrder): Promise<void> {
-  const { weather } = platform;
+  const { injector } = platform;
   const fireCron = (name: string) => {
     const { worker, env } = invoke(platform, realEnv, name);
     return worker.scheduled(undefined, env);
   };
   const cron = async () => {
-    if (weather.strikes("cron:missed", "cron")) return;
-    const names = weather.strikes("cron:doubled", "cron") ? ["cron", "second cron"] : ["cron"];
+    if (injector.injects("cron:missed", "cron")) return;
+    const names = injector.injects("cron:doubled", "cron") ? ["cron", "second cron"] : ["cron"];
     await Promise.all(names.map(fireCron));
   };
   const deliver = async () => {

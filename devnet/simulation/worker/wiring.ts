@@ -29,16 +29,16 @@ export function envFor(actor: Actor, env: Env): Env {
 
 export function runtimeFor(actor: Actor): Runtime {
   const { platform, name } = actor;
-  const { weather } = platform;
+  const { injector } = platform;
   return {
     now: () => platform.nowMs,
     pacingMs: () => platform.pacingMs,
-    sleep: (milliseconds) => platform.agenda.sleep(milliseconds),
-    random: () => weather.roll(`jitter of ${name}`),
-    randomId: () => uuidFrom(weather.roll(`id of ${name}`)),
+    sleep: (milliseconds) => platform.timers.sleep(milliseconds),
+    random: () => injector.roll(`jitter of ${name}`),
+    randomId: () => uuidFrom(injector.roll(`id of ${name}`)),
     fetch: faultyFetch(actor),
     withConnection: (request) => request(),
-    log: (level, event, fields) => weather.note(`${level} ${event} ${JSON.stringify(fields)}`),
+    log: (level, event, fields) => injector.note(`${level} ${event} ${JSON.stringify(fields)}`),
   };
 }
 

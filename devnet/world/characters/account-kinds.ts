@@ -1,7 +1,7 @@
 import { BASE } from "../../../src/protocol/chains.ts";
 import { addressOf, authorize } from "../../chain/accounts.ts";
 import { createAs, deploySmartAccounts, executeAs, useService } from "../../contracts/services.ts";
-import { DELEGATE_CODE, STRANGERS, VERIFIED_SERVICES } from "../landmarks.ts";
+import { DELEGATE_CODE, STRANGERS, VERIFIED_SERVICES } from "../addresses.ts";
 import { character, once, repeat } from "../script.ts";
 
 const { vault, marketplace } = VERIFIED_SERVICES;

@@ -1,6 +1,6 @@
 import { USUAL_GAS_PRICE_WEI } from "../../chain/mine.ts";
 import { useService } from "../../contracts/services.ts";
-import { STRANGERS, VERIFIED_SERVICES } from "../landmarks.ts";
+import { STRANGERS, VERIFIED_SERVICES } from "../addresses.ts";
 import { character, isAmong, repeat } from "../script.ts";
 
 const { vault, lender, feed } = VERIFIED_SERVICES;

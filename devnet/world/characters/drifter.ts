@@ -1,6 +1,6 @@
 import { useService } from "../../contracts/services.ts";
 import { approve, UNLIMITED, units } from "../../contracts/tokens.ts";
-import { UNVERIFIED_SERVICES, USDC, VERIFIED_SERVICES, WETH } from "../landmarks.ts";
+import { UNVERIFIED_SERVICES, USDC, VERIFIED_SERVICES, WETH } from "../addresses.ts";
 import { character, inTurn, once, repeat } from "../script.ts";
 
 const { vault, lender, feed, bridge } = VERIFIED_SERVICES;

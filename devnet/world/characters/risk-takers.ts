@@ -20,7 +20,7 @@ import {
   USDC,
   VERIFIED_SERVICES,
   WETH,
-} from "../landmarks.ts";
+} from "../addresses.ts";
 import { character, inTurn, once, repeat } from "../script.ts";
 import { approveAndSwap } from "./traders.ts";
 

@@ -21,7 +21,7 @@ import {
   PAYMASTER,
   simpleAccount,
 } from "../../contracts/user-operations.ts";
-import { SANCTIONED, STRANGERS, USDC, VERIFIED_SERVICES } from "../landmarks.ts";
+import { SANCTIONED, STRANGERS, USDC, VERIFIED_SERVICES } from "../addresses.ts";
 import { character, isAmong, once, operate, repeat } from "../script.ts";
 import { approveAndSwap, CAREFUL_SWAPS } from "./traders.ts";
 

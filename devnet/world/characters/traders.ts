@@ -5,8 +5,8 @@ import type { Call } from "../../chain/mine.ts";
 import { createPools } from "../../contracts/pools.ts";
 import { buyV3, swapV2, swapV3, swapV3Through, UNISWAP_V2_ROUTER } from "../../contracts/swaps.ts";
 import { approve, deployTokens, UNLIMITED, units, usdcOn, wethOn } from "../../contracts/tokens.ts";
+import { ROUTER, STRANGERS, USDC, WETH } from "../addresses.ts";
 import { AERO, madeUpToken } from "../instruments.ts";
-import { ROUTER, STRANGERS, USDC, WETH } from "../landmarks.ts";
 import { character, isAmong, once, repeat, type Step } from "../script.ts";
 
 /** WETH/USDC's deepest pool, which also has the lowest fee. */

@@ -25,8 +25,8 @@ import {
   swapV4,
   UNIVERSAL_ROUTER,
 } from "../../contracts/universal-router.ts";
+import { USDC, WETH } from "../addresses.ts";
 import { madeUpToken } from "../instruments.ts";
-import { USDC, WETH } from "../landmarks.ts";
 import { character, inTurn, once, repeat } from "../script.ts";
 import { BEST_FEE, usdcForWeth } from "./traders.ts";
 

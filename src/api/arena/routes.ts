@@ -19,11 +19,18 @@ import {
   submitIntentRoute,
 } from "../../protocol/arena/routes.ts";
 import { type App, ok, serve } from "../http/serve.ts";
-import { getSeasonBundle } from "./bundle.ts";
 import { getCareer } from "./career.ts";
 import { checkIntent, submitIntent } from "./intents.ts";
-import { getEntry, getSeasonLeaderboard, getSeasonLog, listCloses, listIntents } from "./record.ts";
-import { getSeason, listSeasons } from "./seasons.ts";
+import {
+  getEntry,
+  getSeason,
+  getSeasonBundle,
+  getSeasonLeaderboard,
+  getSeasonLog,
+  listCloses,
+  listIntents,
+  listSeasons,
+} from "./seasons.ts";
 
 export function serveArena(app: App): void {
   serve(app, listSeasonsRoute, (services, input) => listSeasons(services, input).then(ok));

@@ -5,9 +5,9 @@ import { type ChangePage, type ChangesQuery, listChangesRoute } from "../../prot
 import { malformed, ProblemError } from "../../protocol/problem.ts";
 import type { WalletRef } from "../../protocol/wallet-ref.ts";
 import type { Database } from "../../storage/database.ts";
-import type { BaseServices } from "../base-services.ts";
-import { refuseUnknownAgent } from "../census/agents.ts";
+import { refuseUnknownAgent } from "../census.ts";
 import { type App, ok, serve } from "../http/serve.ts";
+import type { BaseServices } from "../services.ts";
 
 export function serveChanges(app: App): void {
   serve(app, listChangesRoute, async (services, { query }) =>

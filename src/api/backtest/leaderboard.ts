@@ -2,13 +2,16 @@ import { METHOD_VERSIONS } from "../../backtest/methods/index.ts";
 import { readLeaderboardMethod } from "../../backtest/pipeline/change-method.ts";
 import { pageRankings } from "../../backtest/pipeline/store/rankings.ts";
 import { sum } from "../../core/integer-math.ts";
-import type { Leaderboard } from "../../protocol/backtest.ts";
-import { type LeaderboardQuery, type Stats, WALLET_STATES } from "../../protocol/backtest.ts";
+import {
+  type Leaderboard,
+  type LeaderboardQuery,
+  type Stats,
+  WALLET_STATES,
+} from "../../protocol/backtest.ts";
 import { malformed, ProblemError } from "../../protocol/problem.ts";
 import { LETTER_GRADES } from "../../protocol/report.ts";
 import { readCounters } from "../../storage/counters.ts";
-import type { BaseServices } from "../base-services.ts";
-import type { BacktestServices } from "./services.ts";
+import type { BacktestServices, BaseServices } from "../services.ts";
 
 export async function getLeaderboard(
   { db, runtime, methodVersion }: BaseServices & BacktestServices,

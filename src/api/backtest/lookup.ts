@@ -7,8 +7,8 @@ import {
   statusOf,
 } from "../../protocol/lookup.ts";
 import { parseWalletRef } from "../../protocol/wallet-ref.ts";
-import type { BaseServices } from "../base-services.ts";
 import { type App, ok, serve } from "../http/serve.ts";
+import type { BaseServices } from "../services.ts";
 
 type AgentWallets = Awaited<ReturnType<typeof findAgentWallets>>;
 

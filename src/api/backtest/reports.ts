@@ -8,14 +8,20 @@ import {
 import { findWallet, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import type { Hex } from "../../core/hash.ts";
 import { findOpenJob } from "../../jobs/job-rows.ts";
-import type { AgentEnvelope } from "../../protocol/backtest.ts";
+import { chainConflict } from "../../protocol/address.ts";
+import type { AgentEnvelope, WalletParams } from "../../protocol/backtest.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { PageRequest } from "../../protocol/paging.ts";
-import { refuse } from "../../protocol/problem.ts";
+import { malformed, ProblemError, refuse } from "../../protocol/problem.ts";
 import type { Envelope } from "../../protocol/report.ts";
-import type { BaseServices } from "../base-services.ts";
-import { refuseUnknownAgent } from "../census/agents.ts";
-import type { Services } from "../services.ts";
+import { refuseUnknownAgent } from "../census.ts";
+import type { BaseServices, Services } from "../services.ts";
+
+export function walletKey({ chain, address }: WalletParams): WalletKey {
+  const message = chainConflict(address, chain);
+  if (message) throw new ProblemError(malformed([{ field: "address", message }]));
+  return { chainId: chain, address: address.address };
+}
 
 export function findWalletReport({ db, runtime }: BaseServices, key: WalletKey) {
   return findCurrentEnvelope(db, key, runtime.now());

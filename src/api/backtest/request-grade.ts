@@ -1,12 +1,12 @@
 import { noteRequest, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { findOpenJob, toJobView } from "../../jobs/job-rows.ts";
-import { viewWithPlace } from "../../jobs/line.ts";
+import { viewWithPlace } from "../../jobs/queue.ts";
 import { requestJob } from "../../jobs/request-job.ts";
 import type { Job } from "../../protocol/jobs.ts";
 import { refuse } from "../../protocol/problem.ts";
 import { isSwitchedOn } from "../../storage/switches.ts";
-import type { BaseServices } from "../base-services.ts";
 import { spendRate } from "../rate-limit.ts";
+import type { BaseServices } from "../services.ts";
 
 export async function requestGrade(services: BaseServices, key: WalletKey): Promise<Job> {
   const { db, runtime, queues, client, apiKey } = services;

@@ -1,4 +1,11 @@
-import { findListText } from "../../backtest/pipeline/refresh-lists.ts";
+import {
+  findListText,
+  listHealth,
+  refreshListsTask,
+} from "../../backtest/pipeline/refresh-lists.ts";
+import { retryFailedWallets } from "../../backtest/pipeline/store/due.ts";
+import { runIfDue } from "../../jobs/run-tasks.ts";
+import { retryWaitingJobs } from "../../jobs/upkeep.ts";
 import { pauseGradingRoute, refreshListsRoute, retryJobsRoute } from "../../protocol/admin.ts";
 import {
   getAgentReportRoute,
@@ -12,8 +19,9 @@ import {
   requestGradeRoute,
 } from "../../protocol/backtest.ts";
 import { refuse } from "../../protocol/problem.ts";
+import { setSwitch } from "../../storage/switches.ts";
 import { type App, ok, serve } from "../http/serve.ts";
-import { pauseGrading, refreshLists, retryJobs } from "./admin.ts";
+import type { Services } from "../services.ts";
 import { renderBadge } from "./badge.ts";
 import { getLeaderboard, getStats } from "./leaderboard.ts";
 import {
@@ -22,9 +30,9 @@ import {
   getReport,
   getWalletHistory,
   getWalletReport,
+  walletKey,
 } from "./reports.ts";
 import { requestGrade } from "./request-grade.ts";
-import { walletKey } from "./wallet-key.ts";
 
 const BADGE_HEADERS = {
   "content-type": "image/svg+xml; charset=utf-8",
@@ -76,4 +84,25 @@ export function serveBacktest(app: App): void {
   );
   serve(app, retryJobsRoute, async (services) => ok(await retryJobs(services)));
   serve(app, refreshListsRoute, async (services) => ok(await refreshLists(services)));
+}
+
+async function pauseGrading({ db, queues }: Services, paused: boolean) {
+  await setSwitch(db, "grading-paused", paused);
+  if (!paused) await retryWaitingJobs(queues);
+  return { paused };
+}
+
+async function retryJobs({ db, runtime, queues }: Services) {
+  return {
+    waitingJobs: await retryWaitingJobs(queues),
+    failedWallets: await retryFailedWallets(db, runtime.now()),
+  };
+}
+
+async function refreshLists({ db, blobs, runtime, listSources }: Services) {
+  const keeper = { db, blobs, runtime, sources: listSources };
+  if (!(await runIfDue(db, runtime, refreshListsTask(keeper, 0)))) {
+    refuse("conflict", "The lists are being refreshed right now. Try again in a minute.");
+  }
+  return { lists: await listHealth(keeper) };
 }

@@ -1,5 +1,5 @@
+import { PLACEHOLDERS } from "../../arena/rules/thesis-template.ts";
 import { ARENA_LIMITS } from "../../protocol/arena/limits.ts";
-import { PLACEHOLDERS } from "../../protocol/arena/template.ts";
 
 /** A test runs its shell blocks in order, so keep them complete. */
 export function skillText(origin: string): string {

@@ -1,7 +1,7 @@
 import { BudgetSpentError, describeError, UnavailableError } from "../../core/errors.ts";
 import type { Runtime } from "../../core/runtime.ts";
 import { type Problem, ProblemError, problem } from "../../protocol/problem.ts";
-import { isTransientD1Error } from "../../storage/retry-write.ts";
+import { isTransientD1Error } from "../../storage/database.ts";
 
 /** What a caller may know of an error. A bug's details go to the log alone. */
 export function toProblem(error: unknown, runtime: Runtime): Problem {

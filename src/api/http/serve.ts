@@ -1,14 +1,15 @@
 import type { OpenAPIHono } from "@hono/zod-openapi";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Context } from "hono";
 import { etag } from "hono/etag";
+import { timingSafeEqual } from "hono/utils/buffer";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { isRecord } from "../../core/is-record.ts";
+import { refuse } from "../../protocol/problem.ts";
 import type { Route, RouteInput, RouteReply } from "../../protocol/route.ts";
 import type { Services } from "../services.ts";
 import { describeRoute } from "./describe-route.ts";
 import { findIgnoredParameters, readInput } from "./read-input.ts";
-import { requireAdmin } from "./require-admin.ts";
-import { taggedJson } from "./tagged-json.ts";
 
 /** Hono's `env` is the request's services, so no handler sees a binding. */
 export interface AppEnv {
@@ -62,4 +63,33 @@ async function toResponse(
 
 export function ok<Body>(body: Body) {
   return { status: 200 as const, body };
+}
+
+/** Empty when the header holds none. */
+export function bearerToken(authorization: string | undefined): string {
+  return /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1] ?? "";
+}
+
+async function requireAdmin(token: string | undefined, authorization: string | undefined) {
+  if (token === undefined) {
+    refuse("unauthorized", "The admin routes are closed. Set the ADMIN_TOKEN secret to open them.");
+  }
+  if (!(await timingSafeEqual(token, bearerToken(authorization)))) {
+    refuse("unauthorized", "Send the operator's token as `Authorization: Bearer <token>`.");
+  }
+}
+
+const encoder = new TextEncoder();
+
+/**
+ * A JSON reply with an ETag, or a 304 if the caller has it already. Hono's middleware would copy
+ * the body into a stream and read it back, which costs as much as the rest of a lookup.
+ */
+async function taggedJson(value: unknown, ifNoneMatch: string | undefined) {
+  const body = encoder.encode(JSON.stringify(value));
+  const etag = `"${bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-1", body)))}"`;
+  if (ifNoneMatch === "*" || ifNoneMatch?.includes(etag)) {
+    return new Response(null, { status: 304, headers: { etag } });
+  }
+  return new Response(body, { headers: { etag, "content-type": "application/json" } });
 }

@@ -9,8 +9,14 @@ import {
   submitIntentRoute,
 } from "../../protocol/arena/routes.ts";
 import { checkIntent, submitIntent } from "../arena/intents.ts";
-import { getEntry, getSeasonLeaderboard, listCloses, listIntents } from "../arena/record.ts";
-import { getSeason, listSeasons } from "../arena/seasons.ts";
+import {
+  getEntry,
+  getSeason,
+  getSeasonLeaderboard,
+  listCloses,
+  listIntents,
+  listSeasons,
+} from "../arena/seasons.ts";
 import { defineTool } from "./tool.ts";
 
 const seasonInput = z.object({ seasonId: getEntryRoute.params.shape.id });

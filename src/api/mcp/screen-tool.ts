@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { type ScreenedItem, screenItem } from "../../backtest/gate.ts";
 import { scopeSchema } from "../../protocol/actions.ts";
-import { type ScreenedItem, screenItem } from "../../protocol/gate.ts";
 import { type LookupItem, lookupWalletsRoute } from "../../protocol/lookup.ts";
 import { ProblemError } from "../../protocol/problem.ts";
 import { flagSchema, LETTER_GRADES } from "../../protocol/report.ts";

@@ -14,8 +14,7 @@ import {
   insertApiKey,
   markApiKeyRevoked,
 } from "../../storage/api-keys.ts";
-import { bearerToken } from "../http/require-admin.ts";
-import { type App, ok, serve } from "../http/serve.ts";
+import { type App, bearerToken, ok, serve } from "../http/serve.ts";
 import type { Services } from "../services.ts";
 
 const KEY_BYTES = 24;

@@ -1,14 +1,8 @@
 import { getMetricsRoute } from "../../protocol/admin.ts";
 import type { HealthPart } from "../../protocol/health.ts";
 import { type App, serve } from "../http/serve.ts";
-import { getHealth } from "./get-health.ts";
-
-export interface Metric {
-  /** Without the prefix. One that ends in `_total` is a counter, and any other a gauge. */
-  name: string;
-  help: string;
-  samples: [labels: Record<string, string | number>, value: number][];
-}
+import type { Metric } from "../services.ts";
+import { getHealth } from "./status.ts";
 
 const SEVERITY: Record<HealthPart["state"], number> = { off: 0, ok: 0, degraded: 1, failing: 2 };
 

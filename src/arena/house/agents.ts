@@ -1,4 +1,4 @@
-import type { ArenaAgent } from "../../protocol/arena/agent.ts";
+import type { ArenaAgent } from "../agent.ts";
 import { control } from "./control.ts";
 import { reversion } from "./reversion.ts";
 import { riskParity } from "./risk-parity.ts";

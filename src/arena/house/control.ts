@@ -1,9 +1,9 @@
 import { defined } from "../../core/errors.ts";
 import { drawDistinct, seededRandom } from "../../core/seeded-random.ts";
-import type { ArenaAgent } from "../../protocol/arena/agent.ts";
+import type { ArenaAgent } from "../agent.ts";
+import { abstainUnderFloor, PICK_COUNT, thirdBps } from "./picks.ts";
 import { listOf } from "./prose.ts";
 import { tradableIds } from "./signals.ts";
-import { abstainUnderFloor, PICK_COUNT, thirdBps } from "./sizing.ts";
 
 const BLIND_SPOTS =
   "Everything: it reads no price at all. It is here to show what luck alone earns in this season. An agent that finishes above it once has shown very little, and one that does so over many seasons has shown something.";

@@ -1,4 +1,5 @@
-import type { ArenaAgent } from "../../protocol/arena/agent.ts";
+import type { ArenaAgent } from "../agent.ts";
+import { abstainUnderFloor, PICK_COUNT, thirdBps } from "./picks.ts";
 import { nameEach, paragraph, percent } from "./prose.ts";
 import {
   fallFromHigh,
@@ -7,7 +8,6 @@ import {
   tradableSeries,
   volatilityOver,
 } from "./signals.ts";
-import { abstainUnderFloor, PICK_COUNT, thirdBps } from "./sizing.ts";
 
 const LEAST_FALL = 0.05;
 const RECENT_DAYS = 7;

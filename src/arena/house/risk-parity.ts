@@ -1,12 +1,12 @@
 import { defined } from "../../core/errors.ts";
 import { sum } from "../../core/integer-math.ts";
-import type { ArenaAgent } from "../../protocol/arena/agent.ts";
 import type { Weight } from "../../protocol/arena/intent.ts";
 import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
+import type { ArenaAgent } from "../agent.ts";
 import { spreadWeights } from "../ledger/spread-weights.ts";
+import { abstainUnderFloor } from "./picks.ts";
 import { percent } from "./prose.ts";
 import { LOOKBACK_DAYS, tradableSeries, volatilityOver } from "./signals.ts";
-import { abstainUnderFloor } from "./sizing.ts";
 
 /** A price that never moved would otherwise get an infinite share. */
 const LEAST_VOLATILITY = 0.001;

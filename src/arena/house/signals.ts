@@ -1,5 +1,5 @@
 import { sum } from "../../core/integer-math.ts";
-import type { AgentInput } from "../../protocol/arena/agent.ts";
+import type { AgentInput } from "../agent.ts";
 
 export const LOOKBACK_DAYS = 30;
 

@@ -1,7 +1,7 @@
-import type { ArenaAgent } from "../../protocol/arena/agent.ts";
+import type { ArenaAgent } from "../agent.ts";
+import { abstainUnderFloor, PICK_COUNT, thirdBps } from "./picks.ts";
 import { nameEach, paragraph, signedPercent } from "./prose.ts";
 import { LOOKBACK_DAYS, type PriceSeries, returnOver, tradableSeries } from "./signals.ts";
-import { abstainUnderFloor, PICK_COUNT, thirdBps } from "./sizing.ts";
 
 const SKIPPED_DAYS = 3;
 const PLACES = ["strongest", "second strongest", "third strongest"];

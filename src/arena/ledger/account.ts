@@ -2,9 +2,24 @@ import { assert } from "../../core/errors.ts";
 import { sumBigInts } from "../../core/integer-math.ts";
 import type { Weight } from "../../protocol/arena/intent.ts";
 import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
-import { type ActiveRecord, EMPTY_RECORD, extendRecord } from "./active-record.ts";
 import { type Book, bookValueCents, buyBook, settleSuspended } from "./book.ts";
 import type { DayPrices } from "./prices.ts";
+
+/** What a ranking needs to know of the path of A, an entry's profit less its shadow's. */
+export interface ActiveRecord {
+  activeCents: number;
+  peakCents: number;
+  /** The largest fall of A from a peak to a later trough. */
+  fallCents: number;
+}
+
+/** A starts at zero, so a loss on the first day is already a fall. */
+export const EMPTY_RECORD: ActiveRecord = { activeCents: 0, peakCents: 0, fallCents: 0 };
+
+export function extendRecord(record: ActiveRecord, activeCents: number): ActiveRecord {
+  const peakCents = Math.max(record.peakCents, activeCents);
+  return { activeCents, peakCents, fallCents: Math.max(record.fallCents, peakCents - activeCents) };
+}
 
 /** All that the ledger keeps for one entry from one close to the next. */
 export interface Account {

@@ -1,6 +1,5 @@
 import { defined } from "../../core/errors.ts";
-import type { Account } from "./account.ts";
-import { type ActiveRecord, extendRecord } from "./active-record.ts";
+import { type Account, type ActiveRecord, extendRecord } from "./account.ts";
 import { type Book, CENT } from "./book.ts";
 import type { DayPrices } from "./prices.ts";
 

@@ -1,6 +1,5 @@
 import { assert } from "../../core/errors.ts";
-import type { Account } from "./account.ts";
-import type { ActiveRecord } from "./active-record.ts";
+import type { Account, ActiveRecord } from "./account.ts";
 import type { Book } from "./book.ts";
 
 const FORMAT = 1;

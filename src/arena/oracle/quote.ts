@@ -3,7 +3,6 @@ import type { Address } from "../../protocol/address.ts";
 import type { Candidate, PricePath, Quote } from "../../protocol/arena/universe.ts";
 import { BASE } from "../../protocol/chains.ts";
 import { CONTRACTS } from "../../rpc/address-book.ts";
-import { scaleByTick } from "./tick-price.ts";
 
 export const PRICED_SECONDS = 3600;
 
@@ -83,4 +82,20 @@ export function quotePath(
 function poolDepthUsd(liquidity: bigint, tick: number, quoteUsdcTick: number): number {
   const reserveTick = Math.floor(tick / 2) + quoteUsdcTick;
   return Number(scaleByTick(liquidity * TWO_PERCENT_SHARE, reserveTick) / DEPTH_SCALE);
+}
+
+/** Wide enough that the error of a few dozen roundings never reaches 10^-18 USD. */
+const ONE = 10n ** 100n;
+
+const TICK_STEP = (ONE * 10_001n) / 10_000n;
+
+/** floor(amount × 1.0001^tick), in integers alone, so that every machine gets the same digits. */
+export function scaleByTick(amount: bigint, tick: number): bigint {
+  let power = ONE;
+  let square = TICK_STEP;
+  for (let rest = Math.abs(tick); rest > 0; rest >>= 1) {
+    if (rest & 1) power = (power * square) / ONE;
+    square = (square * square) / ONE;
+  }
+  return tick >= 0 ? (amount * power) / ONE : (amount * ONE) / power;
 }

@@ -1,10 +1,10 @@
 import { UnavailableError } from "../../core/errors.ts";
 import { isoDate, isoTime, SECOND_MS } from "../../core/time.ts";
-import { addDays, closeMs, seedMs } from "../../protocol/arena/calendar.ts";
 import type { Candidate, PricePath, Quote } from "../../protocol/arena/universe.ts";
 import { lastBlockBefore } from "../../rpc/find-block.ts";
 import type { BlockRef, ChainReader } from "../../rpc/reader.ts";
 import { blockHeader } from "../../rpc/requests.ts";
+import { addDays, closeMs, seedMs } from "../rules/calendar.ts";
 import type { DayReading } from "./decide-close.ts";
 import { askContracts, observeHour } from "./pool-calls.ts";
 import { type PoolHours, quotePath } from "./quote.ts";

@@ -1,8 +1,7 @@
 import { drawDistinct, type Random, randomBelow, seededRandom } from "../../core/seeded-random.ts";
 import type { Weight } from "../../protocol/arena/intent.ts";
 import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
-import { applyClose, openAccount } from "../ledger/account.ts";
-import type { ActiveRecord } from "../ledger/active-record.ts";
+import { type ActiveRecord, applyClose, openAccount } from "../ledger/account.ts";
 import { holdThrough } from "../ledger/held-books.ts";
 import type { DayPrices } from "../ledger/prices.ts";
 import { spreadWeights } from "../ledger/spread-weights.ts";

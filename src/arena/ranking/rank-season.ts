@@ -1,7 +1,12 @@
+import { assert } from "../../core/errors.ts";
+import type { Hex } from "../../core/hash.ts";
 import { ascending, roundDiv } from "../../core/integer-math.ts";
-import type { ActiveRecord } from "../ledger/active-record.ts";
+import type { Standing as PublishedStanding } from "../../protocol/arena/entry.ts";
+import type { Manifest } from "../../protocol/arena/manifest.ts";
+import type { ActiveRecord } from "../ledger/account.ts";
+import type { DayPrices } from "../ledger/prices.ts";
 import { type PlayedSeason, playRandomBooks } from "./random-books.ts";
-import { RANKINGS, type Ranking, type RankingVersion } from "./versions.ts";
+import { isRankingVersion, RANKINGS, type Ranking, type RankingVersion } from "./versions.ts";
 
 export interface Contender {
   publicKey: string;
@@ -62,4 +67,17 @@ function percentileAmong(others: readonly number[], points: number): number {
   let halves = 0;
   for (const other of others) halves += Math.sign(points - other) + 1;
   return Math.floor((50 * halves) / others.length);
+}
+
+/** Ranks by the version that the manifest names. `days` run from the first day to the last close. */
+export function finalRanking(
+  { manifest, manifestHash }: { manifest: Manifest; manifestHash: Hex },
+  days: readonly DayPrices[],
+  contenders: readonly Contender[],
+): { fieldSize: number; standings: PublishedStanding[] } {
+  const { rankingVersion, capitalCents, positionCapBps } = manifest;
+  assert(isRankingVersion(rankingVersion), `this release has ranking ${rankingVersion}`);
+  const season = { rankingVersion, manifestHash, capitalCents, positionCapBps, days };
+  const { fieldSize, standings } = rankSeason(season, contenders);
+  return { fieldSize, standings: standings as PublishedStanding[] };
 }

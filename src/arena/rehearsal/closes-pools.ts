@@ -1,6 +1,5 @@
 import { ascending } from "../../core/integer-math.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { addDays } from "../../protocol/arena/calendar.ts";
 import type { SeasonFile } from "../../protocol/arena/season-file.ts";
 import { UNIVERSE_LIMITS } from "../../protocol/arena/universe.ts";
 import type { Progress } from "../../protocol/jobs.ts";
@@ -9,6 +8,7 @@ import { blockHeader } from "../../rpc/requests.ts";
 import { admit } from "../oracle/admit.ts";
 import { HISTORY_DAYS } from "../oracle/judge-candidate.ts";
 import { newestCloseDate, type PoolDay, quoteDays, readPoolDays } from "../oracle/read-day.ts";
+import { addDays } from "../rules/calendar.ts";
 import { MAX_HISTORY_DAYS, type PriceHistory, RehearsalError } from "./price-history.ts";
 
 /** Without a first day, windows are read for this many seasons back. */

@@ -1,20 +1,14 @@
 import { describeError } from "../../core/errors.ts";
-import {
-  type ArenaAgent,
-  askAgent,
-  composeIntent,
-  isDue,
-  marketDataOf,
-} from "../../protocol/arena/agent.ts";
-import { findRefusals, nonCompliant } from "../../protocol/arena/compliance.ts";
 import { type Thesis, weightsOf } from "../../protocol/arena/intent.ts";
 import { ARENA_LIMITS } from "../../protocol/arena/limits.ts";
 import { EMPTY_HEAD } from "../../protocol/arena/log.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import { REQUEST_LIMITS } from "../../protocol/limits.ts";
 import { ProblemError, refuse } from "../../protocol/problem.ts";
+import { type ArenaAgent, askAgent, composeIntent, isDue, marketDataOf } from "../agent.ts";
 import { type Account, openAccount } from "../ledger/account.ts";
 import type { DayPrices } from "../ledger/prices.ts";
+import { findRefusals, nonCompliant } from "../rules/compliance.ts";
 import { fillsIntents, playDay, type WaitingIntent } from "../rules/play-day.ts";
 import { RehearsalError } from "./price-history.ts";
 import type { Window } from "./window.ts";

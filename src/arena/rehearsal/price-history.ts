@@ -2,7 +2,6 @@ import type { Hex } from "../../core/hash.ts";
 import { ascending } from "../../core/integer-math.ts";
 import { counted } from "../../core/text.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { addDays } from "../../protocol/arena/calendar.ts";
 import { EMPTY_HEAD } from "../../protocol/arena/log.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import {
@@ -12,6 +11,7 @@ import {
   UNIVERSE_LIMITS,
 } from "../../protocol/arena/universe.ts";
 import { type DayReading, REFUSALS_TO_SUSPEND } from "../oracle/decide-close.ts";
+import { addDays } from "../rules/calendar.ts";
 
 /** The closes cannot be rehearsed on, or the agent cannot be played. The message names the cause. */
 export class RehearsalError extends Error {

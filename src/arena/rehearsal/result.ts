@@ -1,7 +1,7 @@
 import { defined } from "../../core/errors.ts";
 import { sum } from "../../core/integer-math.ts";
 import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
-import { finalRanking } from "../rules/final-ranking.ts";
+import { finalRanking } from "../ranking/rank-season.ts";
 import { marginOfMean } from "./interval.ts";
 import type { Player } from "./player.ts";
 import type { Terms, Window } from "./window.ts";

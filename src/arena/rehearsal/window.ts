@@ -1,7 +1,6 @@
 import { defined } from "../../core/errors.ts";
 import { type Hex, hashJson, sha256Hex } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
-import { deadlineMs, lastDay, lastEntrySession, seedMs } from "../../protocol/arena/calendar.ts";
 import { EMPTY_HEAD } from "../../protocol/arena/log.ts";
 import { LOG_VERSION, type Manifest } from "../../protocol/arena/manifest.ts";
 import type { Season } from "../../protocol/arena/season.ts";
@@ -11,15 +10,16 @@ import {
   type Instrument,
   UNIVERSE_LIMITS,
 } from "../../protocol/arena/universe.ts";
-import { CURRENT_WORDING } from "../../protocol/arena/wording.ts";
 import { BASE } from "../../protocol/chains.ts";
 import { HOUSE_AGENTS } from "../house/agents.ts";
 import { type DayPrices, dayPrices } from "../ledger/prices.ts";
 import { decideCloses } from "../oracle/decide-close.ts";
 import { HISTORY_DAYS, judgeCandidate } from "../oracle/judge-candidate.ts";
 import { CURRENT_RANKING } from "../ranking/versions.ts";
-import { suspendedIn } from "../rules/compliance-rules.ts";
+import { deadlineMs, lastDay, lastEntrySession, seedMs } from "../rules/calendar.ts";
+import { suspendedIn } from "../rules/compliance.ts";
 import { endsSeason } from "../rules/play-day.ts";
+import { CURRENT_WORDING } from "../rules/wording.ts";
 import { type PriceHistory, RehearsalError, type SeasonRecord } from "./price-history.ts";
 
 export const TERM_NAMES = [

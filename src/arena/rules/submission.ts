@@ -1,7 +1,10 @@
 import { type Hex, sha256Hex } from "../../core/hash.ts";
-import { isSmallOrderKey, verifySignature } from "../../protocol/arena/ed25519.ts";
 import { bodyText, type Intent, parseIntent } from "../../protocol/arena/intent.ts";
-import { intentSigningBytes } from "../../protocol/arena/signing.ts";
+import {
+  intentSigningBytes,
+  isSmallOrderKey,
+  verifySignature,
+} from "../../protocol/arena/signing.ts";
 import { malformed, ProblemError, refuse } from "../../protocol/problem.ts";
 
 /** A well-formed intent. A dry run may come without its key. */

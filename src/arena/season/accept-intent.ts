@@ -1,28 +1,55 @@
 import { assert } from "../../core/errors.ts";
+import type { Hex } from "../../core/hash.ts";
 import { isoTime } from "../../core/time.ts";
-import { deadlineMs } from "../../protocol/arena/calendar.ts";
 import type { LogRecord } from "../../protocol/arena/log.ts";
 import type { Receipt } from "../../protocol/arena/receipt.ts";
 import type { IntentCheck } from "../../protocol/arena/routes.ts";
+import { statementSigningBytes } from "../../protocol/arena/signing.ts";
 import { ProblemError } from "../../protocol/problem.ts";
-import { intentsAfter, isHouseKey } from "../rules/door.ts";
+import { deadlineMs } from "../rules/calendar.ts";
+import { intentsAfter, isHouseKey } from "../rules/intake.ts";
 import type { Draft, Submission } from "../rules/submission.ts";
+import { type SeasonHost, seasonSigner } from "./host.ts";
 import { type Applicant, judgeIntent, seatChange, storedBytesAfter } from "./judge-intent.ts";
 import { publishDue } from "./publish.ts";
 import type { Sender } from "./sender.ts";
 import { addClientKey } from "./store/access.ts";
 import { findEntry, hasAllocatedBy, saveCredentials, saveEntry } from "./store/entries.ts";
 import { eraseReplacedIntent, insertIntent } from "./store/intents.ts";
-import { appendToLog, readRecord } from "./store/log.ts";
+import { appendToLog, type LogHead, readRecord } from "./store/log.ts";
 import { type Progress, type SeasonStore, updateProgress } from "./store/progress.ts";
 
-export interface Acceptance {
+/** Ed25519 is deterministic, so a repeat gets the very same receipt without one being stored. */
+export async function submit(
+  host: SeasonHost,
+  store: SeasonStore,
+  sent: Submission,
+  sender: Sender,
+): Promise<{ receipt: Receipt; isRepeat: boolean }> {
+  const signer = await seasonSigner(host, store);
+  const { receipt, isRepeat } = acceptIntent(store, sent, sender, host.runtime.now());
+  const signature = await signer.sign(statementSigningBytes("receipt", receipt));
+  return { receipt: { ...receipt, signature }, isRepeat };
+}
+
+/** Null if the operator no longer has the season's key. The record is still served without it. */
+export async function signHead(
+  host: SeasonHost,
+  store: SeasonStore,
+  head: LogHead,
+): Promise<Hex | null> {
+  const signer = await seasonSigner(host, store).catch(() => null);
+  const statement = { manifestHash: store.manifestHash, ...head };
+  return signer?.sign(statementSigningBytes("head", statement)) ?? null;
+}
+
+interface Acceptance {
   receipt: Omit<Receipt, "signature">;
   isRepeat: boolean;
 }
 
 /** Decides and stores with no await between, so no deadline or other intent can come between. */
-export function acceptIntent(
+function acceptIntent(
   store: SeasonStore,
   sent: Submission,
   sender: Sender,

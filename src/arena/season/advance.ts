@@ -1,6 +1,6 @@
 import { describeError } from "../../core/errors.ts";
 import { SECOND_MS } from "../../core/time.ts";
-import { closeMs } from "../../protocol/arena/calendar.ts";
+import { closeMs } from "../rules/calendar.ts";
 import { isMarking, markPage, nextCloseDate, recordCloses } from "./close-day.ts";
 import { dueTimesMs } from "./due.ts";
 import { absentHouseAgents, enterHouseAgent } from "./enter-house.ts";

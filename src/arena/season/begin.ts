@@ -1,7 +1,7 @@
 import { defined } from "../../core/errors.ts";
-import { addDays, deadlineMs, lastEntrySession } from "../../protocol/arena/calendar.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import type { Close } from "../../protocol/arena/universe.ts";
+import { addDays, deadlineMs, lastEntrySession } from "../rules/calendar.ts";
 import { type Bar, saveBar } from "./store/access.ts";
 import { insertCloses } from "./store/closes.ts";
 import { appendToLog } from "./store/log.ts";

@@ -1,8 +1,8 @@
 import { hashJson } from "../../core/hash.ts";
-import { addDays } from "../../protocol/arena/calendar.ts";
 import { dayPrices } from "../ledger/prices.ts";
 import { type DayReading, decideCloses } from "../oracle/decide-close.ts";
-import { suspendedIn } from "../rules/compliance-rules.ts";
+import { addDays } from "../rules/calendar.ts";
+import { suspendedIn } from "../rules/compliance.ts";
 import { endsSeason, fillsIntents, playDay } from "../rules/play-day.ts";
 import { freeze } from "./end.ts";
 import { publishDue } from "./publish.ts";

@@ -1,24 +1,24 @@
 import { defined } from "../../core/errors.ts";
 import type { ResultRow } from "../directory.ts";
 import { control } from "../house/control.ts";
-import { isHouseKey } from "../rules/door.ts";
+import { isHouseKey } from "../rules/intake.ts";
+import { signHead } from "./accept-intent.ts";
 import { dueAtMs } from "./due.ts";
 import type { SeasonHost } from "./host.ts";
 import { newestIntentBy } from "./store/intents.ts";
-import { type Letter, readOutbox, removeFromOutbox } from "./store/outbox.ts";
+import { type OutboxMessage, readOutbox, removeFromOutbox } from "./store/outbox.ts";
 import { readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
 import { findStanding, readStandings } from "./store/standings.ts";
-import { signHead } from "./submit.ts";
 import { viewSeason } from "./views/season.ts";
 
-/** Copies what D1 is owed. A letter is removed only after D1 has it, so it may arrive twice. */
+/** Copies what D1 is owed. A message is removed only after D1 has it, so it may arrive twice. */
 export async function deliverOutbox(host: SeasonHost, store: SeasonStore): Promise<void> {
-  const letters = readOutbox(store.sql);
-  for (const { id, letter } of letters) {
-    await deliverLetter(host, store, letter);
+  const messages = readOutbox(store.sql);
+  for (const { id, message } of messages) {
+    await deliverMessage(host, store, message);
     removeFromOutbox(store.sql, id);
   }
-  if (letters.some(({ letter }) => letter.kind === "head")) await host.onHeadsSaved();
+  if (messages.some(({ message }) => message.kind === "head")) await host.onHeadsSaved();
 }
 
 /** Tells D1 how the season stands, and when cron should look at it again. */
@@ -36,11 +36,15 @@ export async function deliverSummary(host: SeasonHost, store: SeasonStore): Prom
   });
 }
 
-async function deliverLetter(host: SeasonHost, store: SeasonStore, letter: Letter): Promise<void> {
-  if (letter.kind === "results") return host.directory.saveResults(resultRows(store, letter));
+async function deliverMessage(
+  host: SeasonHost,
+  store: SeasonStore,
+  message: OutboxMessage,
+): Promise<void> {
+  if (message.kind === "results") return host.directory.saveResults(resultRows(store, message));
 
   const { sql, manifest, manifestHash } = store;
-  const { at, ...checkpoint } = letter.checkpoint;
+  const { at, ...checkpoint } = message.checkpoint;
   if (checkpoint.kind !== "deadline") {
     const { position, head } = checkpoint;
     updateProgress(sql, { endSignature: await signHead(host, store, { position, head }) });

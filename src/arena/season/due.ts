@@ -1,4 +1,4 @@
-import { closeMs, deadlineMs } from "../../protocol/arena/calendar.ts";
+import { closeMs, deadlineMs } from "../rules/calendar.ts";
 import { isMarking, nextCloseDate } from "./close-day.ts";
 import { absentHouseAgents } from "./enter-house.ts";
 import { nextSession } from "./publish.ts";

@@ -1,11 +1,11 @@
+import { oneAtATime } from "../../core/concurrency.ts";
 import { describeError } from "../../core/errors.ts";
 import type { Hex } from "../../core/hash.ts";
-import { oneAtATime } from "../../core/one-at-a-time.ts";
 import type { PartOf } from "../../protocol/arena/bundle.ts";
 import type { PageRequest } from "../../protocol/paging.ts";
 import { refuse } from "../../protocol/problem.ts";
 import type { Draft, Submission } from "../rules/submission.ts";
-import { dryRun } from "./accept-intent.ts";
+import { dryRun, signHead, submit } from "./accept-intent.ts";
 import { advanceTo } from "./advance.ts";
 import { beginSeason, type NewSeason } from "./begin.ts";
 import { deliverOutbox, deliverSummary } from "./deliver.ts";
@@ -17,7 +17,6 @@ import { identifySender } from "./sender.ts";
 import { readCheckpoints } from "./store/log.ts";
 import { openStore, readProgress, type SeasonStore } from "./store/progress.ts";
 import type { Sql } from "./store/sql.ts";
-import { signHead, submit } from "./submit.ts";
 import { type BundlePin, type BundleSection, pinBundle, readBundleChunk } from "./views/bundle.ts";
 import { type LeaderboardQuery, viewEntry, viewLeaderboard } from "./views/entries.ts";
 import {

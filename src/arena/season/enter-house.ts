@@ -1,15 +1,10 @@
 import { HOUR_MS, MINUTE_MS } from "../../core/time.ts";
-import {
-  type ArenaAgent,
-  askAgent,
-  composeIntent,
-  marketDataOf,
-  signIntent,
-} from "../../protocol/arena/agent.ts";
-import { addDays, deadlineMs } from "../../protocol/arena/calendar.ts";
+import { type ArenaAgent, askAgent, composeIntent, marketDataOf, signIntent } from "../agent.ts";
 import { HOUSE_AGENTS } from "../house/agents.ts";
-import { isEntryOpen } from "../rules/door.ts";
+import { addDays, deadlineMs } from "../rules/calendar.ts";
+import { isEntryOpen } from "../rules/intake.ts";
 import { readSubmission } from "../rules/submission.ts";
+import { submit } from "./accept-intent.ts";
 import type { SeasonHost } from "./host.ts";
 import { publishDue } from "./publish.ts";
 import { NO_CREDENTIALS } from "./sender.ts";
@@ -17,7 +12,6 @@ import { readCloses } from "./store/closes.ts";
 import { findEntry } from "./store/entries.ts";
 import { appendToLog } from "./store/log.ts";
 import { type Progress, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
-import { submit } from "./submit.ts";
 import { viewSeason } from "./views/season.ts";
 
 /** An agent that still lacks the eve's close this near the first deadline enters with what it has. */

@@ -1,5 +1,5 @@
 import type { Hex } from "../../core/hash.ts";
-import type { Signer } from "../../protocol/arena/ed25519.ts";
+import type { Signer } from "../../protocol/arena/signing.ts";
 import { refuse } from "../../protocol/problem.ts";
 import type { Organiser } from "../announce.ts";
 import type { Directory } from "../directory.ts";

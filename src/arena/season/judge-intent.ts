@@ -1,16 +1,15 @@
 import type { Hex } from "../../core/hash.ts";
-import { findRefusals, nonCompliant } from "../../protocol/arena/compliance.ts";
 import { ARENA_LIMITS } from "../../protocol/arena/limits.ts";
 import { type Problem, problem } from "../../protocol/problem.ts";
-import { complianceRules } from "../rules/compliance-rules.ts";
+import { complianceRules, findRefusals, nonCompliant } from "../rules/compliance.ts";
 import {
-  type Door,
+  type IntakeState,
   isHouseKey,
   refuseEntrant,
   refuseFirstAllocation,
   refuseNewcomer,
   refuseSession,
-} from "../rules/door.ts";
+} from "../rules/intake.ts";
 import { refuseClient, refuseSeat, type SeatKind, seatKind } from "../rules/seating.ts";
 import type { Draft } from "../rules/submission.ts";
 import type { Sender } from "./sender.ts";
@@ -37,12 +36,12 @@ export function judgeIntent(
   const { publishedThrough, guestCount, voided } = progress;
   if (voided) return problem("entry-closed", `This season is void: ${voided.reason}`);
 
-  const door = { manifest, publishedThrough, guestCount };
+  const intake = { manifest, publishedThrough, guestCount };
   const refusal =
     refuseManifest(intent.manifestHash, manifestHash) ??
-    refuseSession(door, intent.session) ??
+    refuseSession(intake, intent.session) ??
     refuseBarred(store, publicKey) ??
-    refuseKey(door, draft, entry);
+    refuseKey(intake, draft, entry);
   if (refusal) return refusal;
 
   const author = { publicKey, hasAllocated: hasAllocatedBy(entry, publishedThrough) };
@@ -97,16 +96,16 @@ function refuseManifest(given: Hex, manifestHash: Hex): Problem | null {
   return problem("wrong-manifest", detail);
 }
 
-function refuseKey(door: Door, draft: Draft, entry: EntryRow | undefined): Problem | null {
+function refuseKey(intake: IntakeState, draft: Draft, entry: EntryRow | undefined): Problem | null {
   const { publicKey, intent } = draft;
   if (publicKey === undefined) return null;
-  if (entry === undefined) return refuseNewcomer(door, publicKey);
+  if (entry === undefined) return refuseNewcomer(intake, publicKey);
 
   const isFirstAllocation =
-    intent.allocations.length > 0 && !hasAllocatedBy(entry, door.publishedThrough);
+    intent.allocations.length > 0 && !hasAllocatedBy(entry, intake.publishedThrough);
   return (
     refuseEntrant(entry, intent) ??
-    (isFirstAllocation ? refuseFirstAllocation(door) : null) ??
+    (isFirstAllocation ? refuseFirstAllocation(intake) : null) ??
     refuseStorage(storedBytesAfter(entry, draft))
   );
 }

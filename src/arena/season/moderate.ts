@@ -1,6 +1,6 @@
 import type { Hex } from "../../core/hash.ts";
 import { refuse } from "../../protocol/problem.ts";
-import { isHouseKey } from "../rules/door.ts";
+import { isHouseKey } from "../rules/intake.ts";
 import { saveBar } from "./store/access.ts";
 import { findEntry, hideEntry } from "./store/entries.ts";
 import { hideIntents } from "./store/intents.ts";

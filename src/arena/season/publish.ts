@@ -1,5 +1,5 @@
-import { deadlineMs } from "../../protocol/arena/calendar.ts";
-import { isEntryOpen, openSession } from "../rules/door.ts";
+import { deadlineMs } from "../rules/calendar.ts";
+import { isEntryOpen, openSession } from "../rules/intake.ts";
 import { createPublicationDigest } from "../rules/publication-digest.ts";
 import { forgetClients } from "./store/access.ts";
 import { readSessionIntents } from "./store/intents.ts";

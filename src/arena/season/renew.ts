@@ -1,10 +1,10 @@
 import { DAY_MS, HOUR_MS } from "../../core/time.ts";
-import { addDays, earliestFirstDay, lastDay } from "../../protocol/arena/calendar.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import type { SeasonFile } from "../../protocol/arena/season-file.ts";
 import { ProblemError } from "../../protocol/problem.ts";
 import { announceSeason } from "../announce.ts";
-import { seasonFileOf } from "../rules/terms.ts";
+import { addDays, earliestFirstDay, lastDay } from "../rules/calendar.ts";
+import { seasonFileOf } from "../season-file.ts";
 import type { SeasonHost } from "./host.ts";
 import { readBars } from "./store/access.ts";
 import { hasEnded, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";

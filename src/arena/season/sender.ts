@@ -1,6 +1,6 @@
 import { describeError } from "../../core/errors.ts";
 import type { Hex } from "../../core/hash.ts";
-import { isEntryOpen } from "../rules/door.ts";
+import { isEntryOpen } from "../rules/intake.ts";
 import type { SeasonHost } from "./host.ts";
 import { type Credentials, findEntry } from "./store/entries.ts";
 import { readProgress, type SeasonStore } from "./store/progress.ts";

@@ -1,14 +1,12 @@
 import { type Hex, hashJson } from "../../core/hash.ts";
 import { counted } from "../../core/text.ts";
 import type { PartOf } from "../../protocol/arena/bundle.ts";
-import { addDays } from "../../protocol/arena/calendar.ts";
-import { findWeightViolations } from "../../protocol/arena/compliance.ts";
 import type { Fill, Standing } from "../../protocol/arena/entry.ts";
 import type { Weight } from "../../protocol/arena/intent.ts";
 import { type Mark, openAccount } from "../ledger/account.ts";
-import type { Contender } from "../ranking/rank-season.ts";
-import { complianceRules } from "../rules/compliance-rules.ts";
-import { finalRanking } from "../rules/final-ranking.ts";
+import { type Contender, finalRanking } from "../ranking/rank-season.ts";
+import { addDays } from "../rules/calendar.ts";
+import { complianceRules, findWeightViolations } from "../rules/compliance.ts";
 import { fillsIntents, playDay } from "../rules/play-day.ts";
 import { hasLastClose } from "./check-close.ts";
 import { BundleError } from "./findings.ts";

@@ -1,10 +1,10 @@
 import { hashJson } from "../../core/hash.ts";
-import { addDays, lastSession } from "../../protocol/arena/calendar.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import type { Close, Instrument, Quote } from "../../protocol/arena/universe.ts";
 import { dayPrices } from "../ledger/prices.ts";
 import { type DayReading, decideCloses } from "../oracle/decide-close.ts";
-import { suspendedIn } from "../rules/compliance-rules.ts";
+import { addDays, lastSession } from "../rules/calendar.ts";
+import { suspendedIn } from "../rules/compliance.ts";
 import { endsSeason } from "../rules/play-day.ts";
 import { BundleError } from "./findings.ts";
 import type { EventOf, Replay } from "./replay.ts";

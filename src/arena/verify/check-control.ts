@@ -1,9 +1,9 @@
 import type { Hex } from "../../core/hash.ts";
 import type { Weight } from "../../protocol/arena/intent.ts";
 import { control, drawControl } from "../house/control.ts";
-import { thirdBps } from "../house/sizing.ts";
-import { suspendedIn } from "../rules/compliance-rules.ts";
-import { isEntryOpen } from "../rules/door.ts";
+import { thirdBps } from "../house/picks.ts";
+import { suspendedIn } from "../rules/compliance.ts";
+import { isEntryOpen } from "../rules/intake.ts";
 import type { Replay } from "./replay.ts";
 
 /** If this intent is the control's, repeats its draw. `weights` is undefined while it is sealed. */

@@ -1,7 +1,7 @@
 import type { Hex } from "../../core/hash.ts";
 import { counted } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
-import { closeMs } from "../../protocol/arena/calendar.ts";
+import { closeMs } from "../rules/calendar.ts";
 import type { Replay } from "./replay.ts";
 
 /** A head that the manifest's attester has put on chain for this season. */

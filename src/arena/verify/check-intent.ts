@@ -1,13 +1,16 @@
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { sha256Hex } from "../../core/hash.ts";
 import type { RevealedIntent } from "../../protocol/arena/bundle.ts";
-import { deadlineMs } from "../../protocol/arena/calendar.ts";
-import { findViolations, findWeightViolations } from "../../protocol/arena/compliance.ts";
-import { verifySignature } from "../../protocol/arena/ed25519.ts";
 import { type Intent, parseIntent, weightsOf } from "../../protocol/arena/intent.ts";
 import type { LogRecord } from "../../protocol/arena/log.ts";
-import { intentSigningBytes } from "../../protocol/arena/signing.ts";
-import { complianceRules, suspendedIn } from "../rules/compliance-rules.ts";
+import { intentSigningBytes, verifySignature } from "../../protocol/arena/signing.ts";
+import { deadlineMs } from "../rules/calendar.ts";
+import {
+  complianceRules,
+  findViolations,
+  findWeightViolations,
+  suspendedIn,
+} from "../rules/compliance.ts";
 import {
   intentsAfter,
   isHouseKey,
@@ -15,7 +18,7 @@ import {
   refuseFirstAllocation,
   refuseNewcomer,
   refuseSession,
-} from "../rules/door.ts";
+} from "../rules/intake.ts";
 import { checkControl } from "./check-control.ts";
 import type { EventOf, Replay } from "./replay.ts";
 
@@ -24,7 +27,7 @@ interface LoggedIntent extends EventOf<"intent"> {
   subject: string;
 }
 
-/** Takes an intent through the season's own door again, with what was known when it was logged. */
+/** Applies the season's intake rules to an intent again, with what was known when it was logged. */
 export async function checkIntent(
   replay: Replay,
   { position, at }: LogRecord,

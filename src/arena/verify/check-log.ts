@@ -1,12 +1,11 @@
 import { defined } from "../../core/errors.ts";
 import { isoDate } from "../../core/time.ts";
 import type { PartOf } from "../../protocol/arena/bundle.ts";
-import { deadlineMs } from "../../protocol/arena/calendar.ts";
-import { verifySignature } from "../../protocol/arena/ed25519.ts";
 import { ARENA_LIMITS } from "../../protocol/arena/limits.ts";
 import { headAfter, type LogRecord } from "../../protocol/arena/log.ts";
-import { statementSigningBytes } from "../../protocol/arena/signing.ts";
-import { isEntryOpen, isHouseKey, openSession } from "../rules/door.ts";
+import { statementSigningBytes, verifySignature } from "../../protocol/arena/signing.ts";
+import { deadlineMs } from "../rules/calendar.ts";
+import { isEntryOpen, isHouseKey, openSession } from "../rules/intake.ts";
 import { createPublicationDigest } from "../rules/publication-digest.ts";
 import { guestSeats } from "../rules/seating.ts";
 import { checkClose, hasLastClose } from "./check-close.ts";

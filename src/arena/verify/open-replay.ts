@@ -1,6 +1,5 @@
 import { hashJson } from "../../core/hash.ts";
 import { bundleFormatOf, type PartOf } from "../../protocol/arena/bundle.ts";
-import { addDays } from "../../protocol/arena/calendar.ts";
 import { EMPTY_HEAD } from "../../protocol/arena/log.ts";
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 import { seasonFileSchema } from "../../protocol/arena/season-file.ts";
@@ -18,6 +17,7 @@ import {
   measureThreshold,
 } from "../oracle/judge-candidate.ts";
 import { isRankingVersion } from "../ranking/versions.ts";
+import { addDays } from "../rules/calendar.ts";
 import { readingOf } from "./check-close.ts";
 import { BundleError, type Findings } from "./findings.ts";
 import type { Replay } from "./replay.ts";

@@ -4,7 +4,7 @@ import type { Checkpoint, LogEvent } from "../../protocol/arena/log.ts";
 import type { Close } from "../../protocol/arena/universe.ts";
 import type { DayPrices } from "../ledger/prices.ts";
 import type { DayReading } from "../oracle/decide-close.ts";
-import type { Door, Entrant } from "../rules/door.ts";
+import type { Entrant, IntakeState } from "../rules/intake.ts";
 import type { Findings } from "./findings.ts";
 
 export type EventOf<Kind extends LogEvent["kind"]> = Extract<LogEvent, { kind: Kind }>;
@@ -25,7 +25,7 @@ export interface ReplayedEntry extends Entrant {
 }
 
 /** The season as its log has told it so far. It keeps no thesis and no mark. */
-export interface Replay extends Door {
+export interface Replay extends IntakeState {
   findings: Findings;
   manifestHash: Hex;
   /** As the bundle claims. */

@@ -1,7 +1,6 @@
 // The order of a report's findings, and the facts that are shown under each.
 import { formatEther, formatGwei } from "viem/utils";
 import type { Address } from "../../protocol/address.ts";
-import { gravityOf } from "../../protocol/finding-gravity.ts";
 import type { Report } from "../../protocol/report.ts";
 import type { CheckName, Finding } from "../../protocol/report-checks.ts";
 import { termsOf } from "./terms.ts";
@@ -76,5 +75,28 @@ export function detailsOf(finding: Finding): Record<string, string | number> {
       return { List: finding.lists.join(", ") };
     default:
       return {};
+  }
+}
+
+/** Orders one check's findings. Zero is for those that record good conduct. */
+function gravityOf(finding: Finding, freeLossBps: number): number {
+  switch (finding.kind) {
+    case "swap-replay":
+      return Math.max(0, (finding.lossBps ?? -finding.executionAlphaBps) - freeLossBps);
+    case "approval":
+      return finding.charge ?? finding.penalty;
+    case "high-gas-price":
+      return finding.priceRatioBps;
+    case "listed-counterparty":
+      if (finding.role === "wallet" || finding.role === "delegate") return 3;
+      return finding.receivedFunds ? 2 : 1;
+    case "sandwich":
+    case "fees-on-failures":
+    case "sweep":
+    case "balance-swept":
+    case "dormant-wake":
+      return Number.MAX_SAFE_INTEGER;
+    default:
+      return 1;
   }
 }

@@ -2,20 +2,20 @@ import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
 import { findChangedWallets } from "../../history/changed-wallets.ts";
 import { queueBacklog } from "../../jobs/request-job.ts";
 import type { CronTask, JobQueues } from "../../jobs/types.ts";
+import type { Address } from "../../protocol/address.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import { readFinalized } from "../../rpc/finalized.ts";
 import type { BlockRef, ChainReader, OpenReader } from "../../rpc/reader.ts";
+import { readStorage } from "../../storage/capacity.ts";
 import { readCounters } from "../../storage/counters.ts";
 import { commit } from "../../storage/database.ts";
-import { readStorage } from "../../storage/storage.ts";
 import { isSwitchedOn } from "../../storage/switches.ts";
 import { gradeIdleWallets } from "./grade-idle.ts";
 import { basisOn, type Grader, scopeOn } from "./grade-job.ts";
 import { scanIfDue, sweepTaskName } from "./scan-index.ts";
 import { findDueWallets, markWalletsDue, stopFollowing } from "./store/due.ts";
 import { findPagesToSweep, markPageSwept, readPage } from "./store/pages.ts";
-import type { WalletRow } from "./store/wallets.ts";
-import { type CensusScope, followedUnder, holdsUnlessItSent } from "./sweep-rules.ts";
+import { FOLLOW_REQUESTS_FOR_MS, type WalletRow } from "./store/wallets.ts";
 
 /** The backlog is topped up to this each minute. The rest stays in `wallets`, costing nothing. */
 const MAX_BACKLOG_JOBS = 1000;
@@ -140,4 +140,25 @@ async function findChanged(
 
 function idsOf(wallets: readonly WalletRow[]): number[] {
   return wallets.map((wallet) => wallet.id);
+}
+
+/** The Census's wallets that are graded unasked: every agent's, or just these. */
+type CensusScope = "all" | readonly Address[];
+
+/** Whether the sweep keeps a wallet's report current. */
+function followedUnder(
+  scope: CensusScope,
+  nowMs: number,
+): (wallet: Pick<WalletRow, "address" | "agentCount" | "requestedAt">) => boolean {
+  const watched = new Set(scope === "all" ? [] : scope);
+  return (wallet) =>
+    (scope === "all" && wallet.agentCount > 0) ||
+    watched.has(wallet.address) ||
+    (wallet.requestedAt !== null && nowMs - wallet.requestedAt < FOLLOW_REQUESTS_FOR_MS);
+}
+
+/** Whether the report still holds, provided that the wallet has sent nothing since. */
+function holdsUnlessItSent(wallet: WalletRow, basis: string, chainSeconds: number): boolean {
+  const hasExpired = wallet.expiresAt !== null && wallet.expiresAt <= chainSeconds;
+  return wallet.isSwept && wallet.basis === basis && !hasExpired;
 }

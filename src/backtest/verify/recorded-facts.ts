@@ -1,8 +1,7 @@
 import type { Address } from "../../protocol/address.ts";
 import type { Report } from "../../protocol/report.ts";
 import type { GradingSources } from "../grade-wallet.ts";
-import { createMemoryContractCache } from "../memory-ports.ts";
-import type { AddressLists } from "../ports.ts";
+import { type AddressLists, createMemoryContractCache } from "../ports.ts";
 
 /** A list match or a Sourcify status that is not today what the report says it was. */
 export interface ChangedFact {

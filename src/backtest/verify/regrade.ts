@@ -3,7 +3,7 @@ import { UnavailableError } from "../../core/errors.ts";
 import type { Envelope } from "../../protocol/report.ts";
 import { blockHeader } from "../../rpc/requests.ts";
 import { type GradingSources, gradeWallet } from "../grade-wallet.ts";
-import { createMemoryContractCache } from "../memory-ports.ts";
+import { createMemoryContractCache } from "../ports.ts";
 import { type ChangedFact, findChangedFacts, withRecordedFacts } from "./recorded-facts.ts";
 
 export type Regradable = Pick<Envelope, "report" | "window">;

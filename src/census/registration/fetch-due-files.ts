@@ -1,7 +1,8 @@
 import { chunk } from "../../core/chunk.ts";
 import type { Runtime } from "../../core/runtime.ts";
+import type { CheckedSource } from "../../jobs/source-checks.ts";
 import { commit, type Database } from "../../storage/database.ts";
-import { findDueFiles, updateFile } from "../store/files.ts";
+import { findDueFiles, retryIpfsFiles, updateFile } from "../store/files.ts";
 import { fetchFile } from "./fetch-file.ts";
 import { columnsAfterFetch } from "./file-columns.ts";
 
@@ -32,4 +33,25 @@ export async function fetchDueFiles(
     await commit(db, (await Promise.all(updates)).flat());
   }
   return due.length < FILES_PER_RUN ? "done" : "more";
+}
+
+/** The empty file. Its CID holds its content, so a gateway need not search for it. */
+const EMPTY_FILE = "ipfs://bafkqaaa";
+
+/** A gateway that says it lacks the file, or gives something that is no registration, has answered. */
+const NO_ANSWER = /took too long|could not be reached|HTTP (401|403|429|5\d\d)/;
+
+export function ipfsGatewaySource(db: Database, runtime: Runtime, url: string): CheckedSource {
+  return {
+    name: "ipfs",
+    url,
+    advice: "Agents whose file is on IPFS have no name. Set IPFS_GATEWAY to another, or to none.",
+    async findFault() {
+      const source = { fetch: runtime.fetch, ipfsGateway: url };
+      const outcome = await runtime.withConnection(() => fetchFile(source, EMPTY_FILE));
+      if (!("error" in outcome) || !NO_ANSWER.test(outcome.error)) return undefined;
+      return outcome.error.replace("The host", "The IPFS gateway");
+    },
+    onFreshStart: () => retryIpfsFiles(db, runtime.now()),
+  };
 }

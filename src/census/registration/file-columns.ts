@@ -1,6 +1,6 @@
 import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
 import type { agents } from "../../storage/schema/census.ts";
-import { searchWordsOf } from "../name-words.ts";
+import { searchWordsOf } from "../search-terms.ts";
 import { isIpfs } from "./fetch-file.ts";
 import { locateFile } from "./locate-file.ts";
 import { type FileOutcome, parseFile, type Registration } from "./parse-file.ts";

@@ -5,7 +5,7 @@ import { CHAINS, type ChainId } from "../../protocol/chains.ts";
 import type { ChainReader } from "../../rpc/reader.ts";
 import { blockHeader } from "../../rpc/requests.ts";
 import { commit, type Database } from "../../storage/database.ts";
-import { type Cursor, moveCursor, readCursor } from "../store/cursors.ts";
+import { type Cursor, moveCursor, readCursor } from "../store/sync.ts";
 import { isMinted, readTokens, type Token } from "./read-tokens.ts";
 import { tokenChanges } from "./token-changes.ts";
 

@@ -4,7 +4,7 @@ import type { ChainId } from "../../protocol/chains.ts";
 import type { Database, Statement } from "../../storage/database.ts";
 import { registryOrdinal } from "../ordinal.ts";
 import { columnsForUri, type FileColumns, NO_FILE } from "../registration/file-columns.ts";
-import { type AgentRow, readStoredTokens, upsertAgents } from "../store/write-agents.ts";
+import { type AgentRow, readStoredTokens, upsertAgents } from "../store/sync.ts";
 import type { Token } from "./read-tokens.ts";
 
 const HOLDER_COLUMNS = ["owner", "wallet"] as const;

@@ -1,8 +1,7 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { hashJson } from "../../core/hash.ts";
 import type { Agent } from "../../protocol/agents.ts";
-import type { Database } from "../../storage/database.ts";
-import { prepared } from "../../storage/prepared.ts";
+import { type Database, prepared } from "../../storage/database.ts";
 import { agentSummary } from "../../storage/public-columns.ts";
 import { agents } from "../../storage/schema/census.ts";
 import { wallets } from "../../storage/schema/wallets.ts";

@@ -3,11 +3,10 @@ import * as z from "zod";
 import type { Address } from "../../protocol/address.ts";
 import type { AgentSummary } from "../../protocol/agents.ts";
 import { decodeCursor, type Page, type PageRequest, toPage } from "../../protocol/paging.ts";
-import { type Database, jsonList } from "../../storage/database.ts";
-import { prepared } from "../../storage/prepared.ts";
+import { type Database, jsonList, prepared } from "../../storage/database.ts";
 import { agentSummary } from "../../storage/public-columns.ts";
 import { agents } from "../../storage/schema/census.ts";
-import type { Search } from "../parse-search.ts";
+import type { Search } from "../search-terms.ts";
 
 const { placeholder } = sql;
 const [after, count] = [placeholder("after"), placeholder("count")];

@@ -4,7 +4,7 @@ import { isoTime } from "../../core/time.ts";
 import { readSavedDocument } from "../../files/document.ts";
 import { type Receipt, receiptSchema } from "../../protocol/arena/receipt.ts";
 import { UsageError } from "../io.ts";
-import { readUserFile } from "../read-user-file.ts";
+import { readUserFile } from "../user-files.ts";
 
 /** Far more than a receipt, and far less than a bundle given in its place. */
 const MAX_BYTES = 64 * 1024;

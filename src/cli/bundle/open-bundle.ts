@@ -5,7 +5,7 @@ import { readBounded } from "../../core/read-bounded.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { type Io, UsageError } from "../io.ts";
 import { problemDetail } from "../problem-detail.ts";
-import { unreadableFile } from "../read-user-file.ts";
+import { unreadableFile } from "../user-files.ts";
 
 /** A full season may take minutes to download, so only silence is timed. */
 const SILENCE_MS = MINUTE_MS;

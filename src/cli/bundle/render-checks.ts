@@ -1,7 +1,7 @@
 import type { Check } from "../../arena/verify/findings.ts";
 import type { SeasonVerification } from "../../arena/verify/verify-season.ts";
 import { inertText } from "../../core/text.ts";
-import { type Paint, type Tone, wrap } from "../report/style.ts";
+import { type Paint, type Tone, wrap } from "../terminal.ts";
 
 const FINDINGS_SHOWN = 8;
 const DETAIL_COLUMN = 24;

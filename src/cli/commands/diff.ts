@@ -1,13 +1,28 @@
+import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { link, mkdir, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
+import { describeError } from "../../core/errors.ts";
+import { inertText } from "../../core/text.ts";
+import { type CompletedCheck, describeCheck, failureOf } from "../../diff/describe-check.ts";
+import { lacksIndex, readSnapshot } from "../../diff/read-snapshot.ts";
 import { renderDiff } from "../../diff/render-text.ts";
-import { type AddressInput, addressInput } from "../../protocol/address.ts";
+import { hasEnoughActivity, parseSnapshot, type Snapshot } from "../../diff/snapshot.ts";
+import { decodeSavedText } from "../../files/text.ts";
+import { type Address, type AddressInput, addressInput } from "../../protocol/address.ts";
 import { BASE } from "../../protocol/chains.ts";
-import { checkLocally, type LocalFlags } from "../diff/check-locally.ts";
-import { checkOnServer } from "../diff/check-on-server.ts";
-import { EXIT, type Io, print, printJson, UsageError } from "../io.ts";
-import { parsedBy } from "../options/parsers.ts";
-import { serverOption } from "../options/server.ts";
-import { addChainFlags, chooseChain } from "../options/sources.ts";
+import type { Diff } from "../../protocol/diff.ts";
+import { readFinalized } from "../../rpc/finalized.ts";
+import { createClient } from "../../sdk/client.ts";
+import { ConnectionError } from "../../sdk/errors.ts";
+import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
+import { confirmNetwork, openChain } from "../open-chain.ts";
+import { parsedBy, serverOption } from "../options/common.ts";
+import { addChainFlags, type ChainFlags, chooseChain } from "../options/sources.ts";
+import { withProgress } from "../terminal.ts";
 
 interface DiffFlags extends LocalFlags {
   server: string;
@@ -59,4 +74,91 @@ export function addDiffCommand(program: Command, io: Io): void {
       else print(io, renderDiff(diff));
       if (diff.state === "unavailable" || diff.state === "failed") io.exitCode = EXIT.failed;
     });
+}
+
+function checkOnServer(io: Io, address: Address, url: string): Promise<Diff> {
+  warn(io, `Asking ${new URL(url).origin}. The baseline is that server's, shared by everyone.`);
+  const client = createClient({ url, fetch: io.runtime.fetch, sleep: io.runtime.sleep });
+  return withProgress(io, (onProgress) => client.diff(address, { onProgress })).catch(suggestLocal);
+}
+
+function suggestLocal(error: unknown): never {
+  if (!(error instanceof ConnectionError)) throw error;
+  throw new Error(`${error.message}\nName a server with --server, or do without one with --local.`);
+}
+
+interface LocalFlags extends ChainFlags {
+  baselines?: string;
+}
+
+async function checkLocally(io: Io, address: Address, flags: LocalFlags): Promise<Diff> {
+  const sources = openChain(io, BASE, flags);
+  const { reader, network } = sources;
+  // Not in the cache, which people delete freely: a baseline cannot be read again.
+  const userData = io.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
+  const folder = join(flags.baselines ?? join(userData, "trackrecord", "baselines"), network);
+  const chain = network === "local" ? "a local chain" : "Base";
+  warn(
+    io,
+    `CompletedCheck ${chain} here. The baseline is your own, in ${folder}, and no server's.`,
+  );
+
+  const check = { address, checkedAt: io.runtime.now() };
+  const path = join(folder, `${address}.json`);
+  try {
+    const baseline = await readBaseline(path);
+    if (lacksIndex(sources, baseline)) return describeCheck({ ...check, outcome: "needs-index" });
+
+    const snapshot = await withProgress(io, async (onProgress) => {
+      const clock = { nowMs: io.runtime.now(), network: await confirmNetwork(sources, BASE) };
+      const pinned = await readFinalized(reader, clock);
+      return readSnapshot({ ...sources, onProgress }, { wallet: address, pinned, baseline });
+    });
+    return describeCheck({ ...check, ...(await withBaseline(path, snapshot)) });
+  } catch (error) {
+    warn(io, `error: ${inertText(describeError(error))}`);
+    return describeCheck({ ...check, outcome: failureOf(error) });
+  }
+}
+
+async function withBaseline(path: string, snapshot: Snapshot): Promise<CompletedCheck> {
+  const isFirst = (await readBaseline(path)) === null && hasEnoughActivity(snapshot);
+  const storedBaseline = isFirst && (await createBaseline(path, snapshot));
+  return { outcome: "read", snapshot, baseline: await readBaseline(path), storedBaseline };
+}
+
+/** A snapshot is under 1 MiB, but version 1 set no bound on approvals. A longer file is damaged. */
+const MAX_BYTES = 64 * 1024 * 1024;
+
+/** Null only when there is no file. One that is damaged is an error, and is never replaced. */
+async function readBaseline(path: string): Promise<Snapshot | null> {
+  const bytes = await buffer(createReadStream(path, { end: MAX_BYTES })).catch(
+    (error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOENT") return null;
+      throw error;
+    },
+  );
+  if (bytes === null) return null;
+  try {
+    return parseSnapshot(JSON.parse(decodeSavedText(bytes)));
+  } catch {
+    throw new Error(`${path} is damaged, or from a newer release. Restore it, or move it away.`);
+  }
+}
+
+/** Whether this call stored it. Of several processes at once, exactly one does. */
+async function createBaseline(path: string, snapshot: Snapshot): Promise<boolean> {
+  await mkdir(dirname(path), { recursive: true });
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    await writeFile(draft, JSON.stringify(snapshot), { flush: true });
+    // Unlike a rename, a link refuses to replace a file.
+    await link(draft, path);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  } finally {
+    await rm(draft, { force: true });
+  }
 }

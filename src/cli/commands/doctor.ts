@@ -5,7 +5,6 @@ import { checkChain, type Section } from "../doctor/check-chain.ts";
 import { checkCdp, checkIpfsGateway, checkSourcify } from "../doctor/check-services.ts";
 import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { isLocalChain } from "../open-chain.ts";
-import { type Paint, painterFor } from "../report/style.ts";
 import { loadBuiltWorker } from "../serve/built-worker.ts";
 import {
   addSettingFlags,
@@ -14,6 +13,7 @@ import {
   SETTINGS_HELP,
   type SettingFlags,
 } from "../settings/gather-settings.ts";
+import { type Paint, painterFor } from "../terminal.ts";
 
 const HELP = `${SETTINGS_HELP}
 Sepolia is checked when it has endpoints of your own, or ATTESTER_KEY is set. With a local chain,

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
+import { evaluateGate, hasRule } from "../../backtest/gate.ts";
 import { gradeNow } from "../../backtest/grade-wallet.ts";
 import type { Address } from "../../protocol/address.ts";
 import { CHAINS, type ChainId } from "../../protocol/chains.ts";
-import { evaluateGate, hasRule } from "../../protocol/gate.ts";
 import type { Envelope } from "../../protocol/report.ts";
 import { type WalletRef, walletRefInput } from "../../protocol/wallet-ref.ts";
 import type { ChainReader } from "../../rpc/reader.ts";
 import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
+import { parsedBy } from "../options/common.ts";
 import { addGateFlags, FLAGS_HELP, type GateFlags, rulesOf } from "../options/gate.ts";
-import { parsedBy } from "../options/parsers.ts";
 import {
   addChainFlags,
   addFactFlags,
@@ -16,11 +16,10 @@ import {
   chooseChain,
   methodOption,
 } from "../options/sources.ts";
-import { withProgress } from "../progress.ts";
 import { chainOfAgent, findAgentWallet } from "../report/find-agent-wallet.ts";
 import { type GradingFlags, openGrading } from "../report/open-grading.ts";
 import { renderReport } from "../report/render-report.ts";
-import { painterFor } from "../report/style.ts";
+import { painterFor, withProgress } from "../terminal.ts";
 
 interface GradeFlags extends GradingFlags, GateFlags {
   chain?: ChainId;

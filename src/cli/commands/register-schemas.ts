@@ -4,7 +4,7 @@ import { attesterKeySchema } from "../../attestation/signer.ts";
 import { SEPOLIA } from "../../protocol/chains.ts";
 import { DEFAULT_RPC_URLS, endpointSchema } from "../../rpc/endpoint.ts";
 import { type Io, print, printJson, UsageError } from "../io.ts";
-import { repeatable } from "../options/parsers.ts";
+import { repeatable } from "../options/common.ts";
 
 const HELP = `
 The key that pays is read from ATTESTER_KEY, so that it stays out of the process list. A schema

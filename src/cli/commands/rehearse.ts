@@ -7,7 +7,7 @@ import { closesFromPools } from "../../arena/rehearsal/closes-pools.ts";
 import { type PriceHistory, RehearsalError } from "../../arena/rehearsal/price-history.ts";
 import { rehearse } from "../../arena/rehearsal/rehearse.ts";
 import type { Rehearsal } from "../../arena/rehearsal/result.ts";
-import { seasonFileOf } from "../../arena/rules/terms.ts";
+import { seasonFileOf } from "../../arena/season-file.ts";
 import { describeError } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
 import { type SeasonFile, seasonFileSchema } from "../../protocol/arena/season-file.ts";
@@ -15,9 +15,8 @@ import { BASE } from "../../protocol/chains.ts";
 import { dateSchema } from "../../protocol/scalars.ts";
 import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { openEndpoints } from "../open-chain.ts";
-import { parsedBy } from "../options/parsers.ts";
+import { parsedBy } from "../options/common.ts";
 import { endpointsOption } from "../options/sources.ts";
-import { withProgress } from "../progress.ts";
 import {
   describeEvidence,
   describeNotes,
@@ -27,10 +26,10 @@ import {
 import { loadAgent } from "../rehearse/load-agent.ts";
 import { loadCloses, toClosesCsv } from "../rehearse/load-closes.ts";
 import { renderPage } from "../rehearse/render-page.ts";
-import { wrap } from "../report/style.ts";
-import { readSeasonFile } from "../season/read-season-file.ts";
-import { table } from "../season/render.ts";
-import { PACKAGE_ROOT } from "../serve/package-files.ts";
+import { table } from "../render-season.ts";
+import { PACKAGE_ROOT } from "../serve/built-worker.ts";
+import { withProgress, wrap } from "../terminal.ts";
+import { readSeasonFile } from "../user-files.ts";
 
 interface RehearseFlags {
   closes?: string;

@@ -1,23 +1,21 @@
 import { type Command, Option } from "commander";
 import * as z from "zod";
+import { type GateRules, screenItem } from "../../backtest/gate.ts";
 import { defined } from "../../core/errors.ts";
 import { counted, inertText } from "../../core/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
-import { type GateRules, screenItem } from "../../protocol/gate.ts";
 import type { Progress } from "../../protocol/jobs.ts";
 import { type LookupItem, lookupItem } from "../../protocol/lookup.ts";
 import type { Flag } from "../../protocol/report.ts";
+import { connect, KEY_VARIABLE } from "../connect.ts";
 import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
+import { parsedBy, serverOption } from "../options/common.ts";
 import { addGateFlags, FLAGS_HELP, type GateFlags, parseFlags, rulesOf } from "../options/gate.ts";
-import { parsedBy } from "../options/parsers.ts";
-import { serverOption } from "../options/server.ts";
 import { addChainFlags, addFactFlags, chainOption, methodOption } from "../options/sources.ts";
-import { withProgress } from "../progress.ts";
-import { painterFor } from "../report/style.ts";
-import { connect, KEY_VARIABLE } from "../screen/connect.ts";
 import { readSheet, type Sheet } from "../screen/read-sheet.ts";
 import { renderCsv, renderTable, renderTotals, type ScreenedRow } from "../screen/render-screen.ts";
 import { type LocalFlags, screenLocally } from "../screen/screen-locally.ts";
+import { painterFor, withProgress } from "../terminal.ts";
 
 interface ScreenFlags extends LocalFlags, GateFlags {
   server: string;

@@ -13,12 +13,11 @@ import { type Season, seasonSchema } from "../../protocol/arena/season.ts";
 import { hexInput } from "../../protocol/scalars.ts";
 import { readRoute } from "../../sdk/call-route.ts";
 import { paginate } from "../../sdk/paging.ts";
+import { asOperator, asVisitor, explainRefusal, TOKEN_VARIABLE } from "../connect.ts";
 import { type Io, print, printJson, UsageError, warn } from "../io.ts";
-import { parsedBy } from "../options/parsers.ts";
-import { serverOption } from "../options/server.ts";
-import { asOperator, asVisitor, explainRefusal, TOKEN_VARIABLE } from "../season/connect.ts";
-import { readSeasonFile } from "../season/read-season-file.ts";
-import { renderPlan, renderSeason, renderSeasonList } from "../season/render.ts";
+import { parsedBy, serverOption } from "../options/common.ts";
+import { renderPlan, renderSeason, renderSeasonList } from "../render-season.ts";
+import { readSeasonFile } from "../user-files.ts";
 
 interface Options {
   server: string;

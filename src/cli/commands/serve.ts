@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import * as z from "zod";
 import type { Io } from "../io.ts";
-import { parsedBy } from "../options/parsers.ts";
+import { parsedBy } from "../options/common.ts";
 import { addFactFlags } from "../options/sources.ts";
 import type { ServeFlags } from "../serve/run-server.ts";
 import { addSettingFlags, SETTINGS_HELP } from "../settings/gather-settings.ts";

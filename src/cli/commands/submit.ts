@@ -1,18 +1,17 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
+import { thesisTemplate } from "../../arena/rules/thesis-template.ts";
 import { describeError } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
 import { decodeSavedText } from "../../files/text.ts";
 import type { Receipt } from "../../protocol/arena/receipt.ts";
-import { thesisTemplate } from "../../protocol/arena/template.ts";
 import { createClient } from "../../sdk/client.ts";
 import { importKey } from "../../sdk/keys.ts";
 import { type SubmissionResult, submitThesis } from "../../sdk/submit-thesis.ts";
 import { type Io, print, printJson, UsageError, warn } from "../io.ts";
-import { serverOption } from "../options/server.ts";
-import { readUserFile } from "../read-user-file.ts";
-import { readThesisFile } from "../thesis-file.ts";
+import { serverOption } from "../options/common.ts";
+import { readThesisFile, readUserFile } from "../user-files.ts";
 import { DEFAULT_KEY_FILE } from "./keygen.ts";
 
 interface SubmitOptions {

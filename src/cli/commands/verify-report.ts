@@ -9,17 +9,16 @@ import {
 import { scopeOf } from "../../history/sources/index-choice.ts";
 import type { Scope } from "../../protocol/actions.ts";
 import type { Envelope } from "../../protocol/report.ts";
-import { forgetWallet } from "../cache/history-cache.ts";
+import { forgetWallet } from "../cache/caches.ts";
 import { EXIT, type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { chooseIndex, openChain } from "../open-chain.ts";
-import { parseUrl } from "../options/parsers.ts";
+import { parseUrl } from "../options/common.ts";
 import {
   addChainFlags,
   addFactFlags,
   type ChainFlags,
   type FactFlags,
 } from "../options/sources.ts";
-import { withProgress } from "../progress.ts";
 import {
   type AttestationFlags,
   addAttestationFlags,
@@ -29,7 +28,7 @@ import { loadClaim } from "../report/load-claim.ts";
 import { openGrading } from "../report/open-grading.ts";
 import { renderVerification } from "../report/render-verification.ts";
 import { loadReportLists } from "../report/report-lists.ts";
-import { painterFor } from "../report/style.ts";
+import { painterFor, withProgress } from "../terminal.ts";
 
 interface VerifyFlags extends ChainFlags, FactFlags, AttestationFlags {
   /** True when the flag names no server. */

@@ -8,10 +8,9 @@ import { openBundle } from "../bundle/open-bundle.ts";
 import { renderChecks } from "../bundle/render-checks.ts";
 import { EXIT, type Io, print, printJson } from "../io.ts";
 import { isLocalChain, openEndpoints } from "../open-chain.ts";
-import { repeatable } from "../options/parsers.ts";
+import { repeatable } from "../options/common.ts";
 import { endpointsOption } from "../options/sources.ts";
-import { withProgress } from "../progress.ts";
-import { painterFor } from "../report/style.ts";
+import { painterFor, withProgress } from "../terminal.ts";
 
 interface VerifyFlags {
   rpc?: string[];

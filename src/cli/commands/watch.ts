@@ -9,12 +9,11 @@ import { decodeSavedText } from "../../files/text.ts";
 import { CHAINS, type ChainId, chainInput } from "../../protocol/chains.ts";
 import type { Change } from "../../protocol/changes.ts";
 import { formatWalletRef, parseWalletRef, walletRefInput } from "../../protocol/wallet-ref.ts";
+import { connect } from "../connect.ts";
 import { type Io, UsageError, warn } from "../io.ts";
-import { parsedBy, repeatable } from "../options/parsers.ts";
-import { serverOption } from "../options/server.ts";
-import { readUserFile } from "../read-user-file.ts";
-import { connect } from "../screen/connect.ts";
+import { parsedBy, repeatable, serverOption } from "../options/common.ts";
 import { readSheet } from "../screen/read-sheet.ts";
+import { readUserFile } from "../user-files.ts";
 
 interface WatchFlags {
   server: string;

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import * as z from "zod";
+import type { GateRules } from "../../backtest/gate.ts";
 import { SCOPES, type Scope } from "../../protocol/actions.ts";
-import type { GateRules } from "../../protocol/gate.ts";
 import { FLAGS, type Flag, LETTER_GRADES, type LetterGrade } from "../../protocol/report.ts";
-import { parsedBy } from "./parsers.ts";
+import { parsedBy } from "./common.ts";
 
 export interface GateFlags {
   minGrade?: LetterGrade;

@@ -5,7 +5,7 @@ import { DEFAULT_METHOD, METHOD_VERSIONS, methodInput } from "../../backtest/met
 import { type AddressInput, chainConflict } from "../../protocol/address.ts";
 import { BASE, type ChainId, chainInput } from "../../protocol/chains.ts";
 import { UsageError } from "../io.ts";
-import { parsedBy, parseUrl } from "./parsers.ts";
+import { parsedBy, parseUrl } from "./common.ts";
 
 export interface ChainFlags {
   rpc?: string[];

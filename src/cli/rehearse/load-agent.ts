@@ -1,12 +1,11 @@
 import { access } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { ArenaAgent } from "../../arena/agent.ts";
 import { describeError } from "../../core/errors.ts";
-import type { ArenaAgent } from "../../protocol/arena/agent.ts";
 import { defineAgent } from "../../sdk/run-agent.ts";
 import { UsageError } from "../io.ts";
-import { unreadableFile } from "../read-user-file.ts";
-import { readThesisFile } from "../thesis-file.ts";
+import { readThesisFile, unreadableFile } from "../user-files.ts";
 
 const MODULE = /\.[cm]?[jt]s$/i;
 

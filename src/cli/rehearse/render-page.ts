@@ -2,7 +2,7 @@ import { html, raw } from "hono/html";
 import type { Rehearsal } from "../../arena/rehearsal/result.ts";
 import { defined } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
-import { scaleFor } from "../../explorer/charts/scale.ts";
+import { scaleFor } from "../../explorer/chart-scale.ts";
 import { signed } from "../../explorer/format.ts";
 import { describeEvidence, describeNotes, describeSpan, summaryRows } from "./describe.ts";
 

@@ -16,7 +16,7 @@ import { DEFAULT_RPC_URLS } from "../../rpc/endpoint.ts";
 import type { ChainReader } from "../../rpc/reader.ts";
 import type { Io } from "../io.ts";
 import { isLocalChain, openEndpoints } from "../open-chain.ts";
-import { parsedBy, repeatable } from "../options/parsers.ts";
+import { parsedBy, repeatable } from "../options/common.ts";
 import { type ChainFlags, endpointsOption } from "../options/sources.ts";
 
 export interface AttestationFlags {

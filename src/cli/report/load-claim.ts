@@ -5,7 +5,7 @@ import { SECOND_MS } from "../../core/time.ts";
 import { findChain } from "../../protocol/chains.ts";
 import type { Io } from "../io.ts";
 import { problemDetail } from "../problem-detail.ts";
-import { readUserFile } from "../read-user-file.ts";
+import { readUserFile } from "../user-files.ts";
 
 const LIMITS = { maxBytes: 8 * 2 ** 20, timeoutMs: 30 * SECOND_MS };
 

@@ -7,24 +7,24 @@ import {
   loadList,
   MAX_LIST_BYTES,
 } from "../../backtest/lists/load-list.ts";
+import { DEFAULT_METHOD } from "../../backtest/methods/index.ts";
+import type { Method } from "../../backtest/methods/method.ts";
 import {
   createMemoryContractCache,
   createMemoryFactCache,
   createMemoryLists,
-} from "../../backtest/memory-ports.ts";
-import { DEFAULT_METHOD } from "../../backtest/methods/index.ts";
-import type { Method } from "../../backtest/methods/method.ts";
+} from "../../backtest/ports.ts";
 import { DEFAULT_LISTS, DEFAULT_SOURCIFY_URL } from "../../backtest/sources/defaults.ts";
 import { createSourcifyCheck } from "../../backtest/sources/sourcify.ts";
 import { assert } from "../../core/errors.ts";
 import { counted } from "../../core/text.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import { openMirror } from "../../venues/mirror.ts";
-import { createFileContractCache, createFileFactCache } from "../cache/fact-caches.ts";
+import { createFileContractCache, createFileFactCache } from "../cache/caches.ts";
 import { type Io, warn } from "../io.ts";
 import { confirmNetwork, openChain } from "../open-chain.ts";
 import type { ChainFlags, FactFlags } from "../options/sources.ts";
-import { readUserFile } from "../read-user-file.ts";
+import { readUserFile } from "../user-files.ts";
 
 export interface GradingFlags extends ChainFlags, FactFlags {
   method?: Method;

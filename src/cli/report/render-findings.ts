@@ -4,7 +4,7 @@ import { ACTION_LABELS } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
 import type { Report } from "../../protocol/report.ts";
 import { CHECK_NAMES, type Finding } from "../../protocol/report-checks.ts";
-import { type Paint, wrap } from "./style.ts";
+import { type Paint, wrap } from "../terminal.ts";
 
 const FINDINGS_SHOWN = 3;
 const HASHES_SHOWN = 3;

@@ -3,8 +3,8 @@ import { resultCaveats, resultFigures, roundDollars } from "../../backtest/descr
 import { assetsText } from "../../backtest/methods/tr-2.0/money.ts";
 import { counted } from "../../core/text.ts";
 import type { Report } from "../../protocol/report.ts";
+import { type Paint, wrap } from "../terminal.ts";
 import { detailLine, minuteOf } from "./render-findings.ts";
-import { type Paint, wrap } from "./style.ts";
 
 const RECIPIENTS_SHOWN = 3;
 

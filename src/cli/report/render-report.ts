@@ -17,9 +17,9 @@ import { counted } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { AdviceStep, Envelope, Flag, Report } from "../../protocol/report.ts";
 import { CHECK_NAMES, type CheckName } from "../../protocol/report-checks.ts";
+import { type Paint, type Tone, wrap } from "../terminal.ts";
 import { renderFindings } from "./render-findings.ts";
 import { renderPulls, renderResults } from "./render-money.ts";
-import { type Paint, type Tone, wrap } from "./style.ts";
 
 const BAR_CELLS = 10;
 const REASON_COLUMN = 40;

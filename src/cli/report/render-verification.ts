@@ -1,11 +1,10 @@
 import { getAddress } from "viem/utils";
 import type { ChangedFact } from "../../backtest/verify/recorded-facts.ts";
 import type { Step, Verification } from "../../backtest/verify/verify-report.ts";
-import type { Difference } from "../../core/differences.ts";
-import { showValue, VALUE_CHARACTERS } from "../../core/differences.ts";
+import { type Difference, showValue, VALUE_CHARACTERS } from "../../core/differences.ts";
 import { inertText, shorten } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
-import { type Paint, type Tone, wrap } from "./style.ts";
+import { type Paint, type Tone, wrap } from "../terminal.ts";
 
 const DIFFERENCES_SHOWN = 15;
 const DETAIL_COLUMN = 24;

@@ -5,7 +5,7 @@ import { FileError, foldName, readFileText, refuseArchive } from "../../files/te
 import { findChain } from "../../protocol/chains.ts";
 import { parseWalletRef } from "../../protocol/wallet-ref.ts";
 import { UsageError } from "../io.ts";
-import { readUserFile } from "../read-user-file.ts";
+import { readUserFile } from "../user-files.ts";
 
 const MAX_BYTES = 16 * 2 ** 20;
 const MAX_ROWS = 50_000;

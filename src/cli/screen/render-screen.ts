@@ -1,9 +1,9 @@
 import { stringify } from "csv-stringify/sync";
+import type { ScreenedItem } from "../../backtest/gate.ts";
 import { counted, inertText, shorten } from "../../core/text.ts";
 import type { CsvRow } from "../../files/csv.ts";
 import { CHAINS } from "../../protocol/chains.ts";
-import type { ScreenedItem } from "../../protocol/gate.ts";
-import type { Paint } from "../report/style.ts";
+import type { Paint } from "../terminal.ts";
 import { type Sheet, WALLET_RESULT_COLUMN } from "./read-sheet.ts";
 
 export type ScreenedRow = CsvRow & ScreenedItem;

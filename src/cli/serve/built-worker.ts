@@ -1,11 +1,26 @@
 import { execFile } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import type { IndexChoice } from "../../history/sources/index-choice.ts";
 import type { Endpoint } from "../../rpc/endpoint.ts";
-import { PACKAGE_ROOT } from "./package-files.ts";
+import type { Migration } from "../../storage/apply-migrations.ts";
+
+/** A checkout or the installed package. This file lies at another depth once it is bundled. */
+export const PACKAGE_ROOT = findRoot(import.meta.dirname);
+
+function findRoot(folder: string): string {
+  const isRoot = existsSync(join(folder, "package.json")) || dirname(folder) === folder;
+  return isRoot ? folder : findRoot(dirname(folder));
+}
+
+export function readMigrations(): Migration[] {
+  const folder = join(PACKAGE_ROOT, "migrations");
+  const names = readdirSync(folder).filter((name) => name.endsWith(".sql"));
+  return names.sort().map((name) => ({ name, sql: readFileSync(join(folder, name), "utf8") }));
+}
 
 /** What the CLI needs of workers/settings.ts, which it knows only as a built file. */
 export interface SettingsReader {

@@ -1,4 +1,12 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { subscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join, resolve } from "node:path";
+import { formatListSource, isUrl, type ListSource } from "../../backtest/lists/list-source.ts";
+import { MAX_LIST_BYTES } from "../../backtest/lists/load-list.ts";
 import { describeError } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
 import { MINUTE_MS } from "../../core/time.ts";
@@ -20,9 +28,8 @@ import {
   readOptionalFile,
   type SettingValues,
 } from "../settings/settings-file.ts";
+import { readUserFile } from "../user-files.ts";
 import { loadBuiltWorker } from "./built-worker.ts";
-import { endWorkerdWithThisProcess } from "./end-workerd.ts";
-import { addressListsSetting } from "./list-files.ts";
 import { lockFolder } from "./lock-folder.ts";
 import { startMiniflare } from "./start-miniflare.ts";
 
@@ -97,4 +104,46 @@ async function keepSecrets(path: string, given: SettingValues): Promise<SettingV
   const kept = parseSettingsFile(path, await readOptionalFile(path), OWN_SECRETS);
   const lacking = OWN_SECRETS.filter((name) => !(name in kept || name in given));
   return { ...kept, ...(await addSecrets(path, lacking)) };
+}
+
+/** ADDRESS_LISTS for these lists. The Worker has no disk, so files are handed to it on loopback. */
+async function addressListsSetting(lists: readonly ListSource[]): Promise<string> {
+  const items = lists.map(async ({ location, ...list }) => {
+    const url = isUrl(location) ? location : await shareFile(location);
+    return formatListSource({ ...list, location: url });
+  });
+  return (await Promise.all(items)).join(",") || "none";
+}
+
+/** Read anew for each request, so that refreshing the lists takes up an edit. */
+async function shareFile(path: string): Promise<string> {
+  // The Worker refuses a list that is over the limit.
+  const read = () => readUserFile(path, MAX_LIST_BYTES);
+  await read();
+  const route = `/${randomUUID()}`;
+  const server = createServer(async ({ url }, response) => {
+    const bytes = url === route ? await read().catch(() => undefined) : undefined;
+    response.writeHead(bytes ? 200 : 404).end(bytes);
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${route}`;
+}
+
+/**
+ * Miniflare cannot stop workerd when this process is killed outright. Left running, it would share
+ * the data folder with the next server. So a shell waits for our end of a pipe to close.
+ */
+function endWorkerdWithThisProcess(): void {
+  // Windows ends a process's children with it.
+  if (process.platform === "win32") return;
+  subscribe("child_process", (message) => {
+    const { process: child } = message as { process: ChildProcess };
+    child.once("spawn", () => {
+      if (!child.spawnfile.endsWith("workerd")) return;
+      const watcher = spawn("/bin/sh", ["-c", 'read _; kill -9 "$0"', String(child.pid)], {
+        stdio: ["pipe", "ignore", "ignore"],
+      });
+      child.once("exit", () => watcher.kill());
+    });
+  });
 }

@@ -1,7 +1,7 @@
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { applyMigrations } from "../../storage/apply-migrations.ts";
 import { WORKER_BINDINGS } from "./bindings.ts";
-import { readMigrations } from "./package-files.ts";
+import { readMigrations } from "./built-worker.ts";
 import { queueRelay } from "./queue-consumers.ts";
 
 export interface MiniflareOptions {

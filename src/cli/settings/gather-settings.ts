@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import type { ProblemError } from "../../protocol/problem.ts";
 import { type Io, UsageError } from "../io.ts";
 import { endpointsOption } from "../options/sources.ts";
-import { readUserFile } from "../read-user-file.ts";
 import type { SettingsReader } from "../serve/built-worker.ts";
+import { readUserFile } from "../user-files.ts";
 import { parseSettingsFile, type SettingValues } from "./settings-file.ts";
 
 export interface SettingFlags {

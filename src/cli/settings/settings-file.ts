@@ -4,7 +4,7 @@ import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { decodeSavedText } from "../../files/text.ts";
 import { UsageError } from "../io.ts";
-import { readUserFile } from "../read-user-file.ts";
+import { readUserFile } from "../user-files.ts";
 
 export type SettingValues = Record<string, string>;
 

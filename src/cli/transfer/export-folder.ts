@@ -9,7 +9,7 @@ import { decodeSavedText } from "../../files/text.ts";
 import { countSchema, hashSchema, timeSchema } from "../../protocol/scalars.ts";
 import { EXPORT_FORMAT, MAX_RECORD_BYTES, sectionSchema } from "../../protocol/transfer.ts";
 import { UsageError } from "../io.ts";
-import { readUserFile, unreadableFile } from "../read-user-file.ts";
+import { readUserFile, unreadableFile } from "../user-files.ts";
 
 export const MANIFEST_FILE = "export.json";
 export const PROGRESS_FILE = "unfinished.json";

@@ -4,7 +4,7 @@ import type { Close } from "../../protocol/arena/universe.ts";
 import { day, dayAndMonth, dollars, price } from "../format.ts";
 import { Card, Facts } from "../parts/blocks.tsx";
 import { type Column, Table } from "../parts/table.tsx";
-import { bpsOfCapital, Gain } from "./gain.tsx";
+import { bpsOfCapital, Gain } from "./entry-parts.tsx";
 
 /** An entry may fill on each of 364 days, with 30 holdings each time. */
 export const FILLS_SHOWN = 10;

@@ -1,15 +1,14 @@
 import type { AgentSummary } from "../../protocol/agents.ts";
 import type { Career } from "../../protocol/arena/career.ts";
 import { AgentLink } from "../backtest/agent-parts.tsx";
-import { Bar } from "../charts/bar.tsx";
 import { dayRange, figure, signedPercent } from "../format.ts";
 import { Card, Empty, Figures, Tag } from "../parts/blocks.tsx";
+import { Bar } from "../parts/charts.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { Foreign, Mono } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
-import { UNNAMED } from "./entry-name.tsx";
-import { Gain } from "./gain.tsx";
+import { Gain, UNNAMED } from "./entry-parts.tsx";
 
 export function CareerPage({ career, agent }: { career: Career; agent?: AgentSummary }) {
   const { publicKey, currentSeasonIds } = career;

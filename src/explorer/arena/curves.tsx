@@ -1,12 +1,11 @@
 import type { LeaderboardItem } from "../../protocol/arena/entry.ts";
 import type { Season } from "../../protocol/arena/season.ts";
-import { Line, Plot } from "../charts/plot.tsx";
-import { scaleFor } from "../charts/scale.ts";
+import { scaleFor } from "../chart-scale.ts";
 import { dayAndMonth, signed, signedPercent } from "../format.ts";
 import { Card } from "../parts/blocks.tsx";
+import { Line, Plot } from "../parts/charts.tsx";
 import { Foreign, Mono } from "../parts/text.tsx";
-import { controlKeyOf, keyDigits, UNNAMED } from "./entry-name.tsx";
-import { bpsOfCapital } from "./gain.tsx";
+import { bpsOfCapital, controlKeyOf, keyDigits, UNNAMED } from "./entry-parts.tsx";
 
 /** As many as the stylesheet has colours for. */
 const MOST_CURVES = 7;

@@ -3,14 +3,13 @@ import { counted } from "../../core/text.ts";
 import type { LeaderboardItem } from "../../protocol/arena/entry.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import type { Page } from "../../protocol/paging.ts";
+import { useCurrentRequest } from "../current-request.ts";
 import { dayRange, dollars, figure, percent } from "../format.ts";
 import { Card, Empty, Notice, Tabs } from "../parts/blocks.tsx";
 import { FIRST_PAGE, Pager } from "../parts/pager.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { withQuery } from "../paths.ts";
-import { useVisit } from "../visit.ts";
-import { controlKeyOf, EntryLink } from "./entry-name.tsx";
-import { bpsOfCapital, Gain, shareOfCapital } from "./gain.tsx";
+import { bpsOfCapital, controlKeyOf, EntryLink, Gain, shareOfCapital } from "./entry-parts.tsx";
 import { EntertainmentLabel } from "./season-frame.tsx";
 
 const WEIGHTS_SHOWN = 3;
@@ -117,7 +116,7 @@ function FilteredTable(
 }
 
 function Filters({ filter }: Pick<EntryTableProps, "filter">) {
-  const { url } = useVisit();
+  const { url } = useCurrentRequest();
   const isLinked = filter.linked === "true";
   const view = (linked?: "true") =>
     `${withQuery(url, { linked, q: undefined, ...FIRST_PAGE })}#entries`;

@@ -10,7 +10,7 @@ import { Card } from "../parts/blocks.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { paths } from "../paths.ts";
 import { unless } from "../respond.tsx";
-import { EntryLink } from "./entry-name.tsx";
+import { EntryLink } from "./entry-parts.tsx";
 
 // The Arena's part of the site's search.
 

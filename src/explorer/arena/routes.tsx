@@ -1,11 +1,17 @@
 import * as z from "zod";
 import { getCareer } from "../../api/arena/career.ts";
-import { getEntry, getSeasonLeaderboard, listCloses, listIntents } from "../../api/arena/record.ts";
-import { getSeason, listSeasons } from "../../api/arena/seasons.ts";
-import { getLink } from "../../api/census/links.ts";
+import {
+  getEntry,
+  getSeason,
+  getSeasonLeaderboard,
+  listCloses,
+  listIntents,
+  listSeasons,
+} from "../../api/arena/seasons.ts";
+import { getLink } from "../../api/census.ts";
 import type { Services } from "../../api/services.ts";
+import { addDays } from "../../arena/rules/calendar.ts";
 import type { Hex } from "../../core/hash.ts";
-import { addDays } from "../../protocol/arena/calendar.ts";
 import type { Entry } from "../../protocol/arena/entry.ts";
 import { getLeaderboardRoute, seasonParams } from "../../protocol/arena/routes.ts";
 import type { Season } from "../../protocol/arena/season.ts";
@@ -13,12 +19,13 @@ import { REQUEST_LIMITS } from "../../protocol/limits.ts";
 import { pageQuery } from "../../protocol/paging.ts";
 import { refuse } from "../../protocol/problem.ts";
 import { dateSchema, hexInput } from "../../protocol/scalars.ts";
-import { type Explorer, type PageContext, readRequest, respond, unless } from "../respond.tsx";
+import { readRequest } from "../read-request.ts";
+import { type Explorer, type PageContext, respond, unless } from "../respond.tsx";
 import { FILLS_SHOWN } from "./book-cards.tsx";
 import { CareerPage } from "./career-page.tsx";
 import { ClosesPage } from "./closes-page.tsx";
-import { controlKeyOf } from "./entry-name.tsx";
 import { EntryPage } from "./entry-page.tsx";
+import { controlKeyOf } from "./entry-parts.tsx";
 import { SeasonPage } from "./season-page.tsx";
 import { SeasonsPage } from "./seasons-page.tsx";
 import { ThesesPage } from "./theses.tsx";

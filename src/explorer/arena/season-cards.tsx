@@ -1,5 +1,6 @@
+import { thesisTemplate } from "../../arena/rules/thesis-template.ts";
 import type { Season, SeasonDetail } from "../../protocol/arena/season.ts";
-import { thesisTemplate } from "../../protocol/arena/template.ts";
+import { useCurrentRequest } from "../current-request.ts";
 import {
   clockTime,
   dayAndMonth,
@@ -9,11 +10,18 @@ import {
   figure,
   percent,
 } from "../format.ts";
-import { AttestationLink } from "../parts/attestation-link.tsx";
-import { Card, CliCommand, Command, Facts, Figures, Notice, Tag } from "../parts/blocks.tsx";
+import {
+  AttestationLink,
+  Card,
+  CliCommand,
+  Command,
+  Facts,
+  Figures,
+  Notice,
+  Tag,
+} from "../parts/blocks.tsx";
 import { Abridged } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
-import { useVisit } from "../visit.ts";
 
 export function NextSession({ season }: { season: Season }) {
   const { nextSession, serverTime, status } = season;
@@ -80,14 +88,16 @@ export function HowToEnter({ season }: { season: Season }) {
         </li>
       </ol>
       <p class="note">To try it on past closes first, with no key:</p>
-      <CliCommand args={`rehearse thesis.yaml --closes ${useVisit().url.origin}`} />
+      <CliCommand args={`rehearse thesis.yaml --closes ${useCurrentRequest().url.origin}`} />
     </Card>
   );
 }
 
 function SubmitCommand({ season: { id } }: { season: Season }) {
   return (
-    <CliCommand args={`submit thesis.yaml --season ${id} --server ${useVisit().url.origin}`} />
+    <CliCommand
+      args={`submit thesis.yaml --season ${id} --server ${useCurrentRequest().url.origin}`}
+    />
   );
 }
 
@@ -161,7 +171,7 @@ export function SeasonProof({ season }: { season: SeasonDetail }) {
       aside={<a href={`/v1/arena/seasons/${id}/bundle`}>Bundle</a>}
     >
       <Facts rows={rows} />
-      <CliCommand args={`verify season ${useVisit().url.origin}${paths.season(id)}`} />
+      <CliCommand args={`verify season ${useCurrentRequest().url.origin}${paths.season(id)}`} />
       <p class="note">
         This plays the season again from its signed record. Add <code>--rpc</code> to check the
         closes against the chain.

@@ -2,11 +2,10 @@ import type { PropsWithChildren } from "hono/jsx";
 import { counted } from "../../core/text.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import { day, dayRange } from "../format.ts";
-import { Notice, Tabs } from "../parts/blocks.tsx";
+import { Notice, Tabs, Tag, type Tone } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { Foreign } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
-import { SeasonStatus } from "./season-status.tsx";
 
 const TABS = { Overview: paths.season, Theses: paths.theses, Closes: paths.closes };
 
@@ -65,4 +64,16 @@ export function EntertainmentLabel() {
       <a href="/method#luck">See by how much</a>
     </Notice>
   );
+}
+
+const STATUSES: Record<Season["status"], { label: string; tone: Tone }> = {
+  open: { label: "Open to entries", tone: "good" },
+  running: { label: "Running", tone: "info" },
+  closed: { label: "Closed", tone: "plain" },
+  void: { label: "Void", tone: "bad" },
+};
+
+export function SeasonStatus({ status }: { status: Season["status"] }) {
+  const { label, tone } = STATUSES[status];
+  return <Tag tone={tone}>{label}</Tag>;
 }

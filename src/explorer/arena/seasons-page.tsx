@@ -1,6 +1,6 @@
 import { CAREER_MIN_SEASONS } from "../../arena/ranking/career.ts";
+import { closeMs, deadlineMs } from "../../arena/rules/calendar.ts";
 import { isoTime } from "../../core/time.ts";
-import { closeMs, deadlineMs } from "../../protocol/arena/calendar.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import type { Page as ListPage } from "../../protocol/paging.ts";
 import { clockTime, dayRange, figure } from "../format.ts";
@@ -8,7 +8,7 @@ import { Card, Empty, Pager } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { paths } from "../paths.ts";
-import { SeasonStatus } from "./season-status.tsx";
+import { SeasonStatus } from "./season-frame.tsx";
 
 const ANY_DAY = "2027-01-01";
 

@@ -2,11 +2,11 @@ import type { Child } from "hono/jsx";
 import type { PublishedIntent } from "../../protocol/arena/entry.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import type { Page } from "../../protocol/paging.ts";
-import { Bar } from "../charts/bar.tsx";
 import { day, dayAndTime, percent } from "../format.ts";
 import { Card, Empty, Notice, Pager } from "../parts/blocks.tsx";
+import { Bar } from "../parts/charts.tsx";
 import { Abridged, Foreign, ForeignProse } from "../parts/text.tsx";
-import { EntryLink } from "./entry-name.tsx";
+import { EntryLink } from "./entry-parts.tsx";
 import { SeasonFrame } from "./season-frame.tsx";
 
 interface ThesesProps {

@@ -3,7 +3,7 @@ import type { RankedWallet } from "../../protocol/backtest.ts";
 import { Foreign, ShortAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { GradeChip } from "./grade.tsx";
-import type { GradedAgent } from "./graded-agents.ts";
+import type { GradedAgent } from "./load-wallet.ts";
 
 export function agentName({ name, registry }: Pick<AgentSummary, "name" | "registry">): string {
   return name ?? (registry === "acp" ? "ACP provider" : "Unnamed agent");

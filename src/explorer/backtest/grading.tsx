@@ -1,11 +1,11 @@
 import { termsOf } from "../../backtest/describe/terms.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Job } from "../../protocol/jobs.ts";
+import { useCurrentRequest } from "../current-request.ts";
 import { asSentence, clockTime } from "../format.ts";
 import { Card, Notice } from "../parts/blocks.tsx";
 import { JobProgress, StopRefreshing } from "../parts/job-progress.tsx";
 import { paths } from "../paths.ts";
-import { useVisit } from "../visit.ts";
 import type { WalletView } from "./load-wallet.ts";
 
 export function FirstGrading({ view, watched }: { view: WalletView; watched?: Job }) {
@@ -31,7 +31,7 @@ export function FirstGrading({ view, watched }: { view: WalletView; watched?: Jo
           <Setback job={openJob} />
         </JobProgress>
       )}
-      <form method="post" action={useVisit().url.pathname} class="actions">
+      <form method="post" action={useCurrentRequest().url.pathname} class="actions">
         <button type="submit">{openJob ? "Grade it now, and watch" : "Grade this wallet"}</button>
         <a href={paths.diff(key.address)}>See what has changed instead</a>
       </form>
@@ -55,7 +55,7 @@ function Watching({ job }: { job: Job }) {
       <div class="setback">
         <Setback job={job} />
       </div>
-      <StopRefreshing href={useVisit().url.pathname} />
+      <StopRefreshing href={useCurrentRequest().url.pathname} />
     </JobProgress>
   );
 }

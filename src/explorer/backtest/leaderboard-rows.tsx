@@ -2,11 +2,11 @@ import { ACCOUNT_LABELS } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
 import type { RankedWallet } from "../../protocol/backtest.ts";
 import { CHAINS } from "../../protocol/chains.ts";
+import { useCurrentRequest } from "../current-request.ts";
 import { ago, dayAndTime, dollars, figure } from "../format.ts";
 import { Tag } from "../parts/blocks.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { ShortAddress } from "../parts/text.tsx";
-import { useVisit } from "../visit.ts";
 import { WalletLink } from "./agent-parts.tsx";
 import { FlagTags, GradeChip } from "./grade.tsx";
 
@@ -94,7 +94,7 @@ function Checked({ wallet: { checkedAt, stale } }: { wallet: RankedWallet }) {
   return (
     <>
       <time class="muted" datetime={checkedAt} title={dayAndTime(checkedAt)}>
-        {ago(useVisit().nowMs - Date.parse(checkedAt))}
+        {ago(useCurrentRequest().nowMs - Date.parse(checkedAt))}
       </time>{" "}
       {stale && <Tag tone="warn">Stale</Tag>}
     </>

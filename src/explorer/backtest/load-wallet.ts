@@ -1,14 +1,16 @@
 import { getCareer } from "../../api/arena/career.ts";
+import { lookupWallets } from "../../api/backtest/lookup.ts";
 import { findWalletReport, getStanding, getWalletHistory } from "../../api/backtest/reports.ts";
 import { findGradeJob } from "../../api/backtest/request-grade.ts";
-import { getAgent } from "../../api/census/agents.ts";
+import { getAgent } from "../../api/census.ts";
 import type { Services } from "../../api/services.ts";
 import { findWallet, type WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { searchAgents } from "../../census/store/search-agents.ts";
-import type { Agent } from "../../protocol/agents.ts";
+import type { Agent, AgentSummary } from "../../protocol/agents.ts";
 import { CHAIN_IDS } from "../../protocol/chains.ts";
+import type { LookupItem } from "../../protocol/lookup.ts";
+import type { Page } from "../../protocol/paging.ts";
 import { unless } from "../respond.tsx";
-import { withGrades } from "./graded-agents.ts";
 
 const HISTORY_SHOWN = 30;
 const AGENTS_SHOWN = 6;
@@ -50,4 +52,21 @@ export async function loadWallet(services: Services, key: WalletKey, agent?: Age
     openJob,
     error: row?.error,
   };
+}
+
+export type GradedAgent = AgentSummary & { report: LookupItem["summary"] };
+
+/** Adds to each agent the current report of its wallet, on the agent's own chain. */
+export async function withGrades(
+  services: Services,
+  page: Page<AgentSummary>,
+): Promise<Page<GradedAgent>> {
+  if (page.items.length === 0) return { ...page, items: [] };
+  const wallets = page.items.map(({ agentId }) => agentId);
+  const { items: found } = await lookupWallets(services, { wallets });
+  const items = page.items.map((agent, index) => ({
+    ...agent,
+    report: found[index]?.summary ?? null,
+  }));
+  return { ...page, items };
 }

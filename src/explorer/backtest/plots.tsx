@@ -7,10 +7,10 @@ import { DAY_MS } from "../../core/time.ts";
 import type { ReportSummary } from "../../protocol/backtest.ts";
 import type { Page } from "../../protocol/paging.ts";
 import type { Envelope, Report } from "../../protocol/report.ts";
-import { along, Line, Plot } from "../charts/plot.tsx";
-import { scaleFor, slot } from "../charts/scale.ts";
+import { scaleFor, slot } from "../chart-scale.ts";
 import { capitalise, day, dayAndMonth, dayAndTime, dayRange, percent, signed } from "../format.ts";
 import { Card, Empty } from "../parts/blocks.tsx";
+import { along, Line, Plot } from "../parts/charts.tsx";
 import { paths } from "../paths.ts";
 import { FlagTags, GradeChip, gradeClass } from "./grade.tsx";
 

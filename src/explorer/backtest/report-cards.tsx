@@ -2,12 +2,19 @@ import { accountLabel, describeActions, SCOPE_LABELS } from "../../backtest/desc
 import { counted } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Envelope } from "../../protocol/report.ts";
+import { useCurrentRequest } from "../current-request.ts";
 import { capitalise, dayAndTime, dayRange, figure } from "../format.ts";
-import { AttestationLink } from "../parts/attestation-link.tsx";
-import { Bullets, Card, CliCommand, Command, Facts, Tag } from "../parts/blocks.tsx";
+import {
+  AttestationLink,
+  Bullets,
+  Card,
+  CliCommand,
+  Command,
+  Facts,
+  Tag,
+} from "../parts/blocks.tsx";
 import { Abridged, ShortAddress } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
-import { useVisit } from "../visit.ts";
 import { Party } from "./chain-links.tsx";
 
 export function Freshness({ envelope, canRegrade }: { envelope: Envelope; canRegrade?: boolean }) {
@@ -25,7 +32,7 @@ export function Freshness({ envelope, canRegrade }: { envelope: Envelope; canReg
     <Card title="What was read" aside={`Method ${report.methodVersion}`}>
       <Facts rows={rows} />
       {canRegrade && (
-        <form method="post" action={useVisit().url.pathname} class="actions">
+        <form method="post" action={useCurrentRequest().url.pathname} class="actions">
           <button type="submit" class="quiet">
             Grade again
           </button>
@@ -40,7 +47,7 @@ export function Freshness({ envelope, canRegrade }: { envelope: Envelope; canReg
 
 export function Verification({ envelope }: { envelope: Envelope }) {
   const { reportHash, attestation, anchor, report } = envelope;
-  const { url, isLocal } = useVisit();
+  const { url, isLocal } = useCurrentRequest();
   const source = `/v1/reports/${reportHash}`;
   const attester = (attestation ?? anchor)?.attester;
   const rows = {
@@ -84,7 +91,7 @@ function describeAttestation({ report, attestation, attestationRevoked, anchor }
 }
 
 export function Badge({ envelope: { report, reportHash } }: { envelope: Envelope }) {
-  const { origin } = useVisit().url;
+  const { origin } = useCurrentRequest().url;
   const page = paths.wallet({ chainId: report.chainId, address: report.wallet });
   const image = `/v1${page}/badge.svg`;
   return (

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { getLeaderboard, getStats } from "../../api/backtest/leaderboard.ts";
-import { getReport, getStanding } from "../../api/backtest/reports.ts";
+import { getReport, getStanding, walletKey } from "../../api/backtest/reports.ts";
 import { requestGrade } from "../../api/backtest/request-grade.ts";
-import { walletKey } from "../../api/backtest/wallet-key.ts";
-import { getAgent } from "../../api/census/agents.ts";
-import { getJob } from "../../api/service/get-job.ts";
+import { getAgent } from "../../api/census.ts";
+import { getJob } from "../../api/service/status.ts";
 import { METHOD_VERSIONS } from "../../backtest/methods/index.ts";
 import { readLeaderboardMethod } from "../../backtest/pipeline/change-method.ts";
 import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
@@ -14,15 +13,8 @@ import { refuse } from "../../protocol/problem.ts";
 import type { Finding } from "../../protocol/report-checks.ts";
 import { hexInput } from "../../protocol/scalars.ts";
 import { paths } from "../paths.ts";
-import { unknownFilters } from "../read-request.ts";
-import {
-  type Explorer,
-  keepRefreshing,
-  type PageContext,
-  readRequest,
-  respond,
-  unless,
-} from "../respond.tsx";
+import { readRequest, unknownFilters } from "../read-request.ts";
+import { type Explorer, keepRefreshing, type PageContext, respond, unless } from "../respond.tsx";
 import { EvidencePage } from "./evidence-page.tsx";
 import { LeaderboardPage } from "./leaderboard-page.tsx";
 import { loadWallet } from "./load-wallet.ts";

@@ -5,9 +5,9 @@ import { adviceText } from "../../backtest/describe/verdict.ts";
 import { counted } from "../../core/text.ts";
 import type { AdviceStep, Envelope, Report } from "../../protocol/report.ts";
 import { CHECK_NAMES } from "../../protocol/report-checks.ts";
-import { Bar } from "../charts/bar.tsx";
 import { capitalise } from "../format.ts";
 import { Card, Command } from "../parts/blocks.tsx";
+import { Bar } from "../parts/charts.tsx";
 import { paths } from "../paths.ts";
 import { gradeClass, scoreClass } from "./grade.tsx";
 

@@ -16,9 +16,9 @@ import { counted } from "../../core/text.ts";
 import { CHAINS } from "../../protocol/chains.ts";
 import type { Envelope, Flag, Report } from "../../protocol/report.ts";
 import { CHECK_NAMES } from "../../protocol/report-checks.ts";
-import { Bar } from "../charts/bar.tsx";
 import { capitalise, dayAndTime } from "../format.ts";
 import { Notice, Tag } from "../parts/blocks.tsx";
+import { Bar } from "../parts/charts.tsx";
 import { gradeClass } from "./grade.tsx";
 
 export function Verdict({ envelope }: { envelope: Envelope }) {

@@ -1,10 +1,11 @@
 import * as z from "zod";
-import { checkDiff, getDiff } from "../../api/diff/operations.ts";
+import { checkDiff, getDiff } from "../../api/diff.ts";
 import { type AddressInput, addressInput, chainConflict } from "../../protocol/address.ts";
 import { BASE } from "../../protocol/chains.ts";
 import { refuse } from "../../protocol/problem.ts";
 import { paths } from "../paths.ts";
-import { type Explorer, keepRefreshing, readRequest, respond, unless } from "../respond.tsx";
+import { readRequest } from "../read-request.ts";
+import { type Explorer, keepRefreshing, respond, unless } from "../respond.tsx";
 import { DiffPage } from "./diff-page.tsx";
 import { DiffStartPage } from "./start-page.tsx";
 

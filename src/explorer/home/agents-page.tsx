@@ -1,11 +1,11 @@
 import type { Child } from "hono/jsx";
-import { parseSearch } from "../../census/parse-search.ts";
+import { parseSearch } from "../../census/search-terms.ts";
 import { shorten } from "../../core/text.ts";
 import { BASE, CHAINS } from "../../protocol/chains.ts";
 import type { Page as ListPage } from "../../protocol/paging.ts";
 import { AgentGrade, AgentLink } from "../backtest/agent-parts.tsx";
 import { FlagTags } from "../backtest/grade.tsx";
-import type { GradedAgent } from "../backtest/graded-agents.ts";
+import type { GradedAgent } from "../backtest/load-wallet.ts";
 import { Card, Empty, IgnoredFilters, Notice, Pager } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { SearchBox } from "../parts/search-box.tsx";

@@ -1,6 +1,6 @@
 import { getReport, getStanding } from "../../api/backtest/reports.ts";
 import type { Services } from "../../api/services.ts";
-import { normalizeSearch } from "../../census/parse-search.ts";
+import { normalizeSearch } from "../../census/search-terms.ts";
 import { searchAgents } from "../../census/store/search-agents.ts";
 import type { Hex } from "../../core/hash.ts";
 import { type AddressInput, parseAddress } from "../../protocol/address.ts";

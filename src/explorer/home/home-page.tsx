@@ -3,7 +3,7 @@ import { termsOf } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import type { RankedWallet, Stats } from "../../protocol/backtest.ts";
-import { SeasonStatus } from "../arena/season-status.tsx";
+import { SeasonStatus } from "../arena/season-frame.tsx";
 import { WalletLink } from "../backtest/agent-parts.tsx";
 import { GradeChip } from "../backtest/grade.tsx";
 import { dayRange } from "../format.ts";

@@ -4,7 +4,7 @@ import { CAREER_MIN_SEASONS } from "../../arena/ranking/career.ts";
 import { RANDOM_BOOK_COUNT } from "../../arena/ranking/random-books.ts";
 import { CURRENT_RANKING, RANKINGS } from "../../arena/ranking/versions.ts";
 import { defined } from "../../core/errors.ts";
-import { Gain } from "../arena/gain.tsx";
+import { Gain } from "../arena/entry-parts.tsx";
 import { ArenaSteps } from "../arena/seasons-page.tsx";
 import { capitalise, figure } from "../format.ts";
 import { Bullets, Card, Command, Figures, Tag } from "../parts/blocks.tsx";

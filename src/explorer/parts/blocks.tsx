@@ -1,7 +1,8 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { shorten } from "../../core/text.ts";
-import { useVisit } from "../visit.ts";
-import { Foreign } from "./text.tsx";
+import type { ReportAttestation } from "../../protocol/report.ts";
+import { useCurrentRequest } from "../current-request.ts";
+import { Abridged, Foreign } from "./text.tsx";
 
 export { Pager } from "./pager.tsx";
 
@@ -76,7 +77,9 @@ export function Command({ children }: PropsWithChildren) {
 
 /** The demo runs from a checkout, where the command is not installed. */
 export function CliCommand({ args }: { args: string }) {
-  return <Command>{`${useVisit().isLocal ? "npm run -s cli --" : "trackrecord"} ${args}`}</Command>;
+  return (
+    <Command>{`${useCurrentRequest().isLocal ? "npm run -s cli --" : "trackrecord"} ${args}`}</Command>
+  );
 }
 
 /** A mistyped filter would otherwise pass an unfiltered list off as a filtered one. */
@@ -102,5 +105,16 @@ export function Tabs(props: {
         </a>
       ))}
     </nav>
+  );
+}
+
+const EAS_EXPLORER = "https://sepolia.easscan.org/attestation/view";
+
+export function AttestationLink({ attestation: { uid } }: { attestation: ReportAttestation }) {
+  if (useCurrentRequest().isLocal) return <Abridged hex={uid} />;
+  return (
+    <a href={`${EAS_EXPLORER}/${uid}`}>
+      <Abridged hex={uid} />
+    </a>
   );
 }

@@ -1,5 +1,5 @@
+import { useCurrentRequest } from "../current-request.ts";
 import { withQuery } from "../paths.ts";
-import { useVisit } from "../visit.ts";
 import { FIRST_PAGE } from "./pager.tsx";
 
 export interface Filter {
@@ -28,7 +28,7 @@ export function Filters({ filters, anchor }: { filters: Filter[]; anchor: string
 
 function Menu({ filter, anchor }: { filter: Filter; anchor: string }) {
   const { label, name, value, unset = "Any" } = filter;
-  const { url } = useVisit();
+  const { url } = useCurrentRequest();
   const options = [[undefined, unset] as const, ...filter.options];
   return (
     <details name="filter">

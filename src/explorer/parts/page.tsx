@@ -1,7 +1,7 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { inertText } from "../../core/text.ts";
 import { FONT, ICON, REFRESH_SCRIPT, STYLESHEET } from "../assets.ts";
-import { useVisit } from "../visit.ts";
+import { useCurrentRequest } from "../current-request.ts";
 
 const SECTIONS = { Backtest: "/backtest", Diff: "/diff", Arena: "/arena", Method: "/method" };
 const REFRESH_SECONDS = 3;
@@ -15,7 +15,7 @@ interface PageProps {
 }
 
 export function Page({ title, section, withoutSearch, children }: PropsWithChildren<PageProps>) {
-  const { isLocal, isRefreshing } = useVisit();
+  const { isLocal, isRefreshing } = useCurrentRequest();
   const site = isLocal ? "Trackrecord (local chain)" : "Trackrecord";
   return (
     <html lang="en">

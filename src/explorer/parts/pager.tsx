@@ -1,6 +1,6 @@
+import { useCurrentRequest } from "../current-request.ts";
 import { figure } from "../format.ts";
 import { withQuery } from "../paths.ts";
-import { useVisit } from "../visit.ts";
 
 /**
  * A cursor only leads forward, so each link carries the page's number and the cursors of the pages
@@ -18,7 +18,7 @@ interface PagerProps {
 }
 
 export function Pager({ nextCursor, count }: PagerProps) {
-  const { url } = useVisit();
+  const { url } = useCurrentRequest();
   const { cursor, page, earlier } = readPosition(url);
   const linkTo = (number: number | undefined, cursors: string[]) =>
     withQuery(url, {

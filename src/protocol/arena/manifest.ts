@@ -9,9 +9,12 @@ import {
   timeSchema,
 } from "../scalars.ts";
 import { admissionRefusalSchema, instrumentSchema, shortRingSchema } from "./universe.ts";
-import { WORDING_VERSIONS } from "./wording.ts";
 
 export const LOG_VERSION = "lg-1";
+
+/** The versions of the list of phrases that a thesis may not use. */
+const WORDING_VERSIONS = ["wd-1"] as const;
+export type WordingVersion = (typeof WORDING_VERSIONS)[number];
 
 export const publicKeySchema = hexSchema(32);
 export const signatureSchema = hexSchema(64);

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import type { Hex } from "../../core/hash.ts";
 import { countSchema, dateSchema, hashSchema, timeSchema } from "../scalars.ts";
-import { verifySignature } from "./ed25519.ts";
 import { publicKeySchema, signatureSchema } from "./manifest.ts";
-import { statementSigningBytes } from "./signing.ts";
+import { statementSigningBytes, verifySignature } from "./signing.ts";
 
 export const receiptSchema = z
   .object({

@@ -7,9 +7,11 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/sqlite-core";
+import type { Hex } from "../../core/hash.ts";
 import type { Address } from "../../protocol/address.ts";
 import type { ChainId } from "../../protocol/chains.ts";
 import { JOB_KINDS, JOB_STATES, type Progress } from "../../protocol/jobs.ts";
+import type { RateClass } from "../../protocol/limits.ts";
 
 /** Totals kept by triggers, so that no request counts rows. */
 export const counters = sqliteTable("counters", {
@@ -93,4 +95,39 @@ export const tasks = sqliteTable("tasks", {
 export const switches = sqliteTable("switches", {
   name: text("name").primaryKey(),
   isOn: integer("is_on", { mode: "boolean" }).notNull(),
+});
+
+/** Keys that the operator has issued. A revoked one stays, so that its holder can be told so. */
+export const apiKeys = sqliteTable("api_keys", {
+  id: integer("id").primaryKey(),
+  /** sha256 of the key, which is never stored. */
+  hash: text("hash").$type<Hex>().notNull().unique(),
+  name: text("name").notNull(),
+  requestsPerMinute: integer("requests_per_minute").notNull(),
+  intentsPerMinute: integer("intents_per_minute").notNull(),
+  openJobs: integer("open_jobs").notNull(),
+  createdAt: integer("created_at").notNull(),
+  revokedAt: integer("revoked_at"),
+});
+
+/** Each key's count in its latest minute. The platform's rate limiters cannot vary by key. */
+export const apiKeyUsage = sqliteTable(
+  "api_key_usage",
+  {
+    keyId: integer("key_id").notNull(),
+    rateClass: text("rate_class").$type<RateClass>().notNull(),
+    /** Minutes since the epoch. */
+    minute: integer("minute").notNull(),
+    used: integer("used").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.keyId, table.rateClass] })],
+);
+
+/** Each step of an import commits with its row, so a step that is sent twice collides on the key. */
+export const importSteps = sqliteTable("import_steps", {
+  step: integer("step").primaryKey(),
+  exportId: text("export_id").$type<Hex>().notNull(),
+  /** How many records have been loaded after it. */
+  position: integer("position").notNull(),
+  isFinished: integer("is_finished", { mode: "boolean" }).notNull(),
 });

@@ -2,8 +2,7 @@ import { createRequire } from "node:module";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { gapBetween } from "../../../src/arena/oracle/decide-close.ts";
-import { poolHour } from "../../../src/arena/oracle/quote.ts";
-import { scaleByTick } from "../../../src/arena/oracle/tick-price.ts";
+import { poolHour, scaleByTick } from "../../../src/arena/oracle/quote.ts";
 
 const { TickMath } = createRequire(import.meta.url)("@uniswap/v3-sdk");
 

@@ -5,7 +5,7 @@ import { compiled } from "../../../devnet/contracts/compile.ts";
 import { placeContracts } from "../../../devnet/contracts/place.ts";
 import { createPools, deployPancakeV3, deployUniswapV3 } from "../../../devnet/contracts/pools.ts";
 import { deployTokens, usdcOn, wethOn } from "../../../devnet/contracts/tokens.ts";
-import { addDays } from "../../../src/protocol/arena/calendar.ts";
+import { addDays } from "../../../src/arena/rules/calendar.ts";
 import { BASE } from "../../../src/protocol/chains.ts";
 import { SLIPSTREAM_FACTORIES } from "../../../src/rpc/address-book.ts";
 import { openLocalReader } from "../../../src/rpc/pool.ts";

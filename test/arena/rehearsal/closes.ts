@@ -1,4 +1,4 @@
-import { addDays } from "../../../src/protocol/arena/calendar.ts";
+import { addDays } from "../../../src/arena/rules/calendar.ts";
 
 /** Day 31 is the first that has 31 closes before it. */
 export const dateOf = (number) => addDays("2027-01-01", number);

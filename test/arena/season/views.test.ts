@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PLACEHOLDERS } from "../../../src/protocol/arena/template.ts";
+import { PLACEHOLDERS } from "../../../src/arena/rules/thesis-template.ts";
 import { testAgent } from "../../support/intents.ts";
 import { day, startSeason } from "../../support/season.ts";
 

@@ -1,4 +1,4 @@
-// Wallets that must be marked down, beyond those in the demo's cast.
+// Wallets that must be marked down, beyond the demo's.
 import { addressOf, signerOf } from "../../../devnet/chain/accounts.ts";
 import { USUAL_GAS_PRICE_WEI } from "../../../devnet/chain/mine.ts";
 import {
@@ -11,14 +11,6 @@ import { swapV3 } from "../../../devnet/contracts/swaps.ts";
 import { approve, transfer, UNLIMITED, units } from "../../../devnet/contracts/tokens.ts";
 import { delegateAccount } from "../../../devnet/contracts/user-operations.ts";
 import {
-  approveAndSwap,
-  armAttacker,
-  BEST_FEE,
-  sandwich,
-  usdcForWeth,
-} from "../../../devnet/world/characters/traders.ts";
-import { buyWethByAggregator } from "../../../devnet/world/characters/venue-users.ts";
-import {
   ADDRESS_LISTS,
   ROUTER,
   SANCTIONED,
@@ -26,7 +18,15 @@ import {
   USDC,
   VERIFIED_SERVICES,
   WETH,
-} from "../../../devnet/world/landmarks.ts";
+} from "../../../devnet/world/addresses.ts";
+import {
+  approveAndSwap,
+  armAttacker,
+  BEST_FEE,
+  sandwich,
+  usdcForWeth,
+} from "../../../devnet/world/characters/traders.ts";
+import { buyWethByAggregator } from "../../../devnet/world/characters/venue-users.ts";
 import { isAmong, once, repeat } from "../../../devnet/world/script.ts";
 import { BASE } from "../../../src/protocol/chains.ts";
 import {

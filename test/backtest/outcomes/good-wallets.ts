@@ -1,4 +1,4 @@
-// Wallets that must not be marked down, beyond those in the demo's cast.
+// Wallets that must not be marked down, beyond the demo's.
 import { addressOf, signerOf } from "../../../devnet/chain/accounts.ts";
 import { aggregatorAddress } from "../../../devnet/contracts/aggregator.ts";
 import { deploySafes, executeSafe, safeOf, safeSigner } from "../../../devnet/contracts/safes.ts";
@@ -32,12 +32,6 @@ import {
   TOKEN_PAYMASTER,
   TOKEN_PAYMASTER_FEE,
 } from "../../../devnet/contracts/user-operations.ts";
-import { approveAndSwap, BEST_FEE, usdcForWeth } from "../../../devnet/world/characters/traders.ts";
-import {
-  allowUniversalRouter,
-  buyWethByAggregator,
-} from "../../../devnet/world/characters/venue-users.ts";
-import { AERO, INSTRUMENTS, madeUpToken } from "../../../devnet/world/instruments.ts";
 import {
   ROUTER,
   SANCTIONED,
@@ -45,7 +39,13 @@ import {
   USDC,
   VERIFIED_SERVICES,
   WETH,
-} from "../../../devnet/world/landmarks.ts";
+} from "../../../devnet/world/addresses.ts";
+import { approveAndSwap, BEST_FEE, usdcForWeth } from "../../../devnet/world/characters/traders.ts";
+import {
+  allowUniversalRouter,
+  buyWethByAggregator,
+} from "../../../devnet/world/characters/venue-users.ts";
+import { AERO, INSTRUMENTS, madeUpToken } from "../../../devnet/world/instruments.ts";
 import { once, operate, repeat } from "../../../devnet/world/script.ts";
 import { BASE } from "../../../src/protocol/chains.ts";
 import { PERMIT2 } from "../../../src/rpc/address-book.ts";

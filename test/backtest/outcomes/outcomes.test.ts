@@ -1,6 +1,6 @@
 // Method tr-2.0's table of outcomes: each row acted out on a chain, and graded by the CLI.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { CAST } from "../../../devnet/world/cast.ts";
+import { CHARACTERS } from "../../../devnet/world/characters/index.ts";
 import { buildWorld } from "../../../devnet/world/open-world.ts";
 import { envelopeSchema } from "../../../src/protocol/report.ts";
 import { gradeByCli } from "../../support/grade-cli.ts";
@@ -60,15 +60,15 @@ let extraWorld;
 beforeAll(async () => {
   [demoWorld, extraWorld] = await Promise.all([
     sharedWorld(),
-    buildWorld(START_SECONDS, { cast: Object.values(EXTRAS), hasArbitrage: true }),
+    buildWorld(START_SECONDS, { characters: Object.values(EXTRAS), hasArbitrage: true }),
   ]);
 });
 afterAll(() => extraWorld?.stop());
 
 const reports = new Map();
 async function reportOf(name, index = undefined) {
-  const world = name in CAST ? demoWorld : extraWorld.description;
-  const { wallet } = CAST[name] ?? EXTRAS[name];
+  const world = name in CHARACTERS ? demoWorld : extraWorld.description;
+  const { wallet } = CHARACTERS[name] ?? EXTRAS[name];
   const flags = ["--method", "tr-2.0", ...(index ? ["--index", index] : [])];
   const key = `${name} ${index}`;
   if (!reports.has(key)) reports.set(key, await gradeByCli(world, wallet, "base", flags));
@@ -111,8 +111,8 @@ describe("a payment buried under 501 calls, with less than a portal", () => {
 });
 
 describe("the reports of wallets that send nothing count what their plans did", () => {
-  const { carefulOperator, failingOperator, safeWithModule, x402Payer } = CAST;
-  const { acpProvider, shakyAcpProvider } = CAST;
+  const { carefulOperator, failingOperator, safeWithModule, x402Payer } = CHARACTERS;
+  const { acpProvider, shakyAcpProvider } = CHARACTERS;
   test.each([
     ["carefulOperator", "user-operation", carefulOperator.plan.operations, 0],
     [

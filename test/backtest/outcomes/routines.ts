@@ -2,8 +2,8 @@
 
 import { FACILITATOR, payByAuthorization } from "../../../devnet/contracts/signed-transfers.ts";
 import { units } from "../../../devnet/contracts/tokens.ts";
+import { USDC } from "../../../devnet/world/addresses.ts";
 import { approveAndSwap } from "../../../devnet/world/characters/traders.ts";
-import { USDC } from "../../../devnet/world/landmarks.ts";
 import { character, repeat } from "../../../devnet/world/script.ts";
 import { sha256Hex } from "../../../src/core/hash.ts";
 import { BASE } from "../../../src/protocol/chains.ts";

@@ -4,13 +4,13 @@ import { mineBlock } from "../../../devnet/chain/mine.ts";
 import { transfer, units } from "../../../devnet/contracts/tokens.ts";
 import { bundle, PAYMASTER, randomNonce } from "../../../devnet/contracts/user-operations.ts";
 import { startWorker } from "../../../devnet/worker/start-worker.ts";
-import { CAST } from "../../../devnet/world/cast.ts";
-import { SANCTIONED, STRANGERS, USDC } from "../../../devnet/world/landmarks.ts";
+import { SANCTIONED, STRANGERS, USDC } from "../../../devnet/world/addresses.ts";
+import { CHARACTERS } from "../../../devnet/world/characters/index.ts";
 import { createClient } from "../../../src/sdk/client.ts";
 import { eventually } from "../../support/wait.ts";
 import { forkWorld } from "../../support/world.ts";
 
-const { carefulOperator: paysListed, failingOperator: paysStranger } = CAST;
+const { carefulOperator: paysListed, failingOperator: paysStranger } = CHARACTERS;
 const TICK_MINUTES = 10;
 
 let world;

@@ -2,15 +2,15 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { send } from "../../../devnet/chain/mine.ts";
 import { startWorker } from "../../../devnet/worker/start-worker.ts";
-import { CAST } from "../../../devnet/world/cast.ts";
-import { STRANGERS } from "../../../devnet/world/landmarks.ts";
+import { STRANGERS } from "../../../devnet/world/addresses.ts";
+import { CHARACTERS } from "../../../devnet/world/characters/index.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../src/core/time.ts";
 import { createClient } from "../../../src/sdk/client.ts";
 import { gradeByCli } from "../../support/grade-cli.ts";
 import { eventually } from "../../support/wait.ts";
 import { forkWorld } from "../../support/world.ts";
 
-const { carefulTrader, quiet, contractWallet, carelessApprover, oftenFails, shared } = CAST;
+const { carefulTrader, quiet, contractWallet, carelessApprover, oftenFails, shared } = CHARACTERS;
 const WATCHED = [carefulTrader, quiet, contractWallet, oftenFails, shared].map(
   (each) => each.wallet,
 );

@@ -12,7 +12,7 @@ import { removeList, replaceList } from "../../../src/backtest/pipeline/store/re
 import { hashJson } from "../../../src/core/hash.ts";
 import { randomBelow, seededRandom } from "../../../src/core/seeded-random.ts";
 import { DAY_MS } from "../../../src/core/time.ts";
-import { describeStorage, readStorage } from "../../../src/storage/storage.ts";
+import { describeStorage, readStorage } from "../../../src/storage/capacity.ts";
 import { startDatabase } from "../../support/database.ts";
 import { addressNumber, gradingOf, storeGrading } from "../../support/gradings.ts";
 import { testRuntime } from "../../support/runtime.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { downloadList, loadList } from "../../../src/backtest/lists/load-list.ts";
-import { createMemoryContractCache } from "../../../src/backtest/memory-ports.ts";
+import { createMemoryContractCache } from "../../../src/backtest/ports.ts";
 import { readVerification } from "../../../src/backtest/sources/contracts.ts";
 import { createSourcifyCheck } from "../../../src/backtest/sources/sourcify.ts";
 import { DAY_MS } from "../../../src/core/time.ts";

@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { addressOf } from "../../../devnet/chain/accounts.ts";
 import { startStandIns } from "../../../devnet/stand-ins/server.ts";
-import { CAST } from "../../../devnet/world/cast.ts";
 import {
   ADDRESS_LISTS,
   UNVERIFIED_SERVICES,
   VERIFIED_CONTRACTS,
-} from "../../../devnet/world/landmarks.ts";
+} from "../../../devnet/world/addresses.ts";
+import { CHARACTERS } from "../../../devnet/world/characters/index.ts";
 import { ATTESTER_LABEL } from "../../../devnet/world/set-up-chains.ts";
 import { cli } from "../../support/cli.ts";
 import { sourceFlags } from "../../support/grade-cli.ts";
@@ -49,7 +49,7 @@ async function forged(character, edit) {
 }
 
 test.each(["base", "ethereum"])("every report that the demo has on %s verifies", async (chain) => {
-  for (const { wallet } of Object.values(CAST)) {
+  for (const { wallet } of Object.values(CHARACTERS)) {
     const { items } = await get(`/v1/wallets/${chain}/${wallet}/history`);
     expect(items.length).toBeGreaterThan(0);
     for (const { reportHash, score, grade } of items) {
@@ -73,7 +73,7 @@ describe("one thing changed fails, and is named", () => {
     ["window.fromBlock", ({ window }) => window.fromBlock++],
     ["window.toBlockHash", ({ window }) => window.toBlock--],
   ])("%s, with the hash recomputed", async (field, edit) => {
-    expect(await verify(await forged(CAST.sandwiched, edit))).toMatchObject({
+    expect(await verify(await forged(CHARACTERS.sandwiched, edit))).toMatchObject({
       exitCode: 1,
       verdict: "failed",
       steps: { hash: { status: "passed" }, regrade: { status: "failed" } },
@@ -82,11 +82,11 @@ describe("one thing changed fails, and is named", () => {
   });
 
   test("and the terminal shows both values, and what the chain has attested", async () => {
-    const { score } = (await envelopeOf(CAST.sandwiched)).report;
-    const path = await forged(CAST.sandwiched, ({ report }) => report.score--);
+    const { score } = (await envelopeOf(CHARACTERS.sandwiched)).report;
+    const path = await forged(CHARACTERS.sandwiched, ({ report }) => report.score--);
     const flags = [...sourceFlags(demo), "--attestation-rpc", demo.sepolia.url];
     const { stdout } = await cli(["verify", "report", path, ...flags]);
-    expect(stdout).toMatch(new RegExp(`It grades ${CAST.sandwiched.wallet} on Base`, "i"));
+    expect(stdout).toMatch(new RegExp(`It grades ${CHARACTERS.sandwiched.wallet} on Base`, "i"));
     expect(stdout).toMatch(
       new RegExp(`report.score\n +reported +${score - 1}\n +recomputed +${score}`),
     );
@@ -97,11 +97,11 @@ describe("one thing changed fails, and is named", () => {
     ["has no attestation with this", () => ({ uid: hashOf("none") })],
     ["attestation.wallet is", (others) => others],
     ["attestation.txHash did not make it", () => ({ txHash: hashOf("none") })],
-    ["attestation.attester is", () => ({ attester: CAST.quiet.wallet })],
+    ["attestation.attester is", () => ({ attester: CHARACTERS.quiet.wallet })],
     ["is not Sepolia's", () => ({ chainId: 1 })],
   ])("the attestation: %s", async (finding, change) => {
-    const others = (await envelopeOf(CAST.oftenFails)).attestation;
-    const path = await forged(CAST.scheduledBot, ({ attestation }) =>
+    const others = (await envelopeOf(CHARACTERS.oftenFails)).attestation;
+    const path = await forged(CHARACTERS.scheduledBot, ({ attestation }) =>
       Object.assign(attestation, change(others)),
     );
     expect(await verify(path)).toMatchObject({
@@ -114,10 +114,10 @@ describe("one thing changed fails, and is named", () => {
   });
 
   test("--attester refuses another's attestation, and a report with none", async () => {
-    const flags = ["--attester", CAST.quiet.wallet];
+    const flags = ["--attester", CHARACTERS.quiet.wallet];
     for (const [character, finding] of [
-      [CAST.oftenFails, "not an --attester that you gave"],
-      [CAST.quiet, "names no attestation"],
+      [CHARACTERS.oftenFails, "not an --attester that you gave"],
+      [CHARACTERS.quiet, "names no attestation"],
     ]) {
       expect(await verify(saved(await envelopeOf(character)), { flags })).toMatchObject({
         exitCode: 1,
@@ -145,10 +145,14 @@ describe("outside facts", () => {
   test.each([
     [
       "lists",
-      CAST.paysListed,
+      CHARACTERS.paysListed,
       { reported: expect.stringMatching(/^on local-/), now: "on no list" },
     ],
-    ["sourcify", CAST.carelessApprover, { address: UNVERIFIED_SERVICES.farm, now: "verified" }],
+    [
+      "sourcify",
+      CHARACTERS.carelessApprover,
+      { address: UNVERIFIED_SERVICES.farm, now: "verified" },
+    ],
   ])(
     "a fact of %s that has changed is told from a wrong result",
     async (source, character, fact) => {
@@ -168,7 +172,7 @@ describe("outside facts", () => {
 
   test("a list that is down gives no verdict", async () => {
     today.down.add("lists");
-    expect(await verifyToday(saved(await envelopeOf(CAST.paysListed)))).toEqual({
+    expect(await verifyToday(saved(await envelopeOf(CHARACTERS.paysListed)))).toEqual({
       exitCode: 1,
       stderr: expect.stringContaining("503"),
     });
@@ -179,13 +183,13 @@ test("--offline checks the hash alone, asks nobody, and says so", async () => {
   const runtime = testRuntime({ fetch: () => expect.unreachable() });
   const offline = (path) => cli(["verify", "report", path, "--offline"], { runtime });
   expect(
-    await offline(await forged(CAST.oftenFails, ({ report }) => report.score++)),
+    await offline(await forged(CHARACTERS.oftenFails, ({ report }) => report.score++)),
   ).toMatchObject({
     exitCode: 0,
     stdout: expect.stringContaining("only the hash was checked. Anyone can hash a false report"),
   });
 
-  const envelope = await envelopeOf(CAST.oftenFails);
+  const envelope = await envelopeOf(CHARACTERS.oftenFails);
   envelope.report.score++;
   expect(await offline(saved(envelope))).toMatchObject({
     exitCode: 1,
@@ -194,15 +198,15 @@ test("--offline checks the hash alone, asks nobody, and says so", async () => {
 });
 
 test("a server that answers with another true report is refused", async () => {
-  const envelope = await envelopeOf(CAST.carefulTrader);
+  const envelope = await envelopeOf(CHARACTERS.carefulTrader);
   const runtime = testRuntime({ fetch: async () => Response.json(envelope) });
   const stderrOf = async (path) =>
     (await cli(["verify", "report", demo.url + path, "--offline"], { runtime })).stderr;
-  expect(await stderrOf(`/v1/wallets/8453/${CAST.carefulTrader.wallet}`)).toBe("");
+  expect(await stderrOf(`/v1/wallets/8453/${CHARACTERS.carefulTrader.wallet}`)).toBe("");
   for (const path of [
     `/v1/reports/${hashOf("another")}`,
-    `/v1/wallets/base/${CAST.paysListed.wallet}`,
-    `/v1/wallets/ethereum/${CAST.carefulTrader.wallet}`,
+    `/v1/wallets/base/${CHARACTERS.paysListed.wallet}`,
+    `/v1/wallets/ethereum/${CHARACTERS.carefulTrader.wallet}`,
   ]) {
     expect(await stderrOf(path)).toContain("not the one in the URL");
   }

@@ -1,5 +1,5 @@
+import { foldText } from "../../../core/fold-text.ts";
 import type { Hex } from "../../../core/hash.ts";
-import { foldText } from "../../../protocol/arena/fold-text.ts";
 import type { Sql } from "./sql.ts";
 
 export interface EntrySearch {

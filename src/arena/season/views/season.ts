@@ -1,7 +1,7 @@
 import { isoTime } from "../../../core/time.ts";
-import { deadlineMs, lastDay, lastEntrySession } from "../../../protocol/arena/calendar.ts";
 import type { Season } from "../../../protocol/arena/season.ts";
-import { isEntryOpen } from "../../rules/door.ts";
+import { deadlineMs, lastDay, lastEntrySession } from "../../rules/calendar.ts";
+import { isEntryOpen } from "../../rules/intake.ts";
 import { nextSession, publishDue } from "../publish.ts";
 import { countEntries } from "../store/entries.ts";
 import { readHead } from "../store/log.ts";

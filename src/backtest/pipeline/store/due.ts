@@ -2,7 +2,7 @@ import { and, asc, between, eq, inArray, isNotNull, type SQL, sql } from "drizzl
 import { DAY_MS } from "../../../core/time.ts";
 import type { Address } from "../../../protocol/address.ts";
 import { type Database, jsonList } from "../../../storage/database.ts";
-import { touches } from "../../../storage/schema/facts.ts";
+import { touches } from "../../../storage/schema/caches.ts";
 import { wallets } from "../../../storage/schema/wallets.ts";
 import { isWallet, STOP_SWEEPING, type WalletKey, type WalletRow } from "./wallets.ts";
 

@@ -6,7 +6,7 @@ import { type BlobStore, gunzip, gzip } from "../../../storage/blob-store.ts";
 import { bulkInsert } from "../../../storage/bulk-insert.ts";
 import { incrementCounter } from "../../../storage/counters.ts";
 import { commit, type Database, jsonList } from "../../../storage/database.ts";
-import { contracts } from "../../../storage/schema/facts.ts";
+import { contracts } from "../../../storage/schema/caches.ts";
 import type { ContractCache, FactCache } from "../../ports.ts";
 import { FACT_CHANGES, markTouchingWalletsDue } from "./due.ts";
 

@@ -6,7 +6,7 @@ import { ascending } from "../../../core/integer-math.ts";
 import type { Address } from "../../../protocol/address.ts";
 import type { ListVersion } from "../../../protocol/report.ts";
 import type { Database } from "../../../storage/database.ts";
-import { addressLists, listShards } from "../../../storage/schema/facts.ts";
+import { addressLists, listShards } from "../../../storage/schema/caches.ts";
 import type { AddressLists } from "../../ports.ts";
 
 export type ListRow = typeof addressLists.$inferSelect;

@@ -6,7 +6,7 @@ import type { ListVersion } from "../../../protocol/report.ts";
 import { bulkInsert } from "../../../storage/bulk-insert.ts";
 import { incrementCounter } from "../../../storage/counters.ts";
 import { commit, type Database } from "../../../storage/database.ts";
-import { addressLists, listShards } from "../../../storage/schema/facts.ts";
+import { addressLists, listShards } from "../../../storage/schema/caches.ts";
 import { FACT_CHANGES, markTouchingWalletsDue } from "./due.ts";
 
 const HEX_DIGITS = [..."0123456789abcdef"];

@@ -6,7 +6,7 @@ import type { ReportSummary, WalletState } from "../../../protocol/backtest.ts";
 import type { Envelope, Report } from "../../../protocol/report.ts";
 import { bulkInsert } from "../../../storage/bulk-insert.ts";
 import { commit, type Database, jsonList, type Statement } from "../../../storage/database.ts";
-import { touches } from "../../../storage/schema/facts.ts";
+import { touches } from "../../../storage/schema/caches.ts";
 import { reports, wallets } from "../../../storage/schema/wallets.ts";
 import type { Grading } from "../../grade-wallet.ts";
 import { ANY_ADDRESS, FACT_CHANGES, markWalletsDue } from "./due.ts";

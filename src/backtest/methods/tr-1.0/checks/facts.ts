@@ -1,5 +1,6 @@
 import type { Hex } from "../../../../core/hash.ts";
 import type { Ratio } from "../../../../core/ratio.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { SpenderKind } from "../../../../protocol/report-checks.ts";
 import type { UniswapPool } from "../../../../venues/authenticate.ts";
@@ -32,4 +33,9 @@ export interface Facts {
   quotes: ReadonlyMap<Hex, Quotes>;
   sandwiches: ReadonlyMap<Hex, Sandwich[]>;
   balancesBeforeWei: ReadonlyMap<Hex, bigint>;
+}
+
+/** The block's hash ties an answer to one chain, even where two chains share an id. */
+export function keyFor(kind: string, { blockHash, nonce }: SentTransaction): string {
+  return `${kind}:${blockHash}:${nonce}`;
 }

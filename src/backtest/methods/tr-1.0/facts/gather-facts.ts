@@ -1,11 +1,13 @@
+import { defined } from "../../../../core/errors.ts";
 import { ascending } from "../../../../core/integer-math.ts";
+import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
 import type { BlockRef } from "../../../../rpc/reader.ts";
+import { balanceAt } from "../../../../rpc/requests.ts";
 import type { AddressLists } from "../../../ports.ts";
 import type { ContractSources } from "../../../sources/contracts.ts";
-import type { Conduct } from "../build-report.ts";
-import { transactionsToScore } from "../build-report.ts";
+import { type Conduct, transactionsToScore } from "../build-report.ts";
 import { spendersOf } from "../checks/approvals.ts";
 import { possibleSweeps } from "../checks/consistency-signals.ts";
 import { counterpartiesOf } from "../checks/counterparties.ts";
@@ -13,7 +15,6 @@ import type { Facts } from "../checks/facts.ts";
 import { pricesToCompare } from "../checks/gas.ts";
 import { sample } from "../checks/sample.ts";
 import { poolsToAuthenticate, replayable, sandwichSearch } from "../checks/swap-selection.ts";
-import { readBalancesBefore } from "./balances.ts";
 import { readBlockMedians } from "./block-prices.ts";
 import { readQuotes, readUniswapPools } from "./quotes.ts";
 import { readSandwiches } from "./sandwiches.ts";
@@ -54,4 +55,18 @@ export async function gatherFacts(
 async function matchLists(lists: AddressLists, addresses: readonly Address[]) {
   const matches = [...(await lists.match(addresses))];
   return new Map(matches.map(([address, names]) => [address, [...new Set(names)].sort(ascending)]));
+}
+
+async function readBalancesBefore(
+  store: FactStore,
+  wallet: Address,
+  transactions: readonly SentTransaction[],
+): Promise<Facts["balancesBeforeWei"]> {
+  const questions = transactions.map(({ blockHash, blockNumber }) => {
+    const { method, params, parse } = balanceAt(wallet, blockNumber - 1);
+    const request = { method, params, parse: (result: unknown) => String(parse(result)) };
+    return { key: `balance-before:${blockHash}`, request };
+  });
+  const balances = await store.answer("reading balances", questions);
+  return new Map(transactions.map(({ hash }, index) => [hash, BigInt(defined(balances[index]))]));
 }

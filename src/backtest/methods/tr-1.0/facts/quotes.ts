@@ -6,10 +6,9 @@ import type { ChainId } from "../../../../protocol/chains.ts";
 import type { FactStore, Question } from "../../../../rpc/fact-store.ts";
 import { authenticatePools, type UniswapPool } from "../../../../venues/authenticate.ts";
 import { quoteAt, sqrtPriceAt } from "../../../../venues/quote.ts";
-import type { Facts, Quotes } from "../checks/facts.ts";
+import { type Facts, keyFor, type Quotes } from "../checks/facts.ts";
 import { swapsIn } from "../checks/swap-selection.ts";
 import { SWAPS } from "../constants.ts";
-import { keyFor } from "./fact-key.ts";
 
 export async function readUniswapPools(
   store: FactStore,

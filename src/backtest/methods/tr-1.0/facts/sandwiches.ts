@@ -7,10 +7,9 @@ import type { FactStore } from "../../../../rpc/fact-store.ts";
 import { parseLog } from "../../../../rpc/logs.ts";
 import type { RpcRequest } from "../../../../rpc/reader.ts";
 import { parseBytes, parseList, parseRecord, toQuantity } from "../../../../rpc/requests.ts";
-import type { Facts } from "../checks/facts.ts";
+import { type Facts, keyFor } from "../checks/facts.ts";
 import { type BlockSwap, findSandwich, type Neighbours, neighboursOf } from "../checks/sandwich.ts";
 import { searchableHops } from "../checks/swap-selection.ts";
-import { keyFor } from "./fact-key.ts";
 
 const STAGE = "looking for sandwiches";
 const BUSY_POOL_LOG_BYTES = 64 * 1024;

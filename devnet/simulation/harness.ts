@@ -1,0 +1,59 @@
+import { MINUTE_MS } from "../../src/core/time.ts";
+import { ETHEREUM } from "../../src/protocol/chains.ts";
+import { type Client, type Connection, createClient } from "../../src/sdk/index.ts";
+import { type StandInFacts, startStandIns } from "../stand-ins/server.ts";
+import { type LocalWorker, startWorker } from "../worker/start-worker.ts";
+import { ADMIN_TOKEN, settingsFor } from "../world/description.ts";
+import { type ChainName, endpointUrls } from "./controls.ts";
+import { buildChains, type Chains } from "./scenario/chains.ts";
+import { outsideFacts } from "./scenario/wallets.ts";
+
+/** Far more than a slow machine needs. It turns a hang into a failed seed. */
+const TIMEOUT_MS = 2 * MINUTE_MS;
+
+/** The chains, the stand-ins and workerd, which run one seed after another. */
+export interface Harness {
+  chains: Chains;
+  facts: StandInFacts;
+  worker: LocalWorker;
+  operator: Connection;
+  client: Client;
+  control<Reply>(name: string, body?: unknown): Promise<Reply>;
+  stop(): Promise<void>;
+}
+
+export async function startHarness(): Promise<Harness> {
+  const chains = await buildChains();
+  const explorerChain = { url: chains.ethereum.url, chainId: ETHEREUM };
+  const facts = { ...outsideFacts(false), explorerChain };
+  const standIns = await startStandIns(facts);
+  const endpoints = (chain: ChainName) => ({ url: endpointUrls(chain).join(",") });
+  const settings = settingsFor({
+    base: endpoints("base"),
+    ethereum: endpoints("ethereum"),
+    sepolia: endpoints("sepolia"),
+    standIns: standIns.urls,
+  });
+  const worker = await startWorker({ entry: "devnet/simulation/worker/entry.ts", settings });
+  const operator = { url: worker.url, adminToken: ADMIN_TOKEN, retries: 0, timeoutMs: TIMEOUT_MS };
+
+  return {
+    chains,
+    facts,
+    worker,
+    operator,
+    client: createClient(operator),
+    async control<Reply>(name: string, body: unknown = null) {
+      const reply = await worker.fetch(`/__simulation/${name}`, {
+        method: "POST",
+        body: JSON.stringify(body),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      if (!reply.ok) throw new Error(`The simulation's ${name} failed: ${await reply.text()}`);
+      return (await reply.json()) as Reply;
+    },
+    async stop() {
+      await Promise.all([worker, standIns, chains].map((part) => part.stop()));
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import * as z from "zod";
+import { parseSeasonFile } from "../arena/season-file.ts";
+import { describeError } from "../core/errors.ts";
+import { readSavedDocument } from "../files/document.ts";
+import { allocationSchema, thesisSchema } from "../protocol/arena/intent.ts";
+import type { SeasonFile } from "../protocol/arena/season-file.ts";
+import { dateSchema, hexInput } from "../protocol/scalars.ts";
+import { UsageError } from "./io.ts";
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+/** The error for a file that a user named and that cannot be opened. */
+export function unreadableFile(path: string, error: unknown): UsageError {
+  const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? describeError(error);
+  return new UsageError(`Cannot read ${path}: ${cause}.`);
+}
+
+/** For what people write by hand. Parsing YAML takes over a hundred times its size in memory. */
+const MAX_DOCUMENT_BYTES = 2 ** 20;
+
+/**
+ * Refuses a file over 1 MiB. With a limit of its own, it stops one byte past that, which is enough
+ * for the caller to refuse the file in its own words.
+ */
+export async function readUserFile(path: string, maxBytes?: number): Promise<Uint8Array> {
+  const stream = createReadStream(path, { end: maxBytes ?? MAX_DOCUMENT_BYTES });
+  const bytes = await buffer(stream).catch((error: unknown) => {
+    throw unreadableFile(path, error);
+  });
+  if (maxBytes === undefined && bytes.length > MAX_DOCUMENT_BYTES) {
+    throw new UsageError(`Cannot read ${path}: it is larger than 1 MiB.`);
+  }
+  return bytes;
+}
+
+/** A thesis, or a whole intent: what the file leaves out comes from the season. */
+const thesisFileSchema = z.strictObject({
+  name: z.string().optional(),
+  manifestHash: hexInput(32).optional(),
+  session: dateSchema.optional(),
+  sequence: z.int().min(0).optional(),
+  ...thesisSchema.shape,
+  allocations: z.array(z.strictObject({ ...allocationSchema.shape, weightBps: z.int() })),
+});
+
+const PROSE_FIELDS = ["name", "thesis", "declined", "blindSpots"];
+
+/** Several times what an intent may hold, in any encoding and with comments. */
+const MAX_BYTES = 1024 * 1024;
+
+export type ThesisFile = z.output<typeof thesisFileSchema>;
+
+export async function readThesisFile(path: string): Promise<ThesisFile> {
+  const bytes = await readUserFile(path, MAX_BYTES);
+  if (bytes.length > MAX_BYTES) throw new UsageError(`${path} is over 1 MiB, so it is no thesis.`);
+  const reading = readSavedDocument(bytes, thesisFileSchema, PROSE_FIELDS);
+  if ("error" in reading) throw new UsageError(`Cannot use ${path}.\n${reading.error}`);
+  return reading.value;
+}
+
+export async function readSeasonFile(path: string): Promise<SeasonFile> {
+  const reading = parseSeasonFile(await readUserFile(path));
+  if ("error" in reading) throw new UsageError(`Cannot use ${path}.\n${reading.error}`);
+  return reading.value;
+}

@@ -1,0 +1,34 @@
+import type { Runtime } from "./runtime.ts";
+
+/** A Worker's invocation may wait on no more. The platform queues the rest. */
+export const MAX_CONNECTIONS = 6;
+
+/** A runtime for one invocation, whose parallel tasks share its connections, first come first served. */
+export function sharingConnections(runtime: Runtime): Runtime {
+  const waiting: (() => void)[] = [];
+  let open = 0;
+  return {
+    ...runtime,
+    async withConnection(request) {
+      if (open < MAX_CONNECTIONS) open += 1;
+      else await new Promise<void>((resolve) => waiting.push(resolve));
+      try {
+        return await request();
+      } finally {
+        const next = waiting.shift();
+        if (next) next();
+        else open -= 1;
+      }
+    },
+  };
+}
+
+/** Starts each piece of work when the one before it has ended, even in a failure. */
+export function oneAtATime() {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work: () => Promise<void>): Promise<void> => {
+    const turn = last.then(work);
+    last = turn.catch(() => {});
+    return turn;
+  };
+}

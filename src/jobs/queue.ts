@@ -1,0 +1,121 @@
+// The order in which people's jobs get their turns. A queue delivers in the order sent, which would
+// put everyone behind one client's 30 jobs. So a message only says that some job is ready.
+import { and, eq, lt, type SQL, sql } from "drizzle-orm";
+import { describeError } from "../core/errors.ts";
+import { DAY_MS, SECOND_MS } from "../core/time.ts";
+import type { Job } from "../protocol/jobs.ts";
+import type { Database } from "../storage/database.ts";
+import { clientCalls, jobs } from "../storage/schema/service.ts";
+import { isOpen, type JobRow, toJobView } from "./job-rows.ts";
+import type { JobLane, JobQueues } from "./types.ts";
+
+/** Fewer than the queue has consumers, so that one client leaves some free. */
+const MAX_RUNNING_PER_CLIENT = 4;
+
+/** Once this many jobs are running, the queue's other consumers are left for lightly loaded clients. */
+const MAX_RUNNING_FOR_LOADED_CLIENTS = 6;
+
+/** What an open job adds to its client's load, beside the calls already made today. */
+const CALLS_PER_OPEN_JOB = 200;
+
+/** A client with less load than this is served first by a paced endpoint. */
+const LIGHT_LOAD_CALLS = 2000;
+
+const dayOf = (nowMs: number) => Math.floor(nowMs / DAY_MS);
+
+/**
+ * Every ready job with its place. Clients take turns, and within a round the least loaded goes
+ * first. Of one client's jobs, those that have not begun go first, and then the oldest.
+ */
+function line(nowMs: number): SQL {
+  return sql`
+    select id, running, all_running, load,
+      row_number() over (order by running + own_place, load, created_at, id) as place
+    from (
+      select id, created_at, not_before,
+        sum(state = 'running' and not_before > ${nowMs}) over own as running,
+        sum(state = 'running' and not_before > ${nowMs}) over () as all_running,
+        coalesce(spent.calls, 0) + ${CALLS_PER_OPEN_JOB} * count(*) over own as load,
+        row_number() over (own order by not_before > ${nowMs}, jobs.calls > 0, created_at, id) as own_place
+      from jobs indexed by jobs_by_client
+      left join client_calls spent on spent.day = ${dayOf(nowMs)} and spent.client = jobs.client
+      where nudge_at is not null and jobs.client is not null
+      window own as (partition by jobs.client))
+    where not_before <= ${nowMs}`;
+}
+
+/** The id of the job whose turn it is, as a subquery. */
+export function nextInLine(nowMs: number): SQL {
+  return sql`(select id from (${line(nowMs)})
+    where running < ${MAX_RUNNING_PER_CLIENT}
+      and (load < ${LIGHT_LOAD_CALLS} or all_running < ${MAX_RUNNING_FOR_LOADED_CLIENTS})
+    order by place limit 1)`;
+}
+
+/** 1 for the job that goes next. Null unless it is a person's job that only waits for its turn. */
+export async function findPlace(db: Database, job: JobRow, nowMs: number): Promise<number | null> {
+  if (job.state !== "queued" || job.lane !== "people") return null;
+  const [row] = await db.all<{ place: number }>(
+    sql`select place from (${line(nowMs)}) where id = ${job.id}`,
+  );
+  return row?.place ?? null;
+}
+
+export async function viewWithPlace(db: Database, job: JobRow, nowMs: number): Promise<Job> {
+  return { ...toJobView(job), place: await findPlace(db, job, nowMs) };
+}
+
+export interface ClientLoad {
+  openJobs: number;
+  callsToday: number;
+}
+
+export async function readClientLoad(db: Database, client: string, nowMs: number) {
+  const [load] = await db.all<ClientLoad>(sql`select
+    (select count(*) from jobs where ${and(eq(jobs.client, client), isOpen)}) as openJobs,
+    coalesce((select calls from client_calls where day = ${dayOf(nowMs)} and client = ${client}), 0) as callsToday`);
+  return load ?? { openJobs: 0, callsToday: 0 };
+}
+
+export function isLight({ openJobs, callsToday }: ClientLoad): boolean {
+  return callsToday + CALLS_PER_OPEN_JOB * openJobs < LIGHT_LOAD_CALLS;
+}
+
+/** Adds to the day's calls of the client that `which` job is for. */
+export function chargeClient(db: Database, which: SQL | undefined, calls: number, nowMs: number) {
+  return db
+    .insert(clientCalls)
+    .select(
+      sql`select ${dayOf(nowMs)}, client, ${calls} from jobs where ${which} and client is not null`,
+    )
+    .onConflictDoUpdate({
+      target: [clientCalls.day, clientCalls.client],
+      set: { calls: sql`calls + excluded.calls` },
+    });
+}
+
+export async function forgetEarlierDays(db: Database, nowMs: number): Promise<void> {
+  await db.delete(clientCalls).where(lt(clientCalls.day, dayOf(nowMs)));
+}
+
+/** The longest delay that a queue takes. */
+const MAX_DELAY_SECONDS = 12 * 60 * 60;
+
+/** Tells consumers of jobs that D1 already holds. A failure is only logged: cron sends again. */
+export async function enqueue(
+  queues: JobQueues,
+  lane: JobLane,
+  jobIds: readonly string[],
+  delayMs = 0,
+) {
+  const delaySeconds = Math.min(MAX_DELAY_SECONDS, Math.ceil(delayMs / SECOND_MS));
+  try {
+    await queues.send(
+      lane,
+      jobIds.map((jobId) => ({ jobId })),
+      delaySeconds,
+    );
+  } catch (error) {
+    queues.runtime.log("warn", "nudge-lost", { lane, error: describeError(error) });
+  }
+}

@@ -1,0 +1,86 @@
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Hex } from "../../core/hash.ts";
+import type { Address } from "../../protocol/address.ts";
+import type { ChainId } from "../../protocol/chains.ts";
+
+/** What is known of each wallet's transactions. Any wallet's rows may be deleted at any time. */
+export const historyCache = sqliteTable(
+  "history_cache",
+  {
+    chainId: integer("chain_id").$type<ChainId>().notNull(),
+    address: text("address").$type<Address>().notNull(),
+    /** Rises with each save, so that of two saves at once, one fails and starts again. */
+    revision: integer("revision").notNull(),
+    /** An entry too large for one row goes on in the next. */
+    part: integer("part").notNull(),
+    version: integer("version").notNull(),
+    usedAt: integer("used_at").notNull(),
+    /** The length of `data`. Triggers add it up in the counter `history_cache_bytes`. */
+    bytes: integer("bytes").notNull(),
+    /** JSON, gzipped, in base64. */
+    data: text("data").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.chainId, table.address, table.revision, table.part] }),
+    index("history_cache_used").on(table.usedAt),
+  ],
+);
+
+export const addressLists = sqliteTable("address_lists", {
+  name: text("name").primaryKey(),
+  /** The last good copy. Null before the first, and once the list is no longer configured. */
+  version: text("version").$type<Hex>(),
+  /** The copy that reports were last made due for. It trails `version` until that is done. */
+  settledVersion: text("settled_version").$type<Hex>(),
+  addressCount: integer("address_count").notNull().default(0),
+  badRowCount: integer("bad_row_count").notNull().default(0),
+  refreshedAt: integer("refreshed_at"),
+  /** Of the URL that the copy came from, which may hold a key. */
+  locationHash: text("location_hash"),
+  /** Why the last refresh failed. */
+  error: text("error"),
+});
+
+/** A copy of a list in at most 256 rows, so that its size hardly shows in rows written. */
+export const listShards = sqliteTable(
+  "list_shards",
+  {
+    list: text("list").notNull(),
+    version: text("version").$type<Hex>().notNull(),
+    /** The last two hex digits: vanity addresses share their first ones. */
+    suffix: text("suffix").notNull(),
+    /** Separated by spaces. */
+    addresses: text("addresses").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.list, table.version, table.suffix] })],
+);
+
+/** What Sourcify said of each contract that a wallet approved. */
+export const contracts = sqliteTable(
+  "contracts",
+  {
+    chainId: integer("chain_id").$type<ChainId>().notNull(),
+    address: text("address").$type<Address>().notNull(),
+    seenAtBlock: integer("seen_at_block").notNull(),
+    verified: integer("verified", { mode: "boolean" }).notNull(),
+    checkedAt: integer("checked_at").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.chainId, table.address] }),
+    index("contracts_unverified").on(table.checkedAt).where(sql`verified = 0`),
+  ],
+);
+
+/** The addresses whose list match or Sourcify status a wallet's current report depends on. */
+export const touches = sqliteTable(
+  "touches",
+  {
+    address: text("address").$type<Address>().notNull(),
+    walletId: integer("wallet_id").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.address, table.walletId] }),
+    index("touches_wallet").on(table.walletId),
+  ],
+);

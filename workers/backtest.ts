@@ -1,0 +1,88 @@
+import type { BacktestServices } from "../src/api/services.ts";
+import { changeMethodTask } from "../src/backtest/pipeline/change-method.ts";
+import { forgetEmptyTask } from "../src/backtest/pipeline/forget-empty.ts";
+import { createGradeHandler, type Grader } from "../src/backtest/pipeline/grade-job.ts";
+import { recheckContractsTask } from "../src/backtest/pipeline/recheck-contracts.ts";
+import { listHealth, refreshListsTask } from "../src/backtest/pipeline/refresh-lists.ts";
+import { indexHealth } from "../src/backtest/pipeline/scan-index.ts";
+import { archiveTask } from "../src/backtest/pipeline/store/archive.ts";
+import { dispatchTask, sweepTask } from "../src/backtest/pipeline/sweep.ts";
+import { createSourcifyCheck, sourcifySource } from "../src/backtest/sources/sourcify.ts";
+import { evictHistoryCache } from "../src/jobs/history-cache.ts";
+import { evidenceExpiryTask } from "../src/jobs/history-sources.ts";
+import { sourceCheckTask, sourceHealth } from "../src/jobs/source-checks.ts";
+import type { CronTask, JobHandler } from "../src/jobs/types.ts";
+import { censusWallets } from "./census.ts";
+import { historySetup } from "./chain/wiring.ts";
+import type { Context, Feature } from "./context.ts";
+import { servedChains } from "./settings.ts";
+
+function listKeeper({ db, blobs, runtime, settings }: Context) {
+  return { db, blobs, runtime, sources: settings.ADDRESS_LISTS };
+}
+
+function sweeper(context: Context) {
+  const { queues, openReader } = context;
+  return { queues, openReader, grader: grader(context), readScope: () => censusWallets(context) };
+}
+
+function evictionTask({ db, settings }: Context): CronTask {
+  return {
+    name: "history-cache",
+    everyMs: 0,
+    async run() {
+      await evictHistoryCache(db, settings.HISTORY_CACHE_BYTES);
+      return "done";
+    },
+  };
+}
+
+export const backtestFeature: Feature = {
+  tasks(context) {
+    const { db, runtime, settings } = context;
+    return [
+      refreshListsTask(listKeeper(context)),
+      recheckContractsTask(db, runtime, createSourcifyCheck(runtime, settings.SOURCIFY_URL)),
+      ...servedChains(settings).map((chainId) => sweepTask(sweeper(context), chainId)),
+      changeMethodTask(grader(context), servedChains(settings)),
+      sourceCheckTask(db, runtime, sourcifySource(runtime, settings.SOURCIFY_URL)),
+      forgetEmptyTask(db, runtime),
+      archiveTask(db, context.blobs),
+      evictionTask(context),
+      evidenceExpiryTask(context.env.BLOBS, runtime),
+    ];
+  },
+  lastTasks: (context) => [dispatchTask(sweeper(context), servedChains(context.settings))],
+  async health(context) {
+    const { db, runtime, settings } = context;
+    const parts = await Promise.all([
+      listHealth(listKeeper(context)),
+      sourceHealth(db, sourcifySource(runtime, settings.SOURCIFY_URL)),
+      ...servedChains(settings).map((id) => indexHealth(grader(context), id)),
+    ]);
+    return parts.flat();
+  },
+};
+
+export function backtestServices({ settings, blobs }: Context): BacktestServices {
+  return {
+    blobs,
+    listSources: settings.ADDRESS_LISTS,
+    methodVersion: settings.METHOD_VERSION.version,
+  };
+}
+
+export function gradeJobHandler(context: Context): JobHandler {
+  return createGradeHandler(grader(context));
+}
+
+function grader(context: Context): Grader {
+  const { runtime, settings } = context;
+  return {
+    ...historySetup(context),
+    method: settings.METHOD_VERSION,
+    baseMirrorUrl: settings.BACKTEST_MIRROR_URL,
+    listNames: settings.ADDRESS_LISTS.map((list) => list.name),
+    checkVerification: createSourcifyCheck(runtime, settings.SOURCIFY_URL),
+  };
+}

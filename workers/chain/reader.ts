@@ -1,0 +1,38 @@
+import { describeError, UnavailableError } from "../../src/core/errors.ts";
+import type { Runtime } from "../../src/core/runtime.ts";
+import type { BudgetPort } from "../../src/rpc/budget.ts";
+import { openPoolReader } from "../../src/rpc/pool.ts";
+import { type OpenReader, rpcSource } from "../../src/rpc/reader.ts";
+import type { Env } from "../env.ts";
+import { endpointsOf, type Settings } from "../settings.ts";
+
+/** Of an invocation's 10,000. The rest is for D1, queues and other services. */
+const MAX_SUBREQUESTS = 7000;
+
+export function createReaderOpener(env: Env, runtime: Runtime, settings: Settings): OpenReader {
+  return (chainId, allowance) =>
+    openPoolReader({
+      chainId,
+      endpoints: endpointsOf(settings, chainId),
+      budget: remoteBudget(env, chainId),
+      allowance: { maxSubrequests: MAX_SUBREQUESTS, ...allowance },
+      runtime,
+    });
+}
+
+function remoteBudget(env: Env, chainId: number): BudgetPort {
+  function unavailable(error: unknown): never {
+    const message = `The endpoint budget could not be reached: ${describeError(error)}`;
+    throw new UnavailableError(rpcSource(chainId), message, { cause: error });
+  }
+  return {
+    report: (report) => budgetObject(env, chainId).report(chainId, report).catch(unavailable),
+    lease: (request, report) =>
+      budgetObject(env, chainId).lease(chainId, request, report).catch(unavailable),
+  };
+}
+
+/** A new stub each time, since one that has thrown stays broken. */
+export function budgetObject(env: Env, chainId: number) {
+  return env.ENDPOINT_BUDGET.getByName(String(chainId));
+}
