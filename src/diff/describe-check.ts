@@ -1,4 +1,4 @@
-import { BudgetSpentError, UnavailableError } from "../core/errors.ts";
+import { BudgetSpentError, describeError, UnavailableError } from "../core/errors.ts";
 import { isoDate, SECOND_MS } from "../core/time.ts";
 import type { Address } from "../protocol/address.ts";
 import { BASE } from "../protocol/chains.ts";
@@ -41,6 +41,11 @@ export const REPEATED_NOTE = `Not checked again: the last check ended less than 
 export function failureOf(error: unknown): "unavailable" | "failed" {
   const isChainUnread = error instanceof UnavailableError || error instanceof BudgetSpentError;
   return isChainUnread ? "unavailable" : "failed";
+}
+
+/** The cause of a failure, without the hashes in it: the Diff shows none. */
+export function causeWithoutHashes(error: unknown): string {
+  return describeError(error).replace(/ ?0x[0-9a-f]{64}/gi, "");
 }
 
 export function isRecent(check: Check, nowMs: number): boolean {

@@ -1,8 +1,13 @@
-import { BudgetSpentError, describeError, UnavailableError } from "../core/errors.ts";
+import {
+  BudgetSpentError,
+  describeError,
+  OverLimitError,
+  UnavailableError,
+} from "../core/errors.ts";
 import { MINUTE_MS } from "../core/time.ts";
 import { type HistorySetup, historySourcesFor, pinBlock } from "../jobs/history-sources.ts";
 import type { JobHandler, JobTurn } from "../jobs/types.ts";
-import { failureOf, isRecent } from "./describe-check.ts";
+import { causeWithoutHashes, failureOf, isRecent } from "./describe-check.ts";
 import { lacksIndex, readSnapshot } from "./read-snapshot.ts";
 import { findStanding, loadCodeReads, saveCodeReads, saveFailure, saveReading } from "./store.ts";
 
@@ -18,6 +23,7 @@ export function createDiffJob(setup: HistorySetup): JobHandler {
       try {
         await check(setup, turn);
       } catch (error) {
+        if (error instanceof OverLimitError) throw new OverLimitError(causeWithoutHashes(error));
         const goesOn = error instanceof BudgetSpentError && error.retryAfterMs <= LONGEST_WAIT_MS;
         if (goesOn || failureOf(error) === "failed") throw error;
         // A job's error is public, and this one may name a block or a transaction.

@@ -1,6 +1,15 @@
 import { existsSync, globSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import {
+  afterAll,
+  afterEach,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+} from "vitest";
 import { addressOf } from "../../devnet/chain/accounts.ts";
 import { mineBlock, sentBy } from "../../devnet/chain/mine.ts";
 import { deployServices, useService } from "../../devnet/contracts/services.ts";
@@ -154,18 +163,38 @@ test("a receipt whose bloom shows logs that it lacks is refused, and not kept", 
   expect((await reportOn(EARLY, [liar, chain])).flags).toContain(FUNDS_SENT);
 });
 
-test("a receipt over 16 MiB is refused by its hash", async () => {
-  const padding = "0".repeat(17 * 2 ** 20);
-  const isLast = (receipt) => Number(receipt.blockNumber) === blockOf[0];
-  liar.behaviour.wrongAnswer = {
-    result: ({ method }, result) =>
-      method.endsWith("Receipt") && isLast(result) ? { ...result, padding } : result,
-  };
-  const { exitCode, stderr } = await run(["grade", FAILING], [liar]);
-  const { transactions } = await chain.rpc("eth_getBlockByNumber", ["latest", false]);
-  expect({ exitCode, stderr }).toEqual({
-    exitCode: 1,
-    stderr: expect.stringContaining(`${transactions.at(-1)} is over 16 MiB`),
+describe("a receipt over 16 MiB", () => {
+  beforeEach(() => {
+    const padding = "0".repeat(17 * 2 ** 20);
+    const isLast = (receipt) => Number(receipt.blockNumber) === blockOf[0];
+    liar.behaviour.wrongAnswer = {
+      result: ({ method }, result) =>
+        method.endsWith("Receipt") && isLast(result) ? { ...result, padding } : result,
+    };
+  });
+
+  test("is refused by its hash in a grade", async () => {
+    const { exitCode, stderr } = await run(["grade", FAILING], [liar]);
+    const { transactions } = await chain.rpc("eth_getBlockByNumber", ["latest", false]);
+    expect({ exitCode, stderr }).toEqual({
+      exitCode: 1,
+      stderr: expect.stringContaining(`${transactions.at(-1)} is over 16 MiB`),
+    });
+  });
+
+  test("is refused without its hash in a Diff, locally and in a server's job", async () => {
+    const local = await run(["diff", FAILING, "--baselines", newFolder()], [liar]);
+    const settings = { ...quietSettings({ base: liar }), CENSUS_SCOPE: "off" };
+    const worker = await startWorker({ settings, clock: { nowMs: PRESENT * 1000 } });
+    onTestFinished(() => worker.stop());
+    const client = createClient({ url: worker.url });
+    const { id } = await client.checkDiff(FAILING);
+    const served = await eventually(async () => (await client.getJob(id)).error);
+
+    for (const shown of [local.stdout + local.stderr, served]) {
+      expect(shown).toContain("is over 16 MiB");
+      expect(shown).not.toMatch(/0x[0-9a-f]{64}/);
+    }
   });
 });
 

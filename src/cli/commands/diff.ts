@@ -5,9 +5,13 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import { describeError } from "../../core/errors.ts";
 import { inertText } from "../../core/text.ts";
-import { type CompletedCheck, describeCheck, failureOf } from "../../diff/describe-check.ts";
+import {
+  type CompletedCheck,
+  causeWithoutHashes,
+  describeCheck,
+  failureOf,
+} from "../../diff/describe-check.ts";
 import { lacksIndex, readSnapshot } from "../../diff/read-snapshot.ts";
 import { renderDiff } from "../../diff/render-text.ts";
 import { hasEnoughActivity, parseSnapshot, type Snapshot } from "../../diff/snapshot.ts";
@@ -116,7 +120,7 @@ async function checkLocally(io: Io, address: Address, flags: LocalFlags): Promis
     });
     return describeCheck({ ...check, ...(await withBaseline(path, snapshot)) });
   } catch (error) {
-    warn(io, `error: ${inertText(describeError(error))}`);
+    warn(io, `error: ${inertText(causeWithoutHashes(error))}`);
     return describeCheck({ ...check, outcome: failureOf(error) });
   }
 }
