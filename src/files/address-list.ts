@@ -2,7 +2,7 @@ import { ascending } from "../core/integer-math.ts";
 import { counted, inertText, shorten } from "../core/text.ts";
 import { type Address, lowerAddress } from "../protocol/address.ts";
 import { ADDRESS, BAD_ROWS_SHOWN, type Field, jsonFields, textFields } from "./address-fields.ts";
-import { FileError, foldName, readFileText, refuseArchive } from "./text.ts";
+import { FileError, foldName, readFileText } from "./text.ts";
 
 /** More than 32 MiB of addresses can fill. A file of tiny rows would take minutes and gigabytes. */
 const MAX_TEXT_ROWS = 1_000_000;
@@ -27,7 +27,6 @@ export interface ParsedList {
  */
 export function parseList(bytes: Uint8Array, wanted?: string): ParsedList | { error: string } {
   try {
-    refuseArchive(bytes);
     // Comment lines are emptied, not removed, so that line numbers stay true.
     const text = readFileText(bytes).replace(/^[ \t]*(#|\/\/).*/gm, "");
     const chosen = chooseFields(readFields(text), wanted);

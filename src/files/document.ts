@@ -15,7 +15,7 @@ import { inertText, shorten } from "../core/text.ts";
 import { type FieldIssue, fitToSchema } from "./fit-to-schema.ts";
 import { explainProseError, findProseFaults } from "./prose.ts";
 import type { Reading } from "./spelled-values.ts";
-import { foldName, readFileText } from "./text.ts";
+import { FileError, foldName, readFileText } from "./text.ts";
 
 const MAX_ISSUES_SHOWN = 20;
 
@@ -29,10 +29,22 @@ export function readSavedDocument<Schema extends z.ZodType>(
   schema: Schema,
   proseFields: readonly string[] = [],
 ): Reading<z.output<Schema>> {
+  try {
+    return readDocument(withPlainIndents(readFileText(bytes)), schema, proseFields);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    return { error: `The file cannot be read, because ${error.message}.` };
+  }
+}
+
+function readDocument<Schema extends z.ZodType>(
+  text: string,
+  schema: Schema,
+  proseFields: readonly string[],
+): Reading<z.output<Schema>> {
   const lineCounter = new LineCounter();
   // The failsafe schema keeps every scalar as text; any other reads an unquoted 0x… as a number.
   const options = { schema: "failsafe", lineCounter, logLevel: "error" } as const;
-  const text = withPlainIndents(readFileText(bytes));
   const isJson = /^\s*(?:[{[]|\/[/*])/.test(text);
   // JSON is YAML, once its comments are gone.
   const document = parseDocument(isJson ? stripComments(text, " ") : text, options);

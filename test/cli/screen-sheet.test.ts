@@ -62,7 +62,7 @@ test.each([
   ["name\nnobody", "holds no address"],
   ["", "holds no address"],
   [`["${A}"]`, "JSON"],
-  ["PK\u0003\u0004", "Save it as CSV"],
+  ["PK\u0003\u0004\u0014\0\0\0", "workbook or an archive"],
   [`name,wallet\n"a,${A}\nb,${B}\nc",${C}`, "stray quote"],
   [`name,wallet\n"a,${A}`, "its CSV is broken"],
 ])("%j is refused, with the cause", (text, cause) => {

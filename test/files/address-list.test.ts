@@ -131,7 +131,7 @@ test.each([
   [`${A},"open\n${B},x\n${C},"closed"`, /quote/],
   [`victim,thief\n${A},${B}`, /"victim" and "thief"/],
   [json([{ victim: A, thief: B }]), /"victim" and "thief"/],
-  [`PK\u0003\u0004 ${A}`, /workbook or an archive/],
+  [`PK\u0003\u0004\u0014\0 ${A}`, /workbook or an archive/],
   [A + "\nx".repeat(1_000_000), /over 1,000,000 rows/],
   [`["${A}"${",0".repeat(4_000_001)}]`, /over 4,000,000 fields/],
   ["[".repeat(100_000), /nests deeper/],

@@ -25,7 +25,7 @@ interface Observations {
 /** Reads daily closes in USD, as a spreadsheet or a script saved them. */
 export function closesFromCsv(saved: Uint8Array | string): PriceHistory {
   const bytes = typeof saved === "string" ? new TextEncoder().encode(saved) : saved;
-  const { header, rows } = readTable(readFileText(bytes));
+  const { header, rows } = readTable(bytes);
   const { observations, notes } = readObservations(header, rows);
   const dates = readDateColumn(observations.map(({ date }) => date));
   const prices = readPrices(observations.map(({ price }) => price));
@@ -53,8 +53,17 @@ export function closesFromCsv(saved: Uint8Array | string): PriceHistory {
   return history;
 }
 
+function readTable(bytes: Uint8Array): { header: CsvRow; rows: CsvRow[] } {
+  try {
+    return parseTable(readFileText(bytes));
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    throw new RehearsalError(`The closes cannot be read, because ${error.message}.`);
+  }
+}
+
 /** The header is the first line with a date column and another. Titles above it are passed over. */
-function readTable(text: string): { header: CsvRow; rows: CsvRow[] } {
+function parseTable(text: string): { header: CsvRow; rows: CsvRow[] } {
   const lines = text.split("\n");
   const separatorOf = (line: string) =>
     DELIMITERS.find((separator) => {
@@ -64,18 +73,12 @@ function readTable(text: string): { header: CsvRow; rows: CsvRow[] } {
   const start = lines.findIndex(separatorOf);
   if (start === -1) throw new RehearsalError(`No line names a date column and others. ${FORMS}`);
 
-  let rows: CsvRow[];
-  try {
-    rows = parseCsv("\n".repeat(start) + lines.slice(start).join("\n"), {
-      delimiter: separatorOf(lines[start] ?? ""),
-      comment: "#",
-      comment_no_infix: true,
-      trim: true,
-    });
-  } catch (error) {
-    if (!(error instanceof FileError)) throw error;
-    throw new RehearsalError(`The closes cannot be read, because ${error.message}.`);
-  }
+  const rows = parseCsv("\n".repeat(start) + lines.slice(start).join("\n"), {
+    delimiter: separatorOf(lines[start] ?? ""),
+    comment: "#",
+    comment_no_infix: true,
+    trim: true,
+  });
   const [header = { line: start + 1, cells: [] }, ...body] = rows;
   // Files that were joined end to end repeat their header.
   return { header, rows: body.filter(({ cells }) => cells.join() !== header.cells.join()) };

@@ -1,4 +1,4 @@
-import { detectEncoding } from "../../files/text.ts";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { BundleError } from "./findings.ts";
 
 export type ByteSource = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -49,7 +49,7 @@ async function* decodeStream(source: ByteSource): AsyncGenerator<string> {
     // It takes two bytes to tell the encoding.
     firstByte = decode === undefined && bytes.length === 1 ? bytes[0] : undefined;
     if (firstByte !== undefined || bytes.length === 0) continue;
-    decode ??= strictDecoder(detectEncoding(bytes));
+    decode ??= strictDecoder(getBOMEncoding(bytes) ?? "utf-8");
     yield decode(bytes);
   }
 }

@@ -1,7 +1,7 @@
 import { stripComments } from "jsonc-parser";
 import * as z from "zod";
 import { type Hex, hashJson } from "../../core/hash.ts";
-import { readFileText } from "../../files/text.ts";
+import { FileError, readFileText } from "../../files/text.ts";
 import { hashSchema } from "../../protocol/scalars.ts";
 import { parseStrictJson } from "../../protocol/strict-json.ts";
 
@@ -21,7 +21,15 @@ export interface Claim {
 
 /** Reads an envelope from a file as people save it. An error is a whole sentence. */
 export function readClaim(bytes: Uint8Array): Claim | { error: string } {
-  const text = stripComments(readFileText(bytes), " ").trimEnd();
+  try {
+    return parseClaim(stripComments(readFileText(bytes), " ").trimEnd());
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    return { error: `The report cannot be read, because ${error.message}.` };
+  }
+}
+
+function parseClaim(text: string): Claim | { error: string } {
   if (text === "") return { error: "The report is empty. Did the command that wrote it fail?" };
   if (text.startsWith("<"))
     return { error: "This is a web page. Give the report's URL under /v1/." };

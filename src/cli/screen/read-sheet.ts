@@ -1,7 +1,7 @@
 import { bytesToHex } from "viem/utils";
 import { counted, shorten } from "../../core/text.ts";
 import { type CsvRow, findDelimiter, parseEntryRows } from "../../files/csv.ts";
-import { FileError, foldName, readFileText, refuseArchive } from "../../files/text.ts";
+import { FileError, foldName, readFileText } from "../../files/text.ts";
 import { findChain } from "../../protocol/chains.ts";
 import { parseWalletRef } from "../../protocol/wallet-ref.ts";
 import { UsageError } from "../io.ts";
@@ -79,7 +79,6 @@ export function parseSheet(bytes: Uint8Array, wantedColumn?: string): Sheet {
 function toText(bytes: Uint8Array): string {
   if (bytes.length > MAX_BYTES)
     throw new UsageError(`it is over ${MAX_BYTES / 2 ** 20} MiB. Split it.`);
-  refuseArchive(bytes);
   // Excel's `sep=` line and comments are emptied, not removed, so that line numbers stay true.
   const text = readFileText(bytes)
     .replace(/^"?sep=."?$/im, "")
