@@ -12,7 +12,8 @@ import {
 } from "../../history/checkpoint.ts";
 import { oldestPageKey, PAGES_PREFIX } from "../../history/pages.ts";
 import { type BlobStore, createMemoryBlobStore } from "../../storage/blob-store.ts";
-import { type CachePlace, createJsonStore, replaceFile } from "./json-store.ts";
+import { replaceFile } from "../replace-file.ts";
+import { type CachePlace, createJsonStore } from "./json-store.ts";
 
 const checkpointKey = ({ chainId, wallet }: CheckpointKey) => `history/${chainId}/${wallet}`;
 

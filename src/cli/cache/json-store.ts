@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import * as z from "zod";
 import { assert, describeError } from "../../core/errors.ts";
 import { sha256Hex } from "../../core/hash.ts";
+import { replaceFile } from "../replace-file.ts";
 
 /** Values by key, one file each. A key is a relative path such as `history/8453/0xabc`. */
 export interface JsonStore<T> {
@@ -71,16 +71,5 @@ function parseFile(text: string): z.infer<typeof fileSchema> | undefined {
     return fileSchema.parse(JSON.parse(text));
   } catch {
     return undefined;
-  }
-}
-
-export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    await writeFile(draft, content);
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
   }
 }

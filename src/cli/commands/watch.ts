@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { rename, writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import * as z from "zod";
 import { describeError } from "../../core/errors.ts";
@@ -12,6 +11,7 @@ import { formatWalletRef, parseWalletRef, walletRefInput } from "../../protocol/
 import { connect } from "../connect.ts";
 import { type Io, UsageError, warn } from "../io.ts";
 import { parsedBy, repeatable, serverOption } from "../options/common.ts";
+import { replaceFile } from "../replace-file.ts";
 import { readSheet } from "../screen/read-sheet.ts";
 import { readUserFile } from "../user-files.ts";
 
@@ -93,7 +93,7 @@ async function run(io: Io, named: readonly string[], flags: WatchFlags): Promise
     once,
     cursor: cursorFile === undefined ? flags.cursor : await readCursor(cursorFile),
     intervalMs: flags.interval * SECOND_MS,
-    onCursor: (cursor) => cursorFile && saveCursor(cursorFile, cursor),
+    onCursor: (cursor) => cursorFile && replaceFile(cursorFile, `${cursor}\n`, { flush: true }),
     onError: (error) => warn(io, `warning: ${inertText(describeError(error))} Trying again.`),
   });
   for await (const change of changes) {
@@ -131,11 +131,6 @@ async function readCursor(path: string): Promise<string | undefined> {
   const cursor = decodeSavedText(await readUserFile(path, MAX_CURSOR_BYTES)).trim();
   if (/^[\w-]{0,512}$/.test(cursor)) return cursor || undefined;
   throw new UsageError(`${path} does not hold a cursor. Give --cursor-file a new file's name.`);
-}
-
-async function saveCursor(path: string, cursor: string): Promise<void> {
-  await writeFile(`${path}.tmp`, `${cursor}\n`, { flush: true });
-  await rename(`${path}.tmp`, path);
 }
 
 function describeChange({ generatedAt, chainId, wallet, agentId, before, after }: Change): string {

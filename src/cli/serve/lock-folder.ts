@@ -5,7 +5,10 @@ import { describeError } from "../../core/errors.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import { UsageError } from "../io.ts";
 
-/** Holds a data folder until this process ends. Two servers on one folder would each run every season. */
+/**
+ * Holds a data folder until this process ends. Two servers on one folder would each run every season.
+ * The lock is a process id, since one that expires (`proper-lockfile`) is lost by a paused server.
+ */
 export function lockFolder(folder: string, nowMs: number): void {
   const lock = join(folder, "serve.pid");
   try {

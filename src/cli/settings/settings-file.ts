@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
 import { decodeSavedText } from "../../files/text.ts";
 import { UsageError } from "../io.ts";
+import { replaceFile } from "../replace-file.ts";
 import { readUserFile } from "../user-files.ts";
 
 export type SettingValues = Record<string, string>;
@@ -55,9 +54,6 @@ export async function addSecrets(path: string, names: readonly string[]): Promis
   const kept = lines.filter((line) => !isBlankOfMade(line)).join("\n");
   const text = [kept.trim(), ...made.map((pair) => pair.join("="))].join("\n").trim();
 
-  const draft = `${path}.draft`;
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(draft, `${text}\n`, { mode: 0o600, flush: true });
-  await rename(draft, path);
+  await replaceFile(path, `${text}\n`, { mode: 0o600, flush: true });
   return Object.fromEntries(made);
 }

@@ -1,7 +1,6 @@
 // An export on disk: one NDJSON file for each section, and export.json, which is written last.
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
-import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Hex, hashJson } from "../../core/hash.ts";
@@ -9,6 +8,7 @@ import { decodeSavedText } from "../../files/text.ts";
 import { countSchema, hashSchema, timeSchema } from "../../protocol/scalars.ts";
 import { EXPORT_FORMAT, MAX_RECORD_BYTES, sectionSchema } from "../../protocol/transfer.ts";
 import { UsageError } from "../io.ts";
+import { replaceFile } from "../replace-file.ts";
 import { readUserFile, unreadableFile } from "../user-files.ts";
 
 export const MANIFEST_FILE = "export.json";
@@ -40,8 +40,7 @@ export function makeManifest(contents: z.infer<typeof contentsSchema>): Manifest
 }
 
 export async function saveJson(path: string, value: unknown): Promise<void> {
-  await writeFile(`${path}.draft`, `${JSON.stringify(value, null, 2)}\n`, { mode: PRIVATE.file });
-  await rename(`${path}.draft`, path);
+  await replaceFile(path, `${JSON.stringify(value, null, 2)}\n`, { mode: PRIVATE.file });
 }
 
 export async function loadJson(path: string): Promise<unknown> {
