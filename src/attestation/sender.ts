@@ -1,7 +1,7 @@
+import { BaseError, HttpRequestError } from "viem";
+import { getHttpRpcClient } from "viem/utils";
 import { describeError, UnavailableError } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
-import { isRecord } from "../core/is-record.ts";
-import { readBounded } from "../core/read-bounded.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { inertText, shorten } from "../core/text.ts";
 import { SECOND_MS } from "../core/time.ts";
@@ -12,8 +12,6 @@ import { parseBigint, parseInteger, parseRecord } from "../rpc/requests.ts";
 import type { Call } from "./eas.ts";
 import { type Fees, marketFees } from "./fees.ts";
 
-const TIMEOUT_MS = 15 * SECOND_MS;
-const MAX_REPLY_BYTES = 1024 * 1024;
 const ALREADY_SENT = /already (known|imported|exists)|known transaction|nonce too low/i;
 
 /** The operator must act: trying again will not help. */
@@ -84,27 +82,27 @@ async function keepSepolia(endpoints: readonly Endpoint[], runtime: Runtime) {
   );
 }
 
+/** Not through the pool, which only reads, and drops the provider's words that callers here match. */
 async function post(endpoint: Endpoint, runtime: Runtime, method: string, params: unknown[]) {
-  const response = await runtime.fetch(endpoint.url, {
-    method: "POST",
-    headers: endpoint.headers,
-    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
-    redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+  const client = getHttpRpcClient(endpoint.url, {
+    fetchFn: (url, init) => runtime.fetch(String(url), init),
+    fetchOptions: { headers: endpoint.headers, redirect: "manual" },
+    timeout: 15 * SECOND_MS,
+    maxResponseBodySize: 1024 * 1024,
   });
-  const reply = parseReply(await readBounded(response.body, MAX_REPLY_BYTES));
-  if (isRecord(reply?.error))
-    throw new Error(withoutSecrets(String(reply.error.message), endpoint));
-  if (reply?.result === undefined) throw new Error(`HTTP ${response.status}, without a result`);
-  return reply.result;
+  try {
+    const { result, error } = await client.request({ body: { id: 1, method, params } });
+    if (error) throw new Error(error.message);
+    return result as unknown;
+  } catch (error) {
+    throw new Error(withoutSecrets(causeOf(error), endpoint));
+  }
 }
 
-function parseReply(bytes: Uint8Array | null): Record<string, unknown> | null {
-  try {
-    return bytes && parseRecord(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch {
-    return null;
-  }
+/** viem's own message holds the URL and the request, and its details may be a whole error page. */
+function causeOf(error: unknown): string {
+  if (error instanceof HttpRequestError && error.status) return `HTTP ${error.status}`;
+  return (error instanceof BaseError && error.details) || describeError(error);
 }
 
 function reasonsOf(replies: readonly PromiseSettledResult<unknown>[]): unknown[] {

@@ -48,6 +48,21 @@ test("a transaction that the endpoint has already is no failure", async () => {
   await expect(sender.broadcast("0x02")).resolves.toBeUndefined();
 });
 
+test.each([
+  ["an error page", () => new Response("<html>Bad gateway</html>", { status: 502 }), "HTTP 502"],
+  ["a redirect", () => Response.redirect("http://127.0.0.1/elsewhere"), "HTTP 302"],
+  ["a reply over 1 MiB", () => ({ result: "0".repeat(2 ** 20) }), "size limit"],
+  ["a reply with no result", () => ({}), "Invalid JSON-RPC response"],
+  [
+    "an error under HTTP 400",
+    () => Response.json({ error: { code: -32000, message: "underpriced" } }, { status: 400 }),
+    "underpriced",
+  ],
+])("%s is a failure with its cause", async (_case, reply, cause) => {
+  const { sender } = await connect({ one: sepolia(reply) });
+  await expect(sender.broadcast("0x02")).rejects.toThrow(cause);
+});
+
 test("an error never repeats the key in the endpoint's URL", async () => {
   const message = "project secret-api-key is over its quota";
   const { sender } = await connect({ "secret-api-key": sepolia(() => ({ error: { message } })) });
