@@ -1,4 +1,4 @@
-import type { SeasonMethod } from "../src/api/services.ts";
+import type { RemoteSeason } from "../src/api/services.ts";
 import type { readSnapshot, StagedRow, takeSnapshot } from "../src/arena/season/store/transfer.ts";
 import type { JobMessage } from "../src/jobs/types.ts";
 import type { HealthPart } from "../src/protocol/health.ts";
@@ -33,8 +33,8 @@ export interface EndpointBudgetRpc {
   health(chainId: number): HealthPart;
 }
 
-export interface SeasonRpc {
-  ask(method: SeasonMethod, args: unknown[]): Promise<string>;
+export interface SeasonRpc extends RemoteSeason {
+  ask(method: "advance", args: []): Promise<string>;
   takeSnapshot(snapshotId: string): ReturnType<typeof takeSnapshot>;
   readSnapshot(snapshotId: string, offset: number): ReturnType<typeof readSnapshot>;
   stageRows(rows: StagedRow[]): void;

@@ -9,6 +9,7 @@ import type { ApiKey } from "../protocol/api-keys.ts";
 import type { SeasonFile } from "../protocol/arena/season-file.ts";
 import type { HealthPart } from "../protocol/health.ts";
 import type { RateClass } from "../protocol/limits.ts";
+import type { Problem } from "../protocol/problem.ts";
 import type { Proof } from "../protocol/proof.ts";
 import type { RouteInput, RouteReply } from "../protocol/route.ts";
 import type {
@@ -41,14 +42,21 @@ export interface BaseServices {
   adminToken: string | undefined;
 }
 
-export type SeasonMethod = keyof SeasonEngine;
+/** A thrown error loses its class on the way out of a Durable Object, so a refusal is a value. */
+export type SeasonReply<T> = { value: T } | { problem: Problem };
 
-/** Calls a method of one season's engine, wherever it runs. Refuses an id that is no season's. */
-export type AskSeason = <Method extends SeasonMethod>(
+/** A season's engine, as its Durable Object offers it. */
+export type RemoteSeason = {
+  [Method in keyof SeasonEngine]: (
+    ...args: Parameters<SeasonEngine[Method]>
+  ) => Promise<SeasonReply<Awaited<ReturnType<SeasonEngine[Method]>>>>;
+};
+
+/** Makes one call to a season, and throws its refusal. Refuses an id that is no season's. */
+export type AskSeason = <T>(
   id: string,
-  method: Method,
-  ...args: Parameters<SeasonEngine[Method]>
-) => Promise<Awaited<ReturnType<SeasonEngine[Method]>>>;
+  call: (season: RemoteSeason) => Promise<SeasonReply<T>>,
+) => Promise<T>;
 
 export interface ArenaServices {
   askSeason: AskSeason;

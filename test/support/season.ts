@@ -99,7 +99,7 @@ export async function startSeason({
       ),
     entry: (agent) => season.engine.entry(agent.publicKey),
     async bundle() {
-      const askSeason = async (_id, method, ...args) => season.engine[method](...args);
+      const askSeason = async (_id, call) => call(season.engine);
       return (await getSeasonBundle({ askSeason }, { params: { id: "test" } })).text();
     },
   };

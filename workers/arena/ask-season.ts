@@ -1,30 +1,26 @@
-import type { AskSeason, SeasonMethod } from "../../src/api/services.ts";
+import type { AskSeason, SeasonReply } from "../../src/api/services.ts";
 import { seasonExists } from "../../src/arena/directory.ts";
 import type { NewSeason } from "../../src/arena/season/begin.ts";
 import { UnavailableError } from "../../src/core/errors.ts";
-import { type Problem, ProblemError, refuse } from "../../src/protocol/problem.ts";
+import { ProblemError, refuse } from "../../src/protocol/problem.ts";
 import type { Context } from "../context.ts";
 import type { Env } from "../env.ts";
-
-/** A thrown error loses its class on the way out of a Durable Object, so a refusal is a value. */
-export type SeasonReply = { value: unknown } | { problem: Problem };
 
 /** Seasons are never deleted, so an id that was found once needs no second look in D1. */
 const knownIds = new WeakMap<Env, Set<string>>();
 
 export function seasonAsker(context: Context): AskSeason {
-  const ask = async (id: string, method: SeasonMethod, ...args: unknown[]) => {
+  return async (id, call) => {
     // Naming an object is enough to create it, so strangers' ids stop here.
     if (!(await isSeason(context, id))) {
       refuse("not-found", "There is no such season. /v1/arena/seasons lists them.");
     }
-    return callObject(context.env, id, method, args);
+    return unwrap(call(context.env.SEASON.getByName(id)));
   };
-  return ask as AskSeason;
 }
 
 export async function createSeasonObject({ env }: Context, season: NewSeason): Promise<void> {
-  await callObject(env, season.manifest.id, "create", [season]);
+  await unwrap(env.SEASON.getByName(season.manifest.id).create(season));
   idsKnownTo(env).add(season.manifest.id);
 }
 
@@ -40,10 +36,8 @@ function idsKnownTo(env: Env): Set<string> {
   return known;
 }
 
-async function callObject(env: Env, id: string, method: SeasonMethod, args: unknown[]) {
-  const reply: SeasonReply = JSON.parse(
-    await env.SEASON.getByName(id).ask(method, args).catch(explain),
-  );
+async function unwrap<T>(call: Promise<SeasonReply<T>>): Promise<T> {
+  const reply = await call.catch(explain);
   if ("problem" in reply) throw new ProblemError(reply.problem);
   return reply.value;
 }

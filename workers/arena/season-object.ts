@@ -1,7 +1,7 @@
 import { toProblem } from "../../src/api/http/problem-response.ts";
-import type { SeasonMethod } from "../../src/api/services.ts";
+import type { SeasonReply } from "../../src/api/services.ts";
 import { directoryIn, hasRankedResult } from "../../src/arena/directory.ts";
-import { createSeasonEngine } from "../../src/arena/season/engine.ts";
+import { createSeasonEngine, type SeasonEngine } from "../../src/arena/season/engine.ts";
 import type { Credentials } from "../../src/arena/season/store/entries.ts";
 import type { Sql, SqlValue } from "../../src/arena/season/store/sql.ts";
 import * as transfer from "../../src/arena/season/store/transfer.ts";
@@ -13,23 +13,86 @@ import type { Database } from "../../src/storage/database.ts";
 import { wakeAttester } from "../attestation/wiring.ts";
 import type { SeasonRpc } from "../env.ts";
 import { WiredObject } from "../wired-object.ts";
-import { createSeasonObject, isSeason, type SeasonReply } from "./ask-season.ts";
+import { createSeasonObject, isSeason } from "./ask-season.ts";
 import { organiserOf } from "./wiring.ts";
 
-/** One for each season. It gives the engine its storage and its alarm, and adds nothing. */
+type Args<Method extends keyof SeasonEngine> = Parameters<SeasonEngine[Method]>;
+
+/**
+ * One for each season. It gives the engine its storage and its alarm, and adds nothing.
+ * RPC reaches only methods that the class declares, so each of the engine's is repeated here.
+ */
 export class SeasonObject extends WiredObject implements SeasonRpc {
   readonly #sql = sqlOf(this.ctx.storage);
   #engine = this.#openEngine();
 
-  /** Answers with a `SeasonReply` as JSON, which crosses faster than the objects would. */
-  async ask(method: SeasonMethod, args: unknown[]): Promise<string> {
-    let reply: SeasonReply;
-    try {
-      reply = { value: await Reflect.apply(this.#engine[method], undefined, args) };
-    } catch (error) {
-      reply = { problem: toProblem(error, this.context.runtime) };
-    }
-    return JSON.stringify(reply);
+  create(...args: Args<"create">) {
+    return this.#reply(() => this.#engine.create(...args));
+  }
+
+  void(...args: Args<"void">) {
+    return this.#reply(() => this.#engine.void(...args));
+  }
+
+  hide(...args: Args<"hide">) {
+    return this.#reply(() => this.#engine.hide(...args));
+  }
+
+  bar(...args: Args<"bar">) {
+    return this.#reply(() => this.#engine.bar(...args));
+  }
+
+  advance() {
+    return this.#reply(() => this.#engine.advance());
+  }
+
+  submit(...args: Args<"submit">) {
+    return this.#reply(() => this.#engine.submit(...args));
+  }
+
+  check(...args: Args<"check">) {
+    return this.#reply(() => this.#engine.check(...args));
+  }
+
+  summary() {
+    return this.#reply(() => this.#engine.summary());
+  }
+
+  detail() {
+    return this.#reply(() => this.#engine.detail());
+  }
+
+  closes(...args: Args<"closes">) {
+    return this.#reply(() => this.#engine.closes(...args));
+  }
+
+  intents(...args: Args<"intents">) {
+    return this.#reply(() => this.#engine.intents(...args));
+  }
+
+  log(...args: Args<"log">) {
+    return this.#reply(() => this.#engine.log(...args));
+  }
+
+  leaderboard(...args: Args<"leaderboard">) {
+    return this.#reply(() => this.#engine.leaderboard(...args));
+  }
+
+  entry(...args: Args<"entry">) {
+    return this.#reply(() => this.#engine.entry(...args));
+  }
+
+  openBundle() {
+    return this.#reply(() => this.#engine.openBundle());
+  }
+
+  bundleChunk(...args: Args<"bundleChunk">) {
+    return this.#reply(() => this.#engine.bundleChunk(...args));
+  }
+
+  /** Only `bench/scale` calls this. */
+  async ask(_method: "advance", _args: []): Promise<string> {
+    return JSON.stringify(await this.advance());
   }
 
   override alarm(): Promise<void> {
@@ -50,6 +113,14 @@ export class SeasonObject extends WiredObject implements SeasonRpc {
 
   installRows(): void {
     if (transfer.installRows(this.#sql)) this.#engine = this.#openEngine();
+  }
+
+  async #reply<T>(work: () => T): Promise<SeasonReply<Awaited<T>>> {
+    try {
+      return { value: await work() };
+    } catch (error) {
+      return { problem: toProblem(error, this.context.runtime) };
+    }
   }
 
   #openEngine() {

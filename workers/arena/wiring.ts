@@ -34,7 +34,9 @@ export function arenaServices(context: Context): ArenaServices {
 async function wakeOverdue(context: Context): Promise<"done"> {
   const ask = seasonAsker(context);
   const overdue = await readLiveSeasons(context.db, context.runtime.now());
-  const outcomes = await Promise.allSettled(overdue.map(({ id }) => ask(id, "advance")));
+  const outcomes = await Promise.allSettled(
+    overdue.map(({ id }) => ask(id, (season) => season.advance())),
+  );
   const failure = outcomes.find((outcome) => outcome.status === "rejected");
   if (failure) throw failure.reason;
   return "done";

@@ -35,7 +35,7 @@ async function readCurrentEntries(services: Services, publicKey: Hex) {
   const live = await readLiveSeasons(services.db);
   const underWay = live.filter(({ summary }) => !summary.result && !summary.voided);
   const entries = await Promise.all(
-    underWay.map(({ id }) => services.askSeason(id, "entry", publicKey)),
+    underWay.map(({ id }) => services.askSeason(id, (season) => season.entry(publicKey))),
   );
   return entries.filter((entry) => entry !== null);
 }

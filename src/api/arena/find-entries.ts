@@ -23,7 +23,7 @@ export async function findEntries(services: Services, text: string): Promise<Sea
   const matches = await Promise.all(
     newest.map(async ({ id, summary }) => ({
       season: summary,
-      entries: await services.askSeason(id, "leaderboard", query),
+      entries: await services.askSeason(id, (season) => season.leaderboard(query)),
     })),
   );
   return matches.filter(({ entries }) => entries.items.length > 0);
@@ -34,7 +34,7 @@ export async function findVoidEntry(services: Services, publicKey: Hex) {
   const page = { status: "void", limit: VOID_SEASONS_SEARCHED } as const;
   const voided = await readNewestSeasons(services.db, page);
   const entries = await Promise.all(
-    voided.map(({ id }) => services.askSeason(id, "entry", publicKey)),
+    voided.map(({ id }) => services.askSeason(id, (season) => season.entry(publicKey))),
   );
   return entries.find((entry) => entry !== null);
 }

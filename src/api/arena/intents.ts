@@ -17,11 +17,8 @@ export async function submitIntent(
   await spendRate(services, "intents");
   const { "x-agent-key": publicKey, "x-agent-signature": signature } = headers;
   const sent = await readSubmission({ body, publicKey, signature });
-  const { receipt, isRepeat } = await services.askSeason(
-    params.id,
-    "submit",
-    sent,
-    siteOf(services),
+  const { receipt, isRepeat } = await services.askSeason(params.id, (season) =>
+    season.submit(sent, siteOf(services)),
   );
   return { status: isRepeat ? 200 : 201, body: receipt };
 }
@@ -40,7 +37,9 @@ export async function checkIntent(
     publicKey && signature
       ? await readSubmission({ body, publicKey, signature })
       : readDraft(body, publicKey);
-  const check = await services.askSeason(params.id, "check", draft, siteOf(services));
+  const check = await services.askSeason(params.id, (season) =>
+    season.check(draft, siteOf(services)),
+  );
   return { ...check, signatureChecked: signature !== undefined };
 }
 

@@ -56,19 +56,21 @@ export function serveArena(app: App): void {
     return ok({ manifest, closes: history.slice(-manifest.universe.length) });
   });
   serve(app, voidSeasonRoute, async (services, { params, body }) => {
-    await services.askSeason(params.id, "void", body.reason, { renew: body.renew });
-    if (body.renew) await services.askSeason(params.id, "advance");
+    await services.askSeason(params.id, (season) =>
+      season.void(body.reason, { renew: body.renew }),
+    );
+    if (body.renew) await services.askSeason(params.id, (season) => season.advance());
     return ok(await getSeason(services, { params }));
   });
   serve(app, barKeyRoute, async (services, { params, body }) => {
     const seasonIds: string[] = [];
     for (let id: string | null = params.id; id !== null; ) {
       seasonIds.push(id);
-      id = await services.askSeason(id, "bar", body);
+      id = await services.askSeason(id, (season) => season.bar(body));
     }
     return ok({ seasonIds });
   });
   serve(app, hideTextRoute, async (services, { params, body }) =>
-    ok({ hidden: await services.askSeason(params.id, "hide", body) }),
+    ok({ hidden: await services.askSeason(params.id, (season) => season.hide(body)) }),
   );
 }

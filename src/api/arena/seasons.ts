@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { readNewestSeasons, type SeasonRow } from "../../arena/directory.ts";
-import { BUNDLE_SECTIONS, type BundleChunk } from "../../arena/season/views/bundle.ts";
+import { BUNDLE_SECTIONS, type BundleSection } from "../../arena/season/views/bundle.ts";
 import { isoTime } from "../../core/time.ts";
 import type {
   getEntryRoute,
@@ -36,7 +36,9 @@ export async function getSeason(
   services: Services,
   { params }: { params: { id: string } },
 ): Promise<SeasonDetail> {
-  const { season, manifest, checkpoints } = await services.askSeason(params.id, "detail");
+  const { season, manifest, checkpoints } = await services.askSeason(params.id, (it) =>
+    it.detail(),
+  );
   const attested = await services.headAttestations(params.id);
   const heads = checkpoints.map((checkpoint) => ({
     ...checkpoint,
@@ -48,36 +50,36 @@ export async function getSeason(
 
 /** D1's copy is final once a season has no more work. Until then the season itself is asked. */
 async function current(services: Services, { id, dueAt, summary }: SeasonRow): Promise<Season> {
-  if (dueAt !== null) return services.askSeason(id, "summary");
+  if (dueAt !== null) return services.askSeason(id, (season) => season.summary());
   return { ...summary, serverTime: isoTime(services.runtime.now()) };
 }
 
 type ListInput<R extends Route> = Pick<RouteInput<R>, "params" | "query">;
 
 export function listCloses(services: Services, input: ListInput<typeof listClosesRoute>) {
-  return services.askSeason(input.params.id, "closes", input.query);
+  return services.askSeason(input.params.id, (season) => season.closes(input.query));
 }
 
 export function listIntents(services: Services, input: ListInput<typeof listIntentsRoute>) {
-  return services.askSeason(input.params.id, "intents", input.query);
+  return services.askSeason(input.params.id, (season) => season.intents(input.query));
 }
 
 export function getSeasonLog(services: Services, input: ListInput<typeof getLogRoute>) {
-  return services.askSeason(input.params.id, "log", input.query);
+  return services.askSeason(input.params.id, (season) => season.log(input.query));
 }
 
 export function getSeasonLeaderboard(
   services: Services,
   input: ListInput<typeof getLeaderboardRoute>,
 ) {
-  return services.askSeason(input.params.id, "leaderboard", input.query);
+  return services.askSeason(input.params.id, (season) => season.leaderboard(input.query));
 }
 
 export async function getEntry(
   services: Services,
   { params }: Pick<RouteInput<typeof getEntryRoute>, "params">,
 ) {
-  const entry = await services.askSeason(params.id, "entry", params.publicKey);
+  const entry = await services.askSeason(params.id, (season) => season.entry(params.publicKey));
   return (
     entry ?? refuse("not-found", "This key has not entered the season. Its first sequence is 1.")
   );
@@ -88,13 +90,15 @@ export async function getSeasonBundle(
   { askSeason }: Pick<ArenaServices, "askSeason">,
   { params: { id } }: { params: { id: string } },
 ): Promise<Response> {
-  const { opening, pin, ending } = await askSeason(id, "openBundle");
+  const { opening, pin, ending } = await askSeason(id, (season) => season.openBundle());
+  const readChunk = (section: BundleSection, from: number) =>
+    askSeason(id, (season) => season.bundleChunk(pin, section, from));
 
   async function* pieces() {
     yield `[\n${JSON.stringify(opening)},\n`;
     for (const section of BUNDLE_SECTIONS) {
       for (let from: number | null = 0; from !== null; ) {
-        const chunk: BundleChunk = await askSeason(id, "bundleChunk", pin, section, from);
+        const chunk = await readChunk(section, from);
         if (chunk.lines.length > 0) yield `${chunk.lines.join(",\n")},\n`;
         from = chunk.next;
       }

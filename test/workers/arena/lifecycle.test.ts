@@ -82,7 +82,7 @@ test("the close fills it, once, however many wake the season", async () => {
   const object = (await arena.worker.miniflare.getDurableObjectNamespace("SEASON")).getByName(
     "story",
   );
-  await Promise.all([object.ask("advance", []), arena.worker.cron(), object.ask("advance", [])]);
+  await Promise.all([object.advance(), arena.worker.cron(), object.advance()]);
   await arena.restart();
   await arena.worker.cron();
 
