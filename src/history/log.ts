@@ -13,6 +13,9 @@ export interface EventLog extends LogFields {
   logIndex: number;
 }
 
+// Fixed words are sliced here. viem's `decodeEventLog` is tens of times slower, and accepts a log
+// with more topics than its event has.
+
 const WORD_DIGITS = 64;
 
 export function hasShape(log: LogFields, topicCount: number, wordCount: number): boolean {

@@ -87,7 +87,10 @@ export function hasSchema(sql: Sql): boolean {
   return sql.query("select 1 from sqlite_master where name = 'schema_steps'").length > 0;
 }
 
-/** A Durable Object may not set `user_version`, so the steps taken are rows of a table. */
+/**
+ * A Durable Object may not set `user_version`, so the steps taken are rows of a table. Drizzle's
+ * migrator does not read that table, and would open a newer release's season without complaint.
+ */
 export function migrate(sql: Sql, migrations = MIGRATIONS): void {
   sql.query("create table if not exists schema_steps (step integer primary key)");
   const taken = sql.query("select step from schema_steps").length;
