@@ -3,7 +3,7 @@ import { GRADES } from "../../src/protocol/report.ts";
 import type { Farm } from "./cheapest-a.ts";
 import { type BenchFigures, METHODS, type RowFigures } from "./run-bench.ts";
 
-/** In Markdown, as docs/backtest.md has it. */
+/** In Markdown. */
 export function formatTable({ rows }: Pick<BenchFigures, "rows">): string {
   const failing = METHODS.map(
     (method) => `${rows.filter(({ misses }) => misses[method] > 0).length} of ${rows.length}`,

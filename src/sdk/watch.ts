@@ -29,6 +29,8 @@ export interface WatchOptions {
   onCursor?(cursor: string): unknown;
   /** Hears of a failure that will be tried again. */
   onError?(error: unknown): void;
+  /** Hears of each agent that the Census lacks, which is then left out. By default one is refused. */
+  onUnknownAgent?(agentId: string): void;
 }
 
 /** Each new report once, in order. It outlasts any outage, and throws only when it is refused. */
@@ -37,21 +39,26 @@ export async function* watch(
   options: WatchOptions = {},
 ): AsyncGenerator<Change> {
   const { once, signal, intervalMs = 30 * SECOND_MS, onCursor, onError } = options;
-  const wallets = options.wallets?.map(canonical);
-  let { cursor } = options;
+  let wallets = options.wallets?.map(canonical);
+  let { cursor, onUnknownAgent } = options;
+  async function nextPage() {
+    if (wallets && onUnknownAgent) {
+      wallets = await withoutUnknownAgents(connection, wallets, onUnknownAgent);
+      onUnknownAgent = undefined;
+    }
+    return readPage(connection, { ...options, wallets, cursor });
+  }
   async function moveTo(next: string): Promise<void> {
     if (next !== cursor) await onCursor?.(next);
     cursor = next;
   }
 
   while (!signal?.aborted) {
-    const page = await readPage(connection, { ...options, wallets, cursor }).catch(
-      async (error: unknown) => {
-        if (once || !isPassing(error)) throw error;
-        onError?.(error);
-        await pause(connection, askedPauseMs(error) ?? intervalMs, signal);
-      },
-    );
+    const page = await nextPage().catch(async (error: unknown) => {
+      if (once || !isPassing(error)) throw error;
+      onError?.(error);
+      await pause(connection, askedPauseMs(error) ?? intervalMs, signal);
+    });
     if (page === undefined) continue;
 
     for (const change of page.items) {
@@ -72,6 +79,25 @@ function canonical(entry: string): string {
   return formatWalletRef(ref);
 }
 
+function lookUpAgents(connection: Connection, wallets: readonly string[]) {
+  const agentIds = wallets.filter((entry) => "agentId" in parseWalletRef(entry));
+  return lookupAll(connection, agentIds);
+}
+
+/** A list of unknown agents alone is kept, to be refused: nothing could ever come of it. */
+async function withoutUnknownAgents(
+  connection: Connection,
+  wallets: string[],
+  onUnknownAgent: (agentId: string) => void,
+): Promise<string[]> {
+  const agents = await lookUpAgents(connection, wallets);
+  const unknown = new Set(agents.flatMap((it) => (it.status === "not-found" ? it.input : [])));
+  const known = wallets.filter((entry) => !unknown.has(entry));
+  if (known.length === 0) return wallets;
+  for (const agentId of unknown) onUnknownAgent(agentId);
+  return known;
+}
+
 /** A list too long for a URL is applied here, to the whole feed. */
 async function readPage(connection: Connection, { wallets, chain, cursor, from }: WatchOptions) {
   const fitsUrl =
@@ -82,8 +108,7 @@ async function readPage(connection: Connection, { wallets, chain, cursor, from }
   if (fitsUrl || page.items.length === 0) return page;
 
   // Looked up for each page, since an agent can change its wallet.
-  const agentIds = wallets.filter((entry) => "agentId" in parseWalletRef(entry));
-  const agents = await lookupAll(connection, agentIds);
+  const agents = await lookUpAgents(connection, wallets);
   const unknown = agents.find(({ status }) => status === "not-found");
   if (unknown)
     throw new ApiError(problem("not-found", `The Census has no agent ${unknown.input}.`));

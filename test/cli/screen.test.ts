@@ -111,7 +111,7 @@ describe("with a server", () => {
     const { exitCode, stdout, stderr } = await onServer("screen", [path]);
     expect([exitCode, await countJobs()]).toEqual([0, before]);
     expect(stdout).toMatch(
-      /^2 +0x0+100 +base +A 95 +eoa, scope sent\.\n3 +0x0+300 +base +not-graded/m,
+      /^2 +0x0+100 +base +A 95 +Plain account, scope sent, coverage \d+\/100\.\n3 +0x0+300 +base +not-graded/m,
     );
     expect(stdout).not.toContain("\u001b");
     expect(stderr).toContain("No fresh report for 1 row. Add --wait");
@@ -216,6 +216,18 @@ describe("watch", () => {
     await server.grade(0x500, { score: 70 });
     const { stdout } = await onServer("watch", [...args, "--downgrades", "--json"]);
     expect(JSON.parse(stdout)).toMatchObject({ before: { grade: "B" }, after: { grade: "C" } });
+  });
+
+  test("an unknown agent in a sheet is named, and the rest are watched", async () => {
+    const sheet = sheetOf("unknown.csv", ["erc8004:8453:999", addressNumber(0x502)]);
+    await server.grade(0x502);
+    expect(await onServer("watch", ["--file", sheet, "--once"])).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringContaining(addressNumber(0x502)),
+      stderr: expect.stringContaining("erc8004:8453:999 is not watched"),
+    });
+    const alone = sheetOf("alone.csv", ["erc8004:8453:999"]);
+    expect((await onServer("watch", ["--file", alone, "--once"])).exitCode).toBe(1);
   });
 
   test("a file that holds something else is not written over", async () => {

@@ -200,7 +200,12 @@ describe("a receipt over 16 MiB", () => {
 
 describe("a server's job that is held up", () => {
   async function finishAfter(seconds, network) {
-    const settings = { ...quietSettings({ base: liar }), CENSUS_SCOPE: "off", NETWORK: network };
+    const settings = {
+      ...quietSettings({ base: liar }),
+      CENSUS_SCOPE: "off",
+      NETWORK: network,
+      SOURCIFY_URL: standIns.urls.sourcify,
+    };
     const worker = await startWorker({ settings, clock: { nowMs: PRESENT * 1000, frozen: true } });
     const client = createClient({ url: worker.url });
     const jobAfter = (attempts, { id }) =>
@@ -223,7 +228,8 @@ describe("a server's job that is held up", () => {
   }
 
   test("for half an hour is dated when its block was the newest", async () => {
-    const { checkedAt, generatedAt } = await finishAfter(1800, "mainnet");
+    const { checkedAt, generatedAt, error } = await finishAfter(1800, "mainnet");
+    expect(error).toBeUndefined();
     expect([checkedAt, generatedAt].map(Date.parse)).toEqual([
       PRESENT * 1000,
       (PRESENT + 1800) * 1000,

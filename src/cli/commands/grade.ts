@@ -33,7 +33,7 @@ Examples:
   trackrecord grade 0xd8dA6BF26964aF9D7eEd9e03E53415D37aA96045 --chain ethereum
   trackrecord grade $WALLET --rpc $ARCHIVE_URL --json > report.json
   trackrecord grade erc8004:8453:7 --require-scope logs
-  trackrecord grade $WALLET --min-grade B --min-coverage 70 --deny-flag sudden-pattern-shift
+  trackrecord grade $WALLET --min-grade B --deny-flag sandwiched
 
 Exit codes: 0 done (also when not rated), 1 could not finish, 2 bad usage, 3 a gate was not met.
 A wallet that is not rated passes no gate.`;

@@ -95,6 +95,8 @@ async function run(io: Io, named: readonly string[], flags: WatchFlags): Promise
     intervalMs: flags.interval * SECOND_MS,
     onCursor: (cursor) => cursorFile && replaceFile(cursorFile, `${cursor}\n`, { flush: true }),
     onError: (error) => warn(io, `warning: ${inertText(describeError(error))} Trying again.`),
+    onUnknownAgent: (agentId) =>
+      warn(io, `warning: ${agentId} is not watched. The Census has no such agent.`),
   });
   for await (const change of changes) {
     if (flags.downgrades && !change.isDowngrade) continue;

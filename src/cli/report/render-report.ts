@@ -48,7 +48,9 @@ export function renderReport(envelope: Envelope, paint: Paint): string {
     section("Ceilings", ceilingLines(report)),
     section(
       "What would raise it",
-      advice.flatMap((step, index) => adviceLines(step, index, paint)),
+      advice.flatMap((step, index) =>
+        adviceLines(step, index, advice[index - 1]?.score ?? report.score, paint),
+      ),
     ),
     section("Findings", renderFindings(report, paint)),
     section("Taken by spenders", renderPulls(report, paint)),
@@ -119,9 +121,10 @@ function ceilingLines({ ceilings = [] }: Report): string[] {
   );
 }
 
-function adviceLines(step: AdviceStep, index: number, paint: Paint) {
+function adviceLines(step: AdviceStep, index: number, before: number | null, paint: Paint) {
   const { calls, score, grade } = step;
-  const outcome = score === null ? "" : ` Then: ${grade} ${score}.`;
+  const lead = score === before ? "This alone leaves it at" : "Then:";
+  const outcome = score === null ? "" : ` ${lead} ${grade} ${score}.`;
   const rest = calls.length - CALLS_SHOWN;
   const details = [
     ...calls

@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import { ACCOUNT_LABELS } from "../../backtest/describe/terms.ts";
 import type { ScreenedItem } from "../../backtest/gate.ts";
 import { counted, inertText, shorten } from "../../core/text.ts";
 import type { CsvRow } from "../../files/csv.ts";
@@ -102,7 +103,7 @@ function notesOf(row: ScreenedRow): string {
   if (summary === null || summary.score === null) return detailOf(row);
   const earlier = summary.earlierFlags?.filter((flag) => !summary.flags.includes(flag)) ?? [];
   const facts = [
-    `${summary.accountType}, scope ${summary.scope}.`,
+    `${ACCOUNT_LABELS[summary.accountType]}, scope ${summary.scope}, coverage ${summary.weightMeasured}/100.`,
     summary.flags.length > 0 && `Flags: ${summary.flags.join(", ")}.`,
     earlier.length > 0 && `Earlier: ${earlier.join(", ")}.`,
     summary.stale && "Stale.",

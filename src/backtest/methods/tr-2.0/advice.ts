@@ -125,9 +125,10 @@ function revocations({ checks: { approvals }, record }: Report): Remedy[] {
       countedCount >= RECORD.forB.actions && "very-few-actions",
       countedCount >= RECORD.forA.actions && hasRecordForB && "few-actions",
     ];
+    const verified = calls.length === 1 ? "a verified contract" : "verified contracts";
     const what =
       who === "verified"
-        ? `its ${counted(calls.length, "unlimited approval")} to verified contracts, and approve exact amounts`
+        ? `its ${counted(calls.length, "unlimited approval")} to ${verified}, and approve exact amounts`
         : `its ${counted(calls.length, "approval")} to ${shortAddress(who)}`;
     const score =
       approvals.findingsOmitted > 0 ? null : scoreAfter(chargeSpenders(grants).values());
