@@ -52,7 +52,7 @@ export function createWorker(runtime: Runtime) {
 
 const HANDLERS = { grade: gradeJobHandler, diff: diffJobHandler };
 
-/** Never throws, so the queue never retries: a job that is left unfinished is cron's to send again. */
+/** Never throws, so the queue never retries. Cron sends a new message for any unfinished job. */
 async function consume(context: Context, { jobId }: JobMessage): Promise<void> {
   const { queues, openReader, runtime } = context;
   try {

@@ -59,7 +59,7 @@ async function readState({ db }: BaseServices, input: AddressInput) {
   return await findStanding(db, input.address);
 }
 
-/** The schema drops the general view's times. */
+/** Parsing drops the job's timestamps, since the Diff shows no exact times. */
 function toDiffJob(row: JobRow): DiffJob {
   return diffJobSchema.parse({ ...toJobView(row), message: "Reading the address's transactions." });
 }

@@ -68,7 +68,7 @@ export function isDue(agent: ArenaAgent, session: string, lastSession: string | 
   return Date.parse(session) - Date.parse(lastSession) >= everyDays * DAY_MS;
 }
 
-/** Addresses a thesis to the season's next session. */
+/** Builds the intent that submits a thesis for the season's next session. */
 export function composeIntent(
   season: Pick<Season, "id" | "manifestHash" | "nextSession">,
   { name, sequence, thesis }: { name: string; sequence: number; thesis: Thesis },

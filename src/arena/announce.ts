@@ -22,7 +22,7 @@ import { addDays, earliestFirstDay } from "./rules/calendar.ts";
 import { CURRENT_WORDING } from "./rules/wording.ts";
 import type { NewSeason } from "./season/begin.ts";
 
-/** All that a season asks of the chain. Null means that the block is not final yet. */
+/** The chain reads that a season needs. Null means that the block is not final yet. */
 export interface Market {
   admit(file: SeasonFile): Promise<Admission>;
   readDay(universe: readonly Instrument[], date: string): Promise<DayReading | null>;
@@ -51,12 +51,12 @@ export interface Organiser {
   attester: Address | null;
 }
 
-/** A season is closed daily from its announcement. This allows for following the longest one. */
+/** A season must start within this many days. That leaves room to follow the longest season. */
 const MAX_DAYS_AHEAD = 370;
 
 /**
- * Measures the universe and fixes the manifest. An operator is told of every instrument that fails;
- * a season that follows by itself goes on without them.
+ * Runs admission and builds the manifest. With `refuse`, for an operator's request, any failing
+ * instrument refuses the season. With `leave-out`, for an automatic renewal, it is dropped.
  */
 export async function announceSeason(
   organiser: Organiser,
@@ -65,7 +65,7 @@ export async function announceSeason(
 ): Promise<NewSeason> {
   const { runtime, market, keys, network, attester } = organiser;
   const arenaKey = (await keys.arena()).publicKey;
-  // Also before admission, which can take minutes.
+  // Checks the first day early too, since admission can take minutes.
   firstDayOf(file, runtime.now());
 
   const { universe, history, rejected, shortRings } = await market.admit(file);

@@ -9,7 +9,7 @@ import { seasonHeads, seasonResults, seasons } from "../storage/schema/arena.ts"
 export type SeasonRow = typeof seasons.$inferSelect;
 export type ResultRow = typeof seasonResults.$inferSelect;
 
-/** Where a season copies itself. Any call may be repeated. */
+/** Where a season writes its copies in D1. Every call is idempotent. */
 export interface Directory {
   saveSeason(row: SeasonRow): Promise<void>;
   saveHead(row: typeof seasonHeads.$inferInsert): Promise<void>;

@@ -11,7 +11,9 @@ export function parseSeasonFile(bytes: Uint8Array): Reading<SeasonFile> {
   return readSavedDocument(bytes, seasonFileSchema);
 }
 
-/** The file that asks for a season like this one. Pools that admission chose are left to choose. */
+/**
+ * The season file that would create a season like this one. It omits pools that admission chose.
+ */
 export function seasonFileOf(manifest: Manifest): SeasonFile {
   const { discovered = [], seating = DEFAULT_SEATING } = manifest;
   return {

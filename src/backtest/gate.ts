@@ -79,7 +79,7 @@ export function hasRule(rules: GateRules): boolean {
   return RULE_NAMES.some((name) => rules[name] !== undefined);
 }
 
-/** A rule that is misspelt would be ignored, and let everything through. Gives the complaint. */
+/** A misspelt rule would be ignored, and let every wallet through. Returns the error message. */
 export function findMisspeltRule(options: GateRules, otherOptions: readonly string[]) {
   const known: readonly string[] = [...RULE_NAMES, ...otherOptions];
   const { denyFlags = [], denyEarlierFlags = [], requireScope } = options;
@@ -110,8 +110,8 @@ export function screenItem(item: LookupItem, rules: GateRules, nowMs: number): S
 }
 
 /**
- * Holds a report against every rule. An unrated wallet never passes. Each comparison asks whether
- * a rule is met, so that a misspelling or a NaN closes the gate rather than opening it.
+ * Checks a report against every rule. An unrated wallet never passes. Each comparison asks whether
+ * a rule is met, so that a misspelling or a NaN fails the gate.
  */
 function evaluateSummary(summary: GradeSummary, rules: GateRules, nowMs: number): GateResult {
   const { grade, weightMeasured, scope, earlierFlags } = summary;
@@ -161,7 +161,7 @@ function evaluateSummary(summary: GradeSummary, rules: GateRules, nowMs: number)
   return { passed: failures.length === 0, failures };
 }
 
-/** A flag's absence means nothing if the report could not have had it. */
+/** Why the report could not have raised this flag, in which case its absence proves nothing. */
 function whyNotRuledOut(summary: GradeSummary, flag: Flag): string | undefined {
   if (!FLAGS.includes(flag)) return `There is no flag named ${flag}.`;
   if (summary.flags.includes(flag)) return `The report has the flag ${flag}.`;

@@ -29,7 +29,7 @@ export interface GradingTarget extends HistoryTarget {
   pinnedAtMs?: number;
 }
 
-/** A report, and what says when it could next change. */
+/** A report, with the data that decides when it must be graded again. */
 export interface Grading {
   envelope: Envelope;
   /** The wallet's nonce at the pinned block. */
@@ -72,7 +72,7 @@ export async function gradeWallet(
   const lists = await sources.lists.versions();
   const saved = await factCache.get(chainId, wallet);
   const facts = new FactStore(reader, saved, onProgress);
-  // A mirror is named to have the quotes made there, so none comes from the cache.
+  // Quotes skip the cache when a mirror is set, since the user asked for them to be made there.
   const quotes = mirror ? new FactStore(mirror, undefined, onProgress) : facts;
   const { readHistory, summary } = summarising((query) => read(query, facts));
 
@@ -111,7 +111,7 @@ export async function gradeWallet(
   }
 }
 
-/** Passes a method's read through, and notes what the envelope needs of it. */
+/** Wraps a method's `readHistory`, and records the summary that the envelope needs. */
 function summarising(read: MethodInputs["readHistory"]) {
   let noted: ReturnType<typeof summarise> | undefined;
 

@@ -79,15 +79,21 @@ async function findFirstBlock(reader: ChainReader, head: number) {
   return withCode;
 }
 
-/** The job module is read at both ends of a run, so a run must not outlast a module. */
+/**
+ * The job module's address is read at both ends of a run, so a run must be too short to miss a
+ * module between them.
+ */
 const BLOCKS_PER_RUN = 200_000;
 
-/** Another start block is another cursor, so changing the setting starts the search again. */
+/** The cursor is named by the start block, so changing that setting restarts the search. */
 export function acpCursorName(startBlock: number): string {
   return `acp:${BASE}:from-${startBlock}`;
 }
 
-/** Adds the providers that jobs have named since the last run. A `startBlock` of 0 is found. */
+/**
+ * Adds the providers that jobs have named since the last run. With a `startBlock` of 0, it finds
+ * the first block itself.
+ */
 export async function syncProviders(
   db: Database,
   reader: ChainReader,

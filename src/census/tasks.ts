@@ -17,7 +17,10 @@ export interface CensusSetup {
   acpStartBlock: number;
 }
 
-/** Room for the dearest batch on the slowest endpoint: a batch that cannot end would stall. */
+/**
+ * Enough for the costliest batch on the slowest endpoint. A batch that cannot finish would stall
+ * the sync.
+ */
 const REGISTRY_ALLOWANCE: ReadAllowance = { lane: "backlog", maxCalls: 700, maxMs: 10 * MINUTE_MS };
 
 /** Leaves most of an endpoint's rate to grading while the search catches up. */

@@ -1,6 +1,6 @@
 import type { Runtime } from "./runtime.ts";
 
-/** A Worker's invocation may wait on no more. The platform queues the rest. */
+/** A Worker invocation may have this many connections open. The platform queues the rest. */
 export const MAX_CONNECTIONS = 6;
 
 /** A runtime for one invocation, whose parallel tasks share its connections, first come first served. */

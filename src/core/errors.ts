@@ -29,7 +29,7 @@ export class OverLimitError extends Error {
   override name = "OverLimitError";
 }
 
-/** For bugs. Refusals that are expected are values. */
+/** For bugs only. Expected refusals are returned as values. */
 export function assert(condition: unknown, message: string): asserts condition {
   if (!condition) throw new Error(`Assertion failed: ${message}`);
 }

@@ -1,4 +1,4 @@
-/** Cyrillic, Greek and other letters that pass for a Latin one. Part of wording version wd-1. */
+/** Cyrillic, Greek and other letters that look like a Latin one. Part of wording version wd-1. */
 const LOOKALIKES: Record<string, string> = {
   a: "аАαΑɑᴀ",
   b: "вВΒʙ",
@@ -42,7 +42,9 @@ export function visibleText(text: string): string {
     .trim();
 }
 
-/** Text as a reader takes it in: no case, accents, styled forms, lookalikes or emphasis marks. */
+/**
+ * Normalises text for matching: removes case, accents, styled forms, lookalikes and emphasis marks.
+ */
 export function foldText(text: string): string {
   return visibleText(text.replaceAll("´", "'").normalize("NFKD"))
     .replace(/[\p{M}*~]/gu, "")

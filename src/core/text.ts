@@ -1,4 +1,4 @@
-/** Strangers' text on one line, unable to move a terminal's cursor or reverse the line. */
+/** Untrusted text on one line, without terminal control or text direction characters. */
 export function inertText(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, " ");
 }

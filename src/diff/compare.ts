@@ -6,7 +6,7 @@ import { withName } from "./contract-names.ts";
 import { LIMIT_ALWAYS_SHOWN_FROM, LIMIT_FACTORS, VOLUME_CHANGE_OVER_PERCENT } from "./method.ts";
 import { type Approval, pairOf, type Snapshot } from "./snapshot.ts";
 
-/** The two must have been taken alike. */
+/** Both must have been taken by the same rules: see `isTakenAlike`. */
 export function compareSnapshots(baseline: Snapshot, current: Snapshot): Changes {
   return {
     newContracts: without(current.contracts, baseline.contracts).map(withName),

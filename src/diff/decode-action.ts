@@ -68,7 +68,10 @@ function decodeAction(wallet: Address, action: Action): DecodedAction {
   };
 }
 
-/** At most `count`, in their order. Any token can log approvals, so its own are the first to go. */
+/**
+ * At most `count` items, in their order. Unknown tokens are dropped first, since any token can log
+ * approvals.
+ */
 export function keepKnownTokensFirst<Item extends { token: Address }>(
   items: Item[],
   count: number,
@@ -85,7 +88,8 @@ function recipientsOf(wallet: Address, { kind, call, calls, logs }: Action): Add
     const own = logs.filter((log) => knownTokenEvent(BASE, log)?.owner === wallet);
     return own.map(({ address }) => address);
   }
-  // Whatever logged was called, if not directly. Without these, its contracts would seem dropped.
+  // When the calls cannot be decoded, each contract that logged counts as called. Otherwise they
+  // would seem dropped.
   if (calls === null) {
     const loggers = logs.map(({ address }) => address);
     return loggers.filter((address) => address !== wallet && !ENTRY_POINTS.includes(address));

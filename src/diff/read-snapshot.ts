@@ -14,11 +14,14 @@ import { grantsByPair, keptRecipients, pairOf, type Snapshot, takeSnapshot } fro
 export interface SnapshotTarget {
   wallet: Address;
   pinned: BlockRef;
-  /** The snapshot is taken the way that this was. */
+  /** The new snapshot uses the same version and scope as this one. */
   baseline: Snapshot | null;
 }
 
-/** Without an index, the actions that such a baseline holds would all seem to have stopped. */
+/**
+ * A baseline that was read with an index needs one again, or its indexed actions would seem to have
+ * stopped.
+ */
 export function lacksIndex({ index }: HistorySources, baseline: Snapshot | null): boolean {
   return baseline !== null && baseline.scope !== "sent" && index === undefined;
 }

@@ -63,7 +63,7 @@ function ErrorPage({ problem }: { problem: Problem }) {
   );
 }
 
-/** An operation names a bad field as the API spells it, which a reader has no use for. */
+/** Operations name a bad field by its API name, which means nothing to the reader of a page. */
 function causeOf({ errors, detail }: Problem): string {
   if (errors?.some(({ field }) => field === "cursor")) return BAD_CURSOR;
   return errors?.map(({ message }) => message).join(" ") ?? detail;

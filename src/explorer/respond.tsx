@@ -47,7 +47,7 @@ export function keepRefreshing(context: PageContext): void {
   context.set("isRefreshing", true);
 }
 
-/** For an operation's refusal that is, on a page, one more thing to show. */
+/** Catches one expected refusal, which the page displays as a state rather than an error. */
 export function unless(code: ProblemCode) {
   return (error: unknown): undefined => {
     if (!(error instanceof ProblemError) || error.problem.code !== code) throw error;

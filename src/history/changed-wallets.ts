@@ -42,8 +42,8 @@ export async function findChangedWallets(
 }
 
 /**
- * Those that the many-nonces call shows to be unchanged. A mismatch proves nothing, as a precompile
- * or an endpoint that ignores the override gives one too.
+ * The wallets that the batched nonce call shows to be unchanged. A mismatch proves nothing, since a
+ * precompile or an endpoint that ignores the override gives one too.
  */
 async function findUnchanged(
   reader: ChainReader,
@@ -61,7 +61,8 @@ async function findUnchanged(
   const unchanged = asked.filter((wallet, index) => created[index] === createAddressOf(wallet));
   if (unchanged.length === 0) return new Set();
 
-  // An endpoint that forgets nonces in an override would still be right about a nonce of zero.
+  // One non-zero nonce is checked directly, to catch an endpoint whose overrides reset nonces to
+  // zero.
   const witness = unchanged.reduce((best, wallet) => (wallet.nonce > best.nonce ? wallet : best));
   const isTrusted = (await askEach(reader, block, [witness])).length === 0;
   return new Set(isTrusted && witness.nonce > 0 ? unchanged : []);

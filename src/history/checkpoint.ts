@@ -18,8 +18,8 @@ export interface CheckpointKey {
 }
 
 /**
- * The end of a pinned block's hash. It tags what was read under that block, so that one header can
- * later show whether all of it is from the same chain.
+ * The last digits of a pinned block's hash. Data read under that block carries it, so that one
+ * header can later show whether all of that data is from this chain.
  */
 export type PinTag = string;
 
@@ -69,7 +69,7 @@ export interface Checkpoint {
   hints: [nonce: number, hash: Hex][];
 }
 
-/** The same while it is in use. */
+/** A checkpoint in memory, indexed for look-up. */
 export interface Known extends Pick<Checkpoint, "indexRanges" | "windows"> {
   /** By block. */
   probes: Map<number, Tagged<NonceProbe>>;
@@ -80,7 +80,7 @@ export interface Known extends Pick<Checkpoint, "indexRanges" | "windows"> {
   hints: Map<number, Hex>;
 }
 
-/** It may lose anything, but gives back only what it was given. */
+/** A cache: it may lose entries, but never alters one. */
 export interface CheckpointStore {
   load(key: CheckpointKey): Promise<Checkpoint | undefined>;
   /** `change` is given the entry as it is now, which another reader may have written since `load`. */

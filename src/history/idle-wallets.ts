@@ -45,7 +45,7 @@ export async function findIdleWallets(
   if (stateCheck === null) return new Map();
   reader.checkOldState(stateCheck);
 
-  // That address has sent a transaction, so its nonce shows whether a shared call gives true ones.
+  // That address has a non-zero nonce, so it tests whether the batched call returns true nonces.
   const { address } = stateCheck;
   const control = { address, nonce: await reader.read(nonceAt(address, pinned.number)) };
   const known = await readSmallNonces(reader, pinned.number, plain, control);

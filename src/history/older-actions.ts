@@ -110,7 +110,7 @@ function keepNewest(matches: Match[]): void {
   }
 }
 
-/** Finds the sent transactions that the index left out, and gives the entries that it owed. */
+/** Finds the sent transactions that the index omitted, and builds their entries. */
 async function readMissedEntries(search: Search, range: NonceRange, indexed: ReadonlySet<number>) {
   const { chainId, wallet } = search;
   const missed = (await locateNonces(search, range, indexed)).map(wantedUse);

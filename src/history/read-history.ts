@@ -65,7 +65,8 @@ export async function readHistory<Value>(
   if (window === undefined) {
     window = { ...(await findWindowStart(reader, wallet, pinned, query.windowSeconds)), pin };
     known.windows.push(window);
-    // Nothing else would show that a cached edge is wrong, so each read asks for its own.
+    // Cached nonces at the window's edges are always read again, since no other check would catch a
+    // wrong one.
     known.probes.delete(Math.max(0, window.from.number - 1));
     known.probes.delete(pinned.number);
   }
@@ -129,7 +130,7 @@ async function readUntilConsistent<Value>(
   }
   await dropOtherChains(search);
 
-  // Each `SearchAgainError` has added a doubt, and those are bounded.
+  // The loop ends: each `SearchAgainError` records a wrong answer, and those are bounded.
   for (let lostPages = 0; ; ) {
     try {
       return await readOnce(sources, search, query, { ...account, nonce });

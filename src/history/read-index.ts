@@ -102,7 +102,10 @@ function newestFirst({ known }: Search): Tagged<SavedRange>[] {
 /** At a page each, several times the bound on entries. Older ranges are forgotten. */
 const MAX_RANGES = 1000;
 
-/** A block's hash covers its ancestors, so one header decides for all that shares a pin. */
+/**
+ * Drops cached ranges from another chain. A block's hash covers its ancestors, so one header checks
+ * all that share a pin.
+ */
 async function dropOtherChains(search: Search): Promise<void> {
   const { known, reader, pin } = search;
   known.indexRanges = newestFirst(search).slice(0, MAX_RANGES);

@@ -58,8 +58,8 @@ const MAX_TRIES_A_BLOCK = 3;
 const MAX_DOUBTS = 2000;
 
 /**
- * Notes that an answer about a block proved wrong, once the caller has dropped it. The search reads
- * it again, and refuses if the same block keeps failing.
+ * Records a wrong answer about a block, which the caller has already dropped. The search reads it
+ * again, and fails if the same block keeps giving wrong answers.
  */
 export function doubt(search: Search, block: number, reason: string): void {
   const { known, pin, doubts } = search;
@@ -73,8 +73,9 @@ export function doubt(search: Search, block: number, reason: string): void {
 }
 
 /**
- * Drops cached uses that are not of this chain. A block's hash covers its ancestors, so one header
- * decides for a whole view. Uses past the pinned block cannot be checked, and are never used.
+ * Before cached nonce uses are reused, one block hash for each pin is compared with the endpoint's,
+ * and uses from another chain are dropped. Uses past the pinned block cannot be checked, and are
+ * never used.
  */
 export async function dropOtherChains({ reader, known, pinned, pin }: Search): Promise<void> {
   const unchecked = sortedUses(known).filter(
@@ -137,7 +138,8 @@ function resolve(search: Search, earlier: Claim, later: Claim): void {
   try {
     doubt(search, (later.use ? earlier : later).block, reason);
   } catch (error) {
-    // The probe keeps coming back, so the fault may be the cache's. The next try starts afresh.
+    // The endpoint keeps giving the same nonce, so the cache may be wrong. The next try starts
+    // without it.
     known.uses.clear();
     throw error;
   }

@@ -22,7 +22,10 @@ export interface HistorySetup {
   indexFor(chainId: ChainId): IndexChoice;
 }
 
-/** With the turn's RPC calls, this stays within a consumer's subrequests and its lease. */
+/**
+ * Together with the turn's RPC calls, this stays within a consumer's subrequest limit and its
+ * lease.
+ */
 const INDEX_ALLOWANCE = { maxRequests: 500, maxMs: MINUTE_MS };
 
 /** A job that has waited longer than this reads a newer block. What it has read still counts. */
@@ -53,7 +56,7 @@ export function pinBlock({ runtime, network }: HistorySetup, turn: JobTurn) {
       pinned: await readFinalized(turn.reader, { nowMs, network }),
       pinnedAtMs: nowMs,
     }),
-    // An earlier release kept the block alone, and that fails this test too.
+    // An earlier release stored no `pinnedAtMs`, so its pins fail this test and are replaced.
     ({ pinnedAtMs }) => nowMs - pinnedAtMs < PIN_LASTS_MS,
   );
 }

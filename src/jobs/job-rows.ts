@@ -8,7 +8,7 @@ import type { JobLane, JobSubject } from "./types.ts";
 
 export type JobRow = typeof jobs.$inferSelect;
 
-/** How long a message may sit in its queue before cron takes it for lost. */
+/** How long a message may wait in its queue before cron treats it as lost. */
 export const NUDGE_PATIENCE_MS: Record<JobLane, number> = {
   people: MINUTE_MS / 2,
   backlog: 10 * MINUTE_MS,

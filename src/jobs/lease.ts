@@ -19,8 +19,8 @@ export interface Lease {
 }
 
 /**
- * Takes a job for one turn: the one named if it is in the backlog, or else the next in people's
- * line. Gives nothing when every such job has ended, is held, or must still wait.
+ * Claims a job for one turn: the named one if it is in the backlog, or else the next in the
+ * people's queue. Returns nothing if every such job has ended, is leased, or is backing off.
  */
 export async function claimJob(
   { db, runtime }: JobQueues,
@@ -38,7 +38,8 @@ export async function claimJob(
       notBefore: nowMs + LEASE_MS,
       nudgeAt: nowMs + LEASE_MS,
       updatedAt: nowMs,
-      // A lease that ran out means its consumer died, and a job that kills consumers must end.
+      // An expired lease means that the consumer died. It counts as an attempt, so that a job which
+      // crashes consumers ends.
       attempts: sql`attempts + (state = 'running')`,
     })
     .where(and(eq(jobs.id, chosenId), isOpen, lte(jobs.notBefore, nowMs)))
@@ -50,7 +51,7 @@ export async function claimJob(
 
   let tries = 0;
   const job = await retryWrite(runtime, async () => {
-    // A try whose reply was lost may have claimed one.
+    // An earlier try may have claimed a job and lost its reply.
     const claimed = tries++ > 0 ? await findClaimed.get() : undefined;
     return claimed ?? (await claim).at(0);
   });

@@ -1,7 +1,10 @@
 import { OverLimitError, UnavailableError } from "../core/errors.ts";
 import { counted } from "../core/text.ts";
 
-/** Why work failed, for anyone to read. A bug's own words may hold anything, so only the log has them. */
+/**
+ * A failure's cause, safe to publish. An unexpected error's message may hold anything, so it is
+ * only logged.
+ */
 export function publicCause(error: unknown): string {
   const isPublic = error instanceof UnavailableError || error instanceof OverLimitError;
   return isPublic ? error.message : "An internal error. The log names it.";

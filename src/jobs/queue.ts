@@ -1,5 +1,5 @@
-// The order in which people's jobs get their turns. A queue delivers in the order sent, which would
-// put everyone behind one client's 30 jobs. So a message only says that some job is ready.
+// Fair ordering of people's jobs. A queue is first in, first out, which would put everyone behind
+// one client's 30 jobs. So a message only wakes a consumer, and D1 picks the job.
 import { and, eq, lt, type SQL, sql } from "drizzle-orm";
 import { describeError } from "../core/errors.ts";
 import { DAY_MS, SECOND_MS } from "../core/time.ts";
@@ -101,7 +101,10 @@ export async function forgetEarlierDays(db: Database, nowMs: number): Promise<vo
 /** The longest delay that a queue takes. */
 const MAX_DELAY_SECONDS = 12 * 60 * 60;
 
-/** Tells consumers of jobs that D1 already holds. A failure is only logged: cron sends again. */
+/**
+ * Sends a message for each job that D1 already holds. A failure is only logged, since cron sends
+ * again.
+ */
 export async function enqueue(
   queues: JobQueues,
   lane: JobLane,

@@ -35,7 +35,7 @@ export async function requestJob(
     ...newJobRow(runtime.randomId(), subject, "people", runtime.now()),
     client: clientHash,
   };
-  // A running job keeps its lease. A waiting one goes now, whatever the backlog was waiting for.
+  // A running job keeps its lease. A waiting one becomes ready now, and any back-off is cleared.
   const unlessRunning = (column: string) =>
     sql.raw(`iif(state = 'running', ${column}, excluded.${column})`);
   const upsert = db

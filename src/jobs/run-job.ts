@@ -13,10 +13,15 @@ import type { JobHandler, JobQueues } from "./types.ts";
 /** For all of a job's turns together. */
 const MAX_JOB_CALLS = 50_000;
 
-/** A turn may also end on its time or on another source's requests, and turns must be bounded too. */
+/**
+ * Every turn counts as at least this many calls, so that the limit on calls also bounds the turns.
+ */
 const LEAST_CHARGE_CALLS = 100;
 
-/** With fewer calls than this, a turn was waiting for its endpoints, and may well learn nothing. */
+/**
+ * A turn that made this many calls must have saved progress. With fewer, it was only waiting for
+ * endpoints.
+ */
 const CALLS_THAT_MUST_TEACH = 50;
 
 const FIRST_BACK_OFF_MS = 15 * SECOND_MS;
@@ -53,7 +58,8 @@ export async function runJob(consumer: Consumer, jobId: string): Promise<void> {
   else runtime.log("warn", "job-turn", { ...fields, error: describeError(outcome.error) });
 
   await endTurn(queues, lease, outcome, calls);
-  // While this job ran, other jobs may have been passed over, and their messages spent.
+  // Other jobs may have been skipped while this one ran, using up their messages, so one more is
+  // sent.
   if (outcome.delayMs !== 0 && load) await enqueue(queues, "people", [job.id]);
 }
 
@@ -63,7 +69,8 @@ async function runTurn(
   turn: RunningTurn,
   load: ClientLoad | null,
 ): Promise<Outcome> {
-  // The wallet is not at fault, so the handler hears nothing, and anyone else may ask for it.
+  // The client's limit is no fault of the wallet, so `onGiveUp` is not called and others may still
+  // request it.
   if (load && load.callsToday >= queues.clientDailyCalls) {
     return { name: "failed", changes: { error: describeSpentShare(queues.clientDailyCalls) } };
   }

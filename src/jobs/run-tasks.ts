@@ -29,7 +29,7 @@ export async function runIfDue(db: Database, runtime: Runtime, task: CronTask): 
   const lease = { startedAt, notBefore: startedAt + LEASE_MS };
   let tries = 0;
   const claimed = await retryWrite(runtime, () => {
-    // A try whose reply was lost may have taken the lease.
+    // An earlier try may have taken the lease and lost its reply.
     const isOurs = tries++ > 0 ? eq(tasks.notBefore, lease.notBefore) : undefined;
     return db
       .insert(tasks)

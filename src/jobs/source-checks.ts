@@ -19,7 +19,7 @@ export interface CheckedSource {
   advice: string;
   /** Gives a sentence on what is wrong, without the URL, or nothing when the source answers. */
   findFault(): Promise<string | undefined>;
-  /** Hears that the URL has changed, or that the source answers again. */
+  /** Called when the URL has changed, or the source answers again. */
   onFreshStart?(): Promise<unknown>;
 }
 

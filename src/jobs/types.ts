@@ -14,7 +14,10 @@ export interface JobSubject {
   address: Address;
 }
 
-/** A queue message. It may come twice, late or never. People's line decides which of their jobs it starts. */
+/**
+ * A queue message. It may arrive twice, late or never. For people's jobs, `queue.ts` picks the job
+ * that it starts.
+ */
 export interface JobMessage {
   jobId: string;
 }
@@ -36,7 +39,10 @@ export interface JobTurn extends JobSubject {
   remember<T>(make: () => Promise<T>, stillHolds?: (kept: T) => boolean): Promise<T>;
   /** May be called often: writes are throttled. */
   reportProgress(progress: Progress): void;
-  /** Says that something new was saved for the next turn. A turn that runs out without it has failed. */
+  /**
+   * Records that progress was saved. A turn that uses up its budget without calling this counts as
+   * failed.
+   */
   noteLearned(): void;
 }
 
@@ -47,7 +53,7 @@ export interface JobHandler {
    */
   run(turn: JobTurn): Promise<void>;
   maxAttempts: number;
-  /** Hears of the last attempt's error, before the job is marked as failed. */
+  /** Called with the last attempt's error, before the job is marked as failed. */
   onGiveUp(subject: JobSubject, error: unknown): Promise<void>;
 }
 

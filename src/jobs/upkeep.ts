@@ -70,8 +70,8 @@ export async function retryWaitingJobs(queues: JobQueues): Promise<number> {
 }
 
 /**
- * For a server that has just started and shares its database with no other. Every lease's holder
- * has stopped and every message is lost, so cron's first run takes up all that was in hand.
+ * For a server that has just started and shares its database with no other. All leases and messages
+ * died with the last process, so they are cleared for cron's first run to restart the work.
  */
 export async function releaseLeases(db: Database, nowMs: number): Promise<void> {
   await commit(db, [

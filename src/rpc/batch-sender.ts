@@ -19,7 +19,7 @@ export interface Batch {
   /** The calls that the endpoint will count. */
   cost: number;
   bytes: number;
-  /** Nothing else leaves until it is back. */
+  /** No other batch is sent until this one returns. */
   goesAlone: boolean;
 }
 
@@ -117,7 +117,7 @@ export class BatchSender {
   }
 }
 
-/** We cut the reply off ourselves, and can plan for a larger one. */
+/** Whether our own size limit cut the reply off, so that a retry can allow a larger one. */
 function isOverPlan(batch: Batch, [first]: readonly Outcome[], bytes: number): boolean {
   const isCutOff =
     bytes === 0 && first && "failure" in first && first.failure.kind === "reply-too-large";

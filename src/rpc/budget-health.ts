@@ -9,7 +9,9 @@ import { rpcSource } from "./reader.ts";
 /** Shorter outages are common, and jobs outlast them. */
 const FAILING_AFTER_MS = 15 * MINUTE_MS;
 
-/** A spare endpoint is not asked while a better one serves, so nothing would end its outage. */
+/**
+ * A fallback endpoint is not called while a better one works, so its outage must expire by time.
+ */
 const OUTAGE_COUNTS_FOR_MS = HOUR_MS;
 
 export interface BudgetHealthInput {
@@ -49,7 +51,7 @@ function isLatelyDown({ outage }: EndpointState, pacingMs: number): boolean {
 }
 
 function troubleStart({ outage, throttling }: EndpointState): number {
-  // One refusal with no later call shows nothing lasting.
+  // A single refusal does not count as lasting throttling.
   const throttledSinceMs = throttling && throttling.count > 1 ? throttling.sinceMs : Infinity;
   return Math.min(outage?.sinceMs ?? Infinity, throttledSinceMs);
 }

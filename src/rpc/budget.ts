@@ -12,7 +12,7 @@ import {
 import type { Failure } from "./failure.ts";
 import { LANES, type Lane } from "./reader.ts";
 
-// What a reader and its chain's budget say to each other. They may run on different machines, so
+// The messages between a reader and its chain's budget. The two may run on different machines, so
 // these are plain data, and times are durations.
 
 export interface LearnedLimits {
@@ -49,12 +49,12 @@ export interface EndpointView extends LearnedLimits {
   batch: number;
   servesOnlyLogs?: boolean;
   isChainChecked: boolean;
-  /** It failed lately, so it is asked only when no other will do. */
+  /** It failed recently, so it is used only as a last resort. */
   isDown: boolean;
   pausedForMs: number;
 }
 
-/** An endpoint that would do for the calls in hand. */
+/** An endpoint that can serve the waiting calls. */
 export interface Offer {
   endpoint: number;
   /** The reader's own back-off. */
@@ -132,12 +132,14 @@ export const DAILY_SHARE: Record<Lane, number> = {
   backlog: 0.8,
 };
 
-/** While the backlog has had less than this of a paced endpoint lately, it goes before people. */
+/** The backlog goes before people while its recent share of a paced endpoint is below this. */
 const BACKLOG_SHARE = { ofRate: 0.2, overSeconds: 10 };
 const LANES_WHILE_BACKLOG_IS_OWED: readonly Lane[] = ["closes", "backlog", "light", "people"];
 
 const BULK = { calls: 1000, validForMs: 5 * SECOND_MS };
-/** Paced calls that left late would crowd the next second. */
+/**
+ * A grant on a paced endpoint expires, since calls sent late would exceed the next second's rate.
+ */
 const PACED_VALID_FOR_MS = 250;
 /** Covers a reader's round trip, so that a lower lane does not slip in between its rounds. */
 const CLAIM_MS = SECOND_MS;
@@ -145,9 +147,8 @@ const CLAIM_MS = SECOND_MS;
 const DOWN_HANDICAP_MS = 3 * SECOND_MS;
 
 /**
- * Shares one chain's endpoints among all its readers. It never waits and never books ahead: a
- * reader is given calls to make now or told when to ask again, so no queue forms for a person to
- * stand in.
+ * Shares one chain's endpoints among all its readers. It never waits or reserves: a reader is
+ * granted calls now or told when to ask again, so background work cannot queue ahead of a person.
  */
 export class EndpointBudget implements BudgetPort {
   readonly #runtime: BudgetOptions["runtime"];
@@ -186,7 +187,8 @@ export class EndpointBudget implements BudgetPort {
       const atMs = nowMs - seen.ageMs;
       answered.add(atMs, seen.answered);
       const answeredInLastSecond = seen.failure ? answered.countSince(atMs - SECOND_MS) : 0;
-      // Only a first refusal is tried again within its second, since it may be a stray one.
+      // A first refusal may be a one-off, so its calls are refunded and can be retried within the
+      // second.
       const isFirstRefusal = seen.failure?.kind === "throttled" && !state.throttling;
       if (isFirstRefusal) granted.refund(seen.sent - seen.answered);
       applyObservation(state, seen, { atMs, answeredInLastSecond });
@@ -312,7 +314,8 @@ class CallWindow {
   nextRoom(rate: number, wanted: number, nowMs: number): { waitMs: number; calls: number } {
     const capacity = Math.max(1, Math.floor(rate));
     const windowMs = Math.ceil(Math.max(1, 1 / rate) * SECOND_MS * MARGIN);
-    // Taking every scrap of room would split the window into ever smaller batches.
+    // Waits for room for several calls. Using each free slot at once would make batches ever
+    // smaller.
     const worthSending = Math.min(wanted, Math.ceil(capacity / 4));
 
     let room = capacity - this.countSince(nowMs - windowMs);

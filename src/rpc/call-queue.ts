@@ -59,7 +59,7 @@ export class PendingRead {
   }
 }
 
-/** How a group has fared at one endpoint. */
+/** A group's failed attempts at one endpoint. */
 export interface Attempts {
   count: number;
   failure: Failure;

@@ -27,7 +27,7 @@ export interface DispatcherParts {
 }
 
 const MEMORY_POLL_MS = 20;
-/** So that readers told the same wait take turns at winning it. */
+/** Jitter, so that the same reader does not always win after a shared wait. */
 const WAIT_JITTER_MS = 10;
 /** A sleep cannot be cancelled, and a long one would keep a finished process alive. */
 const LONGEST_SLEEP_MS = 1000;
@@ -77,7 +77,7 @@ export class Dispatcher {
     const nowMs = runtime.pacingMs();
     const ready = route.endpoints.filter((endpoint) => backOffMs(group, endpoint, nowMs) === 0);
     const grant = link.grantFor(ready);
-    // Memory is looked at before a lease too, since calls that cannot leave are wasted.
+    // Checks memory before asking for a lease, since leased calls that cannot be sent are wasted.
     const endpoint = grant?.endpoint ?? defined(route.endpoints[0]);
     const batch = sender.plan(group, endpoint, defined(link.views[endpoint]), grant?.calls);
     if (!hasRoomFor(batch.bytes, allowance.lane, nowMs)) return this.#nextEvent(MEMORY_POLL_MS);
@@ -205,7 +205,9 @@ export class BudgetLink {
     this.#runtime = runtime;
   }
 
-  /** Plain answers ride along with the next lease. Anything else changes the plan. */
+  /**
+   * Ordinary answers are reported with the next lease. Anything else makes the plan stale at once.
+   */
   observe(seen: Omit<Observation, "ageMs">): void {
     this.#observations.push({ seen, atMs: this.#runtime.pacingMs() });
     const isRecovery = seen.answered > 0 && this.views[seen.endpoint]?.isDown;
@@ -221,7 +223,7 @@ export class BudgetLink {
     return this.#isPlanOutdated || (this.#grant?.calls ?? 0) > 0;
   }
 
-  /** The calls in hand, if they are for one of these endpoints and nothing has changed since. */
+  /** The current grant, if it is for one of these endpoints and nothing has changed since. */
   grantFor(endpoints: readonly number[]): { endpoint: number; calls: number } | undefined {
     const grant = this.#grant;
     if (!grant || grant.calls <= 0 || this.#isPlanOutdated) return undefined;

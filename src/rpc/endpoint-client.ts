@@ -32,7 +32,7 @@ const CALLS_TO_HAVE_SERVED = 10;
 const CHAIN_ID: RpcRequest<number> = { method: "eth_chainId", params: [], parse: parseInteger };
 const HEAD: RpcRequest<number> = { method: "eth_blockNumber", params: [], parse: parseInteger };
 
-/** One reader's dealings with one endpoint. */
+/** One reader's client for one endpoint. */
 export class EndpointClient {
   readonly #options: ClientOptions;
   #answeredCalls = 0;
@@ -57,12 +57,17 @@ export class EndpointClient {
     return nowMs - (this.#throttledSinceMs ?? nowMs);
   }
 
-  /** Such a batch goes by itself, so that a refusal is paid for once and not six times. */
+  /**
+   * Whether the batch is larger than any so far, or uses an untried method. It is then sent alone,
+   * so that a refusal costs one request and not six.
+   */
   isTrial(request: RpcRequest<unknown>, batchSize: number, view: EndpointView): boolean {
     return batchSize > this.#largestBatch || isUntriedShortcut(request, view);
   }
 
-  /** Logs near the head go with a call for the head, which the same node will answer. */
+  /**
+   * A request for logs near the head is batched with a call for the head, to detect a lagging node.
+   */
   needsHeadCall({ logRange }: RpcRequest<unknown>): boolean {
     return logRange !== undefined && logRange.toBlock > this.#headBlock - LAG_BLOCKS;
   }
@@ -113,7 +118,7 @@ export class EndpointClient {
       "answer" in outcome
         ? failure("wrong-chain", `its chain id is ${outcome.answer}, not ${chainId}`)
         : outcome.failure;
-    // An endpoint that cannot name its chain is down, whatever reason it gives.
+    // Any failure of the chain id check counts as an outage, whatever reason the endpoint gives.
     const isPlain = isOutage(problem) || problem.kind === "throttled";
     const refusal: Failure = isPlain ? problem : { ...problem, kind: "unreachable" };
     this.#observe([{ failure: refusal }]);
@@ -140,7 +145,8 @@ export class EndpointClient {
       const lag = this.#readHead(defined(reply.outcomes[0]), defined(requests[0]));
       if (lag) outcomes[0] = { failure: lag };
     }
-    // A refusal of the whole batch is about the logs, so the head call's copy of it is not read.
+    // When the whole batch is refused, the logs request is the cause, so the head call's error is
+    // ignored.
     const seen = hasHeadCall && "failure" in first ? [first, first] : reply.outcomes;
     this.#observe(seen, { learned: learnFrom(sent, seen, view) });
     return { outcomes, bytes: reply.bytes };
@@ -181,7 +187,7 @@ export class EndpointClient {
   }
 }
 
-/** Some nodes search a wide range of logs until time is up, and would answer for a narrower one. */
+/** Some nodes time out on a wide range of logs, and would answer for a narrower one. */
 function blameWideRange(request: RpcRequest<unknown>, outcome: Outcome): Outcome {
   const isTimeout = "failure" in outcome && outcome.failure.kind === "timeout";
   if (!isTimeout || logSpanOf(request) <= WIDE_LOG_BLOCKS) return outcome;
@@ -239,7 +245,7 @@ function supportShown(refusal: Failure | undefined, known: boolean | undefined) 
   return known === undefined && DECLINES.includes(refusal.kind) ? false : known;
 }
 
-/** Some endpoints answer a batch up to their limit and drop the rest without a word. */
+/** Some endpoints answer a batch up to their limit and silently drop the rest. */
 function servedBeforeCut(outcomes: readonly Outcome[]): number | undefined {
   const served = outcomes.findIndex((outcome) => "failure" in outcome);
   if (served < 2 || 2 * served > outcomes.length) return undefined;

@@ -17,11 +17,14 @@ export interface EndpointState {
 }
 
 const DEFAULT_BATCH = 100;
-/** Providers change their limits, so what was learned is learned again. */
+/** Learned limits expire, since providers change them. */
 const LIMITS_LAST_MS = 6 * HOUR_MS;
 const RATE_LASTS_MS = HOUR_MS;
 const CHAIN_CHECK_LASTS_MS = 10 * MINUTE_MS;
-/** Little is answered when each batch alone is more than a second's worth. */
+/**
+ * The lowest first estimate of a rate. An endpoint may answer almost nothing when one batch exceeds
+ * its rate.
+ */
 const LEAST_FIRST_RATE = 4;
 const PAUSE_MS = { least: 100, most: 8 * SECOND_MS, mostWhenAsked: HOUR_MS };
 const DOWN_MS = { least: 5 * SECOND_MS, afterTimeout: 30 * SECOND_MS, most: 5 * MINUTE_MS };
@@ -48,7 +51,7 @@ export function viewOf(state: EndpointState, stated: StatedLimits, nowMs: number
   };
 }
 
-/** Undefined for an endpoint that has no stated rate and has not pushed back. */
+/** Undefined for an endpoint that has no stated rate and has never throttled. */
 export function rateOf(state: EndpointState, stated: StatedLimits): number | undefined {
   return lowest(stated.rate, state.rate?.callsPerSecond);
 }
@@ -83,7 +86,10 @@ function learnLimits(state: EndpointState, learned: LearnedLimits, atMs: number)
   };
 }
 
-/** Pausing for as long as the trouble has lasted doubles the pause, however many readers report it. */
+/**
+ * The pause equals the time throttled so far. That doubles it each time, however many readers
+ * report.
+ */
 function pause(state: EndpointState, { retryAfterMs = 0 }: Failure, atMs: number): void {
   const { sinceMs, count } = state.throttling ?? { sinceMs: atMs, count: 0 };
   const backOffMs = clamp(atMs - sinceMs, PAUSE_MS.least, PAUSE_MS.most);
@@ -108,7 +114,7 @@ function markDown(
   const leastMs = kind === "timeout" ? DOWN_MS.afterTimeout : DOWN_MS.least;
   state.outage = { sinceMs, untilMs: atMs + clamp(atMs - sinceMs, leastMs, DOWN_MS.most), cause };
   if (retryAfterMs) state.pausedUntilMs = atMs + Math.min(retryAfterMs, PAUSE_MS.most);
-  // After more than a blip, what comes back at this address may be another node.
+  // After a real outage another node may answer at this URL, so its chain id is checked again.
   if (atMs - sinceMs >= DOWN_MS.least) delete state.chainCheckedAtMs;
 }
 
@@ -120,8 +126,8 @@ function highest(a: number | undefined, b: number | undefined): number | undefin
   return a === undefined || b === undefined ? (a ?? b) : Math.max(a, b);
 }
 
-// An endpoint's rate, found as TCP finds a link's: cut when refused, then probe upwards, gently
-// near the last refusal and faster the longer none comes.
+// An endpoint's rate is learned as in TCP congestion control: cut on a refusal, then probe upwards,
+// slowly near the last refusal and faster the longer none comes.
 
 interface LearnedRate {
   callsPerSecond: number;
@@ -137,7 +143,7 @@ interface LearnedRate {
   refusals: number;
 }
 
-/** A stray refusal earns a pause. This many show a rate. */
+/** One refusal only causes a pause. This many are taken as a rate limit. */
 const PERSISTENT_REFUSALS = 3;
 
 const LOWEST_CALLS_PER_SECOND = 0.5;

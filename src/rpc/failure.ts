@@ -75,7 +75,7 @@ export function classifyRefusal(refusal: Refusal): Failure {
     refusal.status === 200 ? "" : `HTTP ${refusal.status}`,
     code ? `code ${code}` : "",
   ];
-  // A provider's own words are shown only where ours would say nothing.
+  // The provider's message is shown only when the failure could not be classified.
   const words = kind === "rejected" ? message : "";
   return {
     ...failure(kind, [...codes, words].filter(Boolean).join(", ")),
@@ -86,7 +86,7 @@ export function classifyRefusal(refusal: Refusal): Failure {
 
 function kindOf({ status, request, batchSize }: Refusal, code: number, text: string): FailureKind {
   if (status === 429) return batchSize > 1 && isAboutBatch(text) ? "batch-too-large" : "throttled";
-  // First, since a contract chooses the words of its revert.
+  // Tested first, since a contract can put any words in its revert message.
   if (request.method === "eth_call" && code !== 0 && (code === 3 || REVERTED.test(text))) {
     return "reverted";
   }
@@ -102,7 +102,7 @@ function kindOf({ status, request, batchSize }: Refusal, code: number, text: str
   if (THROTTLED_CODES.includes(code)) return "throttled";
   if (batchSize > 1 && (status === 413 || code === -32600)) return "batch-too-large";
   if (request.logRange && status === 413) return "log-range";
-  // Gateways turn away what they do not know, in no common way.
+  // Gateways have no common way to refuse a method that they do not know.
   if (request.onUnsupported && (code === -32602 || [400, 403, 405].includes(status))) {
     return "unsupported";
   }

@@ -108,7 +108,7 @@ function readOutcomes(
   });
 }
 
-/** A revert is an answer, so it counts only under the call's own id. */
+/** A revert counts as an answer only if it carries the call's own id. */
 function aboutAnotherCall(outcome: { failure: Failure }): Outcome {
   const isRevert = outcome.failure.kind === "reverted";
   return isRevert ? { failure: failure("left-out") } : outcome;

@@ -3,7 +3,7 @@ import type { Lane, RpcRequest } from "./reader.ts";
 
 export const MEBIBYTE = 1024 * 1024;
 
-/** The backlog leaves room, so that nobody waits for its blocks. */
+/** The backlog's limit is lower, so that its large replies never make a person wait for memory. */
 const CEILING_BYTES: Record<Lane, number> = {
   closes: 20 * MEBIBYTE,
   light: 16 * MEBIBYTE,
@@ -39,7 +39,7 @@ const BATCH_BYTES = 4 * MEBIBYTE;
 /** Parsed, a larger reply could fill an isolate alone. */
 export const MAX_REPLY_BYTES = 16 * MEBIBYTE;
 
-/** A reply is dropped once it passes this, so what is in request stays near what was planned. */
+/** A reply is dropped past this size, so that memory in flight stays near what was planned. */
 export function replyLimit(plannedBytes: number): number {
   return Math.min(MAX_REPLY_BYTES, Math.max(2 * MEBIBYTE, 2 * plannedBytes));
 }

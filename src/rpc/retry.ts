@@ -46,7 +46,7 @@ export function routeGroup(group: CallGroup, views: readonly EndpointView[]): Ro
   const open = endpoints.filter(({ bar }) => bar === undefined);
   const healthy = open.filter(({ view }) => !view.isDown);
 
-  // A request with another way forward takes it, rather than wait on endpoints that are down.
+  // With no healthy endpoint, a request that has a fallback uses it rather than wait.
   if (healthy.length === 0) {
     const barred = endpoints.flatMap(({ view, bar }) => (bar ? [{ view, bar }] : []));
     const maxBlocks = Math.max(0, ...barred.map(({ view, bar }) => narrower(request, view, bar)));
@@ -62,7 +62,7 @@ export function routeGroup(group: CallGroup, views: readonly EndpointView[]): Ro
   return { type: "send", endpoints: chosen.map(({ position }) => position) };
 }
 
-/** What is known to stop a request at an endpoint, without asking. */
+/** The failure that this endpoint is already known to give for the request, if any. */
 function knownBar(request: RpcRequest<unknown>, view: EndpointView): Failure | undefined {
   if (view.servesOnlyLogs && !request.logRange)
     return failure("unsupported", "it is set to only=logs");
@@ -90,7 +90,7 @@ export interface FailedAttempt {
   /** Other calls of the same batch were answered. */
   isPartial: boolean;
   isOptional: boolean;
-  /** The endpoint has served this reader well, so its trouble is likely to pass. */
+  /** The endpoint has answered this reader before, so the failure is probably temporary. */
   hasServed: boolean;
   /** How long it has refused this reader for rate, without a break. */
   throttledForMs: number;
@@ -144,7 +144,9 @@ export function nextRetryState(retry: RetryState, attempt: FailedAttempt): Retry
   };
 }
 
-/** Either the budget has learned from these, so the next try differs, or the read moved forward. */
+/**
+ * Whether the failure uses up no try: the next try will differ, or part of the batch was answered.
+ */
 function isFree({
   failure,
   batchSize = 0,
@@ -159,7 +161,7 @@ function isFree({
 }
 
 function maxTries({ failure, isOptional, hasServed }: FailedAttempt): number {
-  // An optional request has a fallback, which is quicker than insisting.
+  // An optional request has a fallback, which is quicker than retrying.
   if (isOptional && !isOutage(failure)) return 1;
   const tries = MAX_TRIES[failure.kind];
   const mayPass = hasServed && tries > MAX_TRIES.denied;

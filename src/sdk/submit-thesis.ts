@@ -54,7 +54,8 @@ export async function findSeat(client: Client, { key, seasonId }: SeasonChoice):
 
   const live = (await client.listSeasons()).items.filter((season) => season.nextSession !== null);
   const seats = await Promise.all(live.map((season) => seatIn(season.id)));
-  // A key may enter the next season weeks early, and must still be heard in the one under way.
+  // A key may enter the next season weeks early, so the season with the earliest open session is
+  // chosen.
   const [soonest, ...others] = seats
     .filter(canStillAllocate)
     .sort((left, right) => ascending(sessionOf(left), sessionOf(right)));

@@ -25,9 +25,9 @@ export interface WatchOptions {
   /** The pause once it has caught up. Default 30 seconds. */
   intervalMs?: number;
   signal?: AbortSignal;
-  /** Hears each cursor to resume from, once all the changes before it have been handled. */
+  /** Called with each cursor to resume from, once all the changes before it have been handled. */
   onCursor?(cursor: string): unknown;
-  /** Hears of a failure that will be tried again. */
+  /** Called with each failure that will be retried. */
   onError?(error: unknown): void;
   /** Hears of each agent that the Census lacks, which is then left out. By default one is refused. */
   onUnknownAgent?(agentId: string): void;

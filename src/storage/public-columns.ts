@@ -1,4 +1,4 @@
-// What one feature's reads show of another's tables, so that a reply takes one trip to D1.
+// Columns that one feature reads from another's tables, so that a reply takes one D1 query.
 import { type SQLWrapper, sql } from "drizzle-orm";
 import { attestations } from "./schema/attestation.ts";
 import { agents } from "./schema/census.ts";

@@ -42,7 +42,7 @@ export async function readBlockSwaps(
       const swaps = parseSwaps(chainId, blockHash, result).filter(({ pool }) =>
         pools.includes(pool),
       );
-      // A lagging node answers with no logs, which must not pass for "no sandwich".
+      // A lagging node returns no logs, which must not be read as "no sandwich".
       const hasOwn = (pool: Hex) => swaps.some((one) => one.pool === pool && one.txHash === txHash);
       if (!pools.every(hasOwn)) throw new Error("the wallet's own swap is missing");
       const { txIndex } = defined(swaps.find((one) => one.txHash === txHash));

@@ -48,7 +48,7 @@ export function openMirror(runtime: Runtime, chainId: number, url: string): Chai
     } catch (error) {
       checks.clear();
       if (!(error instanceof UnavailableError) || error.source === SOURCE) throw error;
-      // The pool's own words would blame the chain's endpoints.
+      // The pool's own error message would blame the chain's endpoints, not the mirror.
       throw new UnavailableError(SOURCE, `The mirror failed: ${error.message}`, { cause: error });
     }
   }

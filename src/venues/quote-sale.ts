@@ -38,7 +38,7 @@ export async function quoteSale(
   const token = asErc20(chainId, holding.token);
   if (token === usdc || amount === 0n) return { status: "quoted", microUsd: amount, hop: null };
 
-  // A hook can promise any output, and must not set the worth of a known asset.
+  // A known asset is quoted only in reference pools, since a V4 hook can fake any output.
   const swaps = knownToken(chainId, token) ? [] : holding.swaps;
   const pairs = [usdc, weth].filter((quote) => quote !== token).map((quote) => ({ token, quote }));
   const [references, used] = await Promise.all([

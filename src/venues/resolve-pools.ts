@@ -78,7 +78,10 @@ export async function resolvePools(
   return swaps.map(({ pool }) => pools.get(pool) ?? null);
 }
 
-/** What an address would be if its getters told the truth, with the factory's call that settles it. */
+/**
+ * The pools that an address's getters claim it to be, each with the factory call that would confirm
+ * it.
+ */
 function claimedPools(chainId: ChainId, swap: Swap, claims: bigint[][]): (Read & { pool: Pool })[] {
   const [token0 = 0n, token1 = 0n, fee = 0n, tickSpacing = 0n] = claims.map((words) => words[0]);
   if (token0 >= token1 || token1 >= 2n ** 160n) return [];

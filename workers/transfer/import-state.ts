@@ -11,10 +11,13 @@ export async function isImporting(db: Database): Promise<boolean> {
   return (await findLastStep(db))?.isFinished === false;
 }
 
-/** Intents are too many to spend a query on. A season that is there takes them, since it is whole. */
+/**
+ * Intents skip the check, which costs a query. A season is installed whole, so any that exists can
+ * take them.
+ */
 const WRITES_DURING_IMPORT = /^\/v1\/(admin\/import|arena\/)/;
 
-/** A grade or a baseline that was made now could take the place of one that has yet to be loaded. */
+/** A grade or a baseline made during an import could displace one that has yet to be loaded. */
 export async function refuseWritesDuringImport(db: Database, request: Request): Promise<void> {
   if (request.method !== "POST" || WRITES_DURING_IMPORT.test(new URL(request.url).pathname)) return;
   if (await isImporting(db)) {

@@ -185,7 +185,7 @@ async function loadReport({ db, blobs, runtime }: Context, record: ReportRecord,
       grade: report.grade,
       basis: report.methodVersion,
     };
-    // What the report depends on is not exported, so only a new grading can show that it holds.
+    // A report's dependencies are not exported, so the wallet is made due for a new grading.
     const lastGrading = {
       gradedAt: generatedAt,
       gradedBlock: details.window.toBlock,

@@ -23,7 +23,7 @@ function describe({ report, stale }: Envelope): string {
   return [...grade, ...(isThin ? ["thin evidence"] : []), ...(stale ? ["stale"] : [])].join(" · ");
 }
 
-/** The badge shows only our own words: an agent's name has no say in it. */
+/** The badge never shows an agent's name, which is untrusted text. */
 export function renderBadge(envelope: Envelope | undefined, network: "mainnet" | "local"): string {
   const label = network === "local" ? "Trackrecord (local chain)" : "Trackrecord";
   const value = envelope ? describe(envelope) : "not graded";

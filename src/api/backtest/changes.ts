@@ -19,7 +19,7 @@ export async function listChanges({ db }: BaseServices, query: ChangesQuery): Pr
   const { chain } = query;
   const wallets = query.wallet && (await resolveAgents(db, query.wallet));
   for (const wallet of wallets ?? []) {
-    // Such a filter could never match, and its follower would wait in silence.
+    // Such a filter could never match, so a watcher would wait for ever with no error.
     const message = chain && chainConflict(wallet, chain);
     if (message) throw new ProblemError(malformed([{ field: "wallet", message }]));
   }

@@ -36,7 +36,7 @@ import { requestGrade } from "./request-grade.ts";
 
 const BADGE_HEADERS = {
   "content-type": "image/svg+xml; charset=utf-8",
-  // A cached A must not outlive a regrade. Its ETag keeps the check cheap.
+  // Caches must revalidate, or an old grade would show after a regrade. The ETag makes that cheap.
   "cache-control": "public, no-cache",
   "content-security-policy": "default-src 'none'",
 };

@@ -9,7 +9,7 @@ import { skillText } from "./skill-text.ts";
 
 const originOf = (url: string) => new URL(url).origin;
 
-/** What programs and language-model agents read to find their way. */
+/** Serves the routes by which programs and language models discover the API. */
 export function serveDiscovery(app: App): void {
   let openApi: object | undefined;
   app.get("/openapi.json", etag(), (context) => {

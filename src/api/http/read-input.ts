@@ -39,7 +39,10 @@ function readQuery(route: Route, request: HonoRequest): Record<string, string | 
   return Object.fromEntries(fields);
 }
 
-/** A misspelt filter must not pass for one that was applied, yet released clients may send any. */
+/**
+ * Unknown query parameters are reported, so that a misspelt filter is noticed. They are not
+ * refused, since released clients may send them.
+ */
 export function findIgnoredParameters(route: Route, request: HonoRequest): string[] {
   const isIgnored = ([name, values]: [string, string[] | undefined]) =>
     !Object.hasOwn(route.query?.shape ?? {}, name) ||
@@ -48,7 +51,7 @@ export function findIgnoredParameters(route: Route, request: HonoRequest): strin
   return nameIgnored(ignored.map(([name]) => name));
 }
 
-/** As many of the names as a reply repeats. */
+/** The ignored names, cut to the bound on what a reply may echo. */
 export function nameIgnored(names: readonly string[]): string[] {
   return names.slice(0, MAX_IGNORED_NAMES).map((name) => shorten(name, MAX_NAME_CHARACTERS));
 }

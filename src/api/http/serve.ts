@@ -52,7 +52,7 @@ async function toResponse(
   ignoredParameters: string[],
 ): Promise<Response> {
   if (route.method === "get" && status === 200) {
-    // Only a list's body names them, since other replies may be signed or hashed as they are.
+    // Ignored parameters are added to list replies only. Other replies may be signed or hashed.
     const isNamed = ignoredParameters.length > 0 && isRecord(body) && "nextCursor" in body;
     const shown = isNamed ? { ...body, ignoredParameters } : body;
     return taggedJson(shown, context.req.header("if-none-match"));

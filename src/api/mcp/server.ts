@@ -28,7 +28,7 @@ const THIRD_PARTY_FIELDS = new Set([
 /** Tag characters and the rarer variation selectors: text that a model can read and a person cannot see. */
 const INVISIBLE_TEXT = /[\u{e0000}-\u{e01ef}]+/gu;
 
-/** Wraps strangers' words, so that a model cannot take them for the server's. */
+/** Marks text from third parties, so that a model does not take it for the server's own. */
 export function markThirdPartyText(result: object): object {
   const marked = JSON.stringify(result, (field, value: unknown) =>
     typeof value === "string" && THIRD_PARTY_FIELDS.has(field) ? { thirdPartyText: value } : value,
@@ -95,7 +95,7 @@ async function callTool(services: Services, tool: Tool, { input, ignoredParamete
   try {
     const result = await tool.run(services, input);
     const marked = tool.hasThirdPartyText ? markThirdPartyText(result) : result;
-    // As over HTTP, only a list names them, since other results may be signed as they are.
+    // Ignored parameters are added to list results only. Other results may be signed.
     const isNamed = ignoredParameters.length > 0 && "nextCursor" in marked;
     return toolResult(isNamed ? { ...marked, ignoredParameters } : marked);
   } catch (error) {

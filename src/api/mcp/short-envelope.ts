@@ -7,7 +7,7 @@ const FINDINGS_SHOWN = 2;
 const NOTICE =
   "This is a summary, which does not hash to reportHash. Ask with full: true for all the evidence.";
 
-/** What decides a grade, in a few kilobytes. Each field that it keeps is where the envelope has it. */
+/** An envelope cut to the few kilobytes that decide the grade. Kept fields keep their paths. */
 export function shortEnvelope<Full extends Envelope>(envelope: Full) {
   const {
     report,

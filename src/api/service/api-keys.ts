@@ -40,7 +40,7 @@ export function serveApiKeys(app: App): void {
   });
 }
 
-/** A bad key is refused, since to treat its holder as a visitor would hide the mistake. */
+/** A bad key is refused. Treating its holder as anonymous would hide the mistake. */
 async function withApiKey(services: Services, token: string): Promise<Services> {
   const apiKey = await findApiKey(services.db, token);
   const advice = "Ask the operator for another, or send none.";

@@ -60,7 +60,7 @@ export async function admit(
 
 type RealToken = Listing & { decimals: number };
 
-/** The refusals that need no prices, and the listings that are left. */
+/** Finds the refusals that need no prices, and the listings that remain. */
 async function screen(reader: ChainReader, listings: readonly Listing[], head: BlockRef) {
   const isUsdc = ({ token }: Listing) => token === CONTRACTS[BASE].usdc;
   const others = listings.filter((listing) => !isUsdc(listing));

@@ -49,7 +49,7 @@ function findTokenFault({ token, decimals }: Listing, actual: number | null): st
   return `The token has ${actual} decimals on chain; the most allowed is ${MAX_DECIMALS}.`;
 }
 
-/** Any contract can answer `observe`, so only the factory's word shows that a pool is real. */
+/** Any contract can answer `observe`, so a pool counts only if its factory returns its address. */
 async function refusePools(reader: ChainReader, listings: readonly Listing[], block: number) {
   const claims = listings.flatMap(({ instrumentId, token, paths = [] }) =>
     paths.flatMap((path) =>

@@ -26,7 +26,8 @@ export function choosePaths(
   measured: { now: PoolHours; days: readonly PoolDay[] },
   minDepthUsd: number,
 ): { verdict: Verdict; paths: PricePath[] } {
-  // The median keeps out a pool that was filled for the occasion, and the last hour one that emptied.
+  // The median excludes a pool that was filled just for admission. The last hour's depth excludes
+  // one that has been drained.
   const lastingDepth = (path: PricePath) => {
     const depths = measured.days.map(({ hours }) => depthOf(token, path, hours));
     const median = depths.sort((left, right) => left - right)[Math.floor(depths.length / 2)];

@@ -41,7 +41,7 @@ export function decideCloses(
   });
 }
 
-/** The day's own price if it can be trusted, and otherwise the one before. */
+/** Uses the day's price if it passes the checks, and otherwise carries the previous one. */
 export function closeOrCarry(
   { instrumentId, thresholdBps }: Instrument,
   minDepthUsd: number,
@@ -97,7 +97,10 @@ function refuseGap(gapBps: number | null, thresholdBps: number): Refusal | null 
   return { reason: "disagreement", detail };
 }
 
-/** Settling at the carried price alone would refund a crash that drained the pools. */
+/**
+ * Settles at the lower of the carried price and today's highest quote. The carried price alone
+ * would refund holders after a crash that drained the pools.
+ */
 function suspend(close: Close): Close {
   const lastAccepted = BigInt(close.price);
   const highestToday = pricesAscending(close.quotes).at(-1) ?? lastAccepted;

@@ -54,7 +54,7 @@ async function findPools(reader: ChainReader, tokens: ReadonlySet<Address>, bloc
   return [...answers].flatMap(([pair, pool]) => (pool === null ? [] : [{ ...pair, pool }]));
 }
 
-/** A call that gets no answer is sent again alone, which for an absent factory would be hundreds. */
+/** An unanswered call is retried alone, so an undeployed factory would cost hundreds of calls. */
 async function deployedFactories(reader: ChainReader, block: number) {
   const all = protocolSchema.options.flatMap((protocol) =>
     PROTOCOLS[protocol].factories.map((factory) => ({ protocol, factory })),

@@ -55,7 +55,7 @@ export function poolHour(
   };
 }
 
-/** What one protocol says the instrument was worth over the hour, and how firmly. */
+/** One protocol's mean price of the instrument over the hour, and the depth behind it. */
 export function quotePath(
   instrument: Pick<Candidate, "token" | "decimals">,
   path: PricePath,

@@ -94,7 +94,7 @@ export function quoteDays(universe: readonly Candidate[], days: readonly PoolDay
   return days.map(({ hours, ...day }) => ({ ...day, quotes: quoteUniverse(universe, hours) }));
 }
 
-/** Only a final block at or after the time proves which block was the last before it. */
+/** The last block before a time is certain only once a later block is final. */
 async function finalBlockBefore(reader: ChainReader, timeMs: number): Promise<BlockRef | null> {
   const finalized = await reader.read(blockHeader("finalized"));
   if (finalized.timestamp * SECOND_MS < timeMs) return null;

@@ -17,7 +17,7 @@ const SLOT0_ABI = parseAbi([
 
 export const RING_REMEDY = `Anyone can lengthen a ring by calling increaseObservationCardinalityNext on the pool, in steps that fit a transaction's gas, up to ${RING_SLOTS_NEEDED} or more. The new slots come into use once the ring next wraps.`;
 
-/** The pools that would forget the start of an hour in which they traded every second. */
+/** The pools whose observation buffer would not cover an hour with a trade in every second. */
 export async function findShortRings(
   reader: ChainReader,
   paths: readonly PricePath[],

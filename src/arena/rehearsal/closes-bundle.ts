@@ -7,7 +7,7 @@ import { readBundle } from "../verify/read-bundle.ts";
 import type { ByteSource } from "../verify/split-objects.ts";
 import { historyOfSeason, type PriceHistory, RehearsalError } from "./price-history.ts";
 
-/** Reads a bundle as far as the end of its log. It takes the closes on trust. */
+/** Reads a bundle as far as the end of its log. The closes are not verified. */
 export async function closesFromBundle(source: Uint8Array | ByteSource): Promise<PriceHistory> {
   let opening: PartOf<"season"> | undefined;
   let seedBlockHash: Hex | undefined;

@@ -3,8 +3,8 @@ import { isoDate } from "../../core/time.ts";
 import { readDates } from "../../files/spelled-values.ts";
 import { RehearsalError } from "./price-history.ts";
 
-// "01/02/2027" and "1.234" each have two readings. A file is written one way throughout, so its
-// other cells settle which. Where they do not, or disagree, it is refused.
+// "01/02/2027" and "1.234" are ambiguous. A file uses one format throughout, so its other cells
+// decide. If they do not, or they conflict, the file is refused.
 
 export interface Cell {
   line: number;
@@ -36,7 +36,7 @@ export function readDateColumn(cells: readonly Cell[]): string[] {
   });
 }
 
-/** A time with an offset falls on its UTC day, but midnight only labels the day that it begins. */
+/** A time with an offset is converted to its UTC day. Midnight is taken as a plain date. */
 function withoutTime(text: string): string {
   if (!WITH_OFFSET.test(text)) return text.replace(TIME_OF_DAY, "");
   if (AT_MIDNIGHT.test(text)) return text.replace(AT_MIDNIGHT, "");

@@ -64,10 +64,13 @@ export type PriceTable = ReadonlyMap<string, ReadonlyMap<string, bigint>>;
 const PROTOCOLS = ["uniswap-v3", "pancakeswap-v3"] as const;
 const NO_TOKEN = `0x${"0".repeat(40)}` as const;
 
-/** Each price stands for two deep pools that agree, and a missing one for pools that were silent. */
+/**
+ * A price is modelled as two deep pools that agree, and a missing price as pools that gave no
+ * answer.
+ */
 export function historyOfPrices(table: PriceTable): PriceHistory {
   const ids = [...new Set([...table.values()].flatMap((day) => [...day.keys()]))];
-  // The control draws by place, so the order of a file's rows or columns must not set it.
+  // The control draws by position, so the order must not depend on the file's rows or columns.
   ids.sort((left, right) => ascending(left.toLowerCase(), right.toLowerCase()));
   const { minInstruments, maxInstruments } = UNIVERSE_LIMITS;
   if (ids.length < minInstruments || ids.length > maxInstruments) {

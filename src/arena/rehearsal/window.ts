@@ -78,7 +78,7 @@ export function openWindow(
     const day = dayPrices(reading.date, previous);
     days.push(day);
     if (!endsSeason(manifest, day)) continue;
-    // By the first day alone, so that the draws are the same whichever source gave the closes.
+    // Seeded by the first day alone, so that the draws are the same for any source of closes.
     const manifestHash = hashJson({ rehearsal: firstDay });
     const seeds = { manifestHash, seedBlockHash: sha256Hex(manifestHash) };
     const window = { manifest, ...seeds, isRecorded, houseSessions: new Map(), closes, days };
@@ -133,7 +133,7 @@ function recordedWindow(season: SeasonRecord): Window | null {
   return null;
 }
 
-/** By earlier closes alone, so that no instrument is in a window for having survived it. */
+/** Uses earlier closes only, to avoid survivorship bias. */
 function admitBefore(history: PriceHistory, start: number, minDepthUsd: number) {
   const readings = history.readings.slice(start - HISTORY_DAYS, start);
   const universe: Instrument[] = [];

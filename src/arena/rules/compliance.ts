@@ -39,8 +39,8 @@ const PLACEHOLDER_SKELETONS = new Set(
 );
 
 /**
- * Why a new intent is refused: for the season's rules, for a name that passes for a label, or for a
- * template's placeholder. The last two follow the pages of the day, so no verifier applies them.
+ * Why a new intent is refused: it breaks the season's rules, its name imitates a label, or it still
+ * has a template's placeholder. The last two change with the pages, so verifiers skip them.
  */
 export function findRefusals(
   intent: Thesis & { name: string },

@@ -65,7 +65,7 @@ export function refuseNewcomer(intake: IntakeState, publicKey: Hex): Problem | n
     return problem("not-admitted", "This season admits listed keys only, and this key is not one.");
   }
   if (!isEntryOpen(intake)) return entryClosed(manifest, "new entries");
-  // Seats are kept for the house, so that a crowd cannot lock the control out.
+  // Seats are reserved for the house agents, so that a full season cannot exclude the control.
   const isFull = intake.guestCount + manifest.houseAgents.length >= ARENA_LIMITS.entries;
   // A season with `seating` counts its seats by `refuseSeat` instead.
   if (!isHouse && isFull && manifest.seating === undefined) {

@@ -33,7 +33,7 @@ export function refuseSeat(manifest: Manifest, taken: SeatCounts, kind: SeatKind
     const detail = `A season holds ${counted(ARENA_LIMITS.entries, "entry", "entries")}. Enter the next one.`;
     return problem("season-full", detail);
   }
-  // The operator chose each key of a listed season, so none needs a seat kept from the others.
+  // The operator chose every key of a listed season, so no seats need reserving.
   if (kind === "established" || manifest.admission !== "open") return null;
   if (taken.newcomer < seats - manifest.seating.reservedSeats) return null;
   return problem(

@@ -1,6 +1,6 @@
 import type { Manifest } from "../../protocol/arena/manifest.ts";
 
-/** Stand where an author's own words belong. An intent that still has one is refused. */
+/** Template text that the author must replace. An intent that still has any is refused. */
 export const PLACEHOLDERS = {
   thesis: "Why this is worth holding, in your own words.",
   declined: "What you refused to hold, and why.",

@@ -73,7 +73,10 @@ export function dryRun(
   return { ok: true, intentHash: draft.intentHash, session, deadline, repeat: Boolean(repeated) };
 }
 
-/** A repeat is answered even after the deadline, since its first reply may have been lost. */
+/**
+ * A repeated intent gets its receipt even after the deadline, since the first reply may have been
+ * lost.
+ */
 function screen(store: SeasonStore, draft: Draft, sender: Sender, nowMs: number) {
   const progress = publishDue(store, nowMs);
   const entry = draft.publicKey && findEntry(store.sql, draft.publicKey);

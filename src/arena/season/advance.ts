@@ -61,7 +61,7 @@ async function catchUp({ market, runtime }: SeasonHost, store: SeasonStore, nowM
     const progress = readProgress(store.sql);
     if (isMarking(progress)) {
       markPage(store, runtime.now());
-      // Lets waiting intents in between pages.
+      // Yields between pages, so that waiting intents are handled.
       await runtime.sleep(0);
       continue;
     }

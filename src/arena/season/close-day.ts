@@ -56,7 +56,8 @@ export function markPage(store: SeasonStore, nowMs: number): void {
     const entries = readEntries(sql, page);
 
     for (const entry of entries) {
-      // By the close's own day, not today's: after an outage, newer intents have seen this price.
+      // Selects by the close's date, not today's. After an outage, newer intents were written with
+      // this price known.
       const newest = isFilling ? newestIntentBy(sql, entry.id, date) : undefined;
       const waiting = newest?.position === entry.filledPosition ? undefined : newest;
       const played = playDay(accountOf(store, entry), day, waiting);

@@ -11,7 +11,7 @@ import { readProgress, type SeasonStore, updateProgress } from "./store/progress
 import { findStanding, readStandings } from "./store/standings.ts";
 import { viewSeason } from "./views/season.ts";
 
-/** Copies what D1 is owed. A message is removed only after D1 has it, so it may arrive twice. */
+/** Writes the outbox to D1. A message is removed only after D1 has it, so it may arrive twice. */
 export async function deliverOutbox(host: SeasonHost, store: SeasonStore): Promise<void> {
   const messages = readOutbox(store.sql);
   for (const { id, message } of messages) {

@@ -14,7 +14,9 @@ import { appendToLog } from "./store/log.ts";
 import { type Progress, readProgress, type SeasonStore, updateProgress } from "./store/progress.ts";
 import { viewSeason } from "./views/season.ts";
 
-/** An agent that still lacks the eve's close this near the first deadline enters with what it has. */
+/**
+ * This long before the first deadline, a house agent enters even without the previous day's close.
+ */
 const LAST_CALL_MS = 30 * MINUTE_MS;
 
 /** The house agents that have yet to enter, each with the time from which it can. */

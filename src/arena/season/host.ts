@@ -12,7 +12,7 @@ export interface SeasonHost extends Organiser {
   directory: Directory;
   /** Sets the season's one alarm. */
   wakeAt(epochMs: number): Promise<void>;
-  /** Hears that D1 has new heads to attest. */
+  /** Called when D1 has new heads to attest. */
   onHeadsSaved(): Promise<void>;
   readCredentials(publicKey: Hex): Promise<Credentials>;
   seasonExists(id: string): Promise<boolean>;

@@ -84,7 +84,7 @@ function refuseBarred({ sql }: SeasonStore, publicKey: Hex | undefined): Problem
   return reason ? problem("not-admitted", `The operator has barred this key: ${reason}`) : null;
 }
 
-/** A replaced intent gives its bytes back. */
+/** A replaced intent's bytes no longer count towards the limit. */
 export function storedBytesAfter(entry: EntryRow | undefined, draft: Draft): number {
   const freedBytes = entry?.session === draft.intent.session ? entry.bodyBytes : 0;
   return (entry?.storedBytes ?? 0) - freedBytes + draft.bodyBytes;

@@ -24,7 +24,7 @@ export async function renewIfDue(host: SeasonHost, { sql, manifest }: SeasonStor
     // It may exist already: made by the operator, or by a try that was cut short.
     if (!(await host.seasonExists(file.id))) {
       const following = await announceSeason(host, file, "leave-out");
-      // A void meanwhile has cancelled the renewal, or asked for one that starts sooner.
+      // If the season was voided meanwhile, that has cancelled or rescheduled the renewal.
       if (readProgress(sql).renewAtMs !== renewAtMs) return;
       await host.createSeason({ ...following, bars: readBars(sql) });
     }

@@ -5,7 +5,7 @@ import type { SeasonHost } from "./host.ts";
 import { type Credentials, findEntry } from "./store/entries.ts";
 import { readProgress, type SeasonStore } from "./store/progress.ts";
 
-/** What counts only for a key's first intent: where it comes from, and what the key has done. */
+/** The client and the key's credentials. They matter only for a key's first intent. */
 export interface Sender extends Credentials {
   /** Undefined for the house agents, which send from within the season. */
   client?: string;
@@ -23,7 +23,7 @@ export async function identifySender(
   if (!isNew || !isEntryOpen({ manifest, ...readProgress(sql) })) {
     return { ...NO_CREDENTIALS, client };
   }
-  // A deadline does not wait for D1, so while it is down a key enters as if it had no credentials.
+  // Intents must not wait for D1. While it is down, a key enters as if it had no credentials.
   const credentials = await host.readCredentials(publicKey).catch((error: unknown) => {
     host.runtime.log("warn", "credentials-not-read", { publicKey, cause: describeError(error) });
     return NO_CREDENTIALS;

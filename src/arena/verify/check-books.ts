@@ -32,7 +32,7 @@ export function checkEntry(replay: Replay, books: Books, given: PartOf<"entry">)
     for (let index = 0; index < Math.max(theirs.length, ours.length); index++) {
       const subject = `The ${what} of ${(ours[index] ?? theirs[index])?.date} for ${publicKey}`;
       findings.compare("marks", subject, theirs[index], ours[index]);
-      // After a dropped or added one, all the rest would differ too.
+      // After a missing or extra row, every later row would differ too.
       if (theirs[index]?.date !== ours[index]?.date) return;
     }
   };

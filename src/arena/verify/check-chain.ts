@@ -6,7 +6,9 @@ import type { DayReading } from "../oracle/decide-close.ts";
 import { readDay, readSeedBlock } from "../oracle/read-day.ts";
 import type { Replay } from "./replay.ts";
 
-/** Finds each day's block again by its time, so that a well-chosen block cannot pass for it. */
+/**
+ * Looks up each day's block by its time, so that an operator cannot substitute a favourable block.
+ */
 export async function checkChain(
   replay: Replay,
   reader: ChainReader,

@@ -31,7 +31,8 @@ export function checkHeads(replay: Replay, mined: readonly MinedHead[]): void {
     const minedAtMs = Math.min(...matches.map((match) => match.minedAtMs));
     const subject = `the ${kind} head of ${session} (position ${position})`;
     if (matches.length === 0) {
-      // A freeze or a void has no close to come before.
+      // Only a deadline's head must be attested by a set time. That of a freeze or a void may be
+      // pending.
       const mayYetCome = kind !== "deadline" || session > closedThrough;
       if (mayYetCome) findings.gap("heads", `Pending: ${subject} is not attested yet.`);
       else findings.fault("heads", `Missing: ${subject} is not attested.`);

@@ -17,7 +17,7 @@ const CHECK_NAMES = [
 export type CheckName = (typeof CHECK_NAMES)[number];
 
 export interface Check {
-  /** `unproven` means that nothing is wrong, and that something could not be shown to be right. */
+  /** `unproven` means that no fault was found, but some of the evidence was missing. */
   status: "passed" | "unproven" | "failed" | "skipped";
   /** What was checked, or why it was not. */
   detail: string;

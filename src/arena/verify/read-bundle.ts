@@ -69,7 +69,7 @@ function parsePart(value: unknown, number: number): BundlePart {
     const [{ path, message } = { path: [], message: "" }] = parsed.error.issues;
     throw malformed(`Part ${number}, ${z.core.toDotPath(path)}: ${shorten(message, 160)}`);
   }
-  // The schema drops a field that it does not know, which no hash would then cover.
+  // The schema strips unknown fields, which no hash would then cover, so they are refused.
   if (JSON.stringify(value).length !== JSON.stringify(parsed.data).length) {
     const field = shorten(findDifferences("", value, parsed.data)[0]?.field.slice(1) ?? "", 84);
     throw malformed(`Part ${number} has a field that no bundle has: ${field}.`);

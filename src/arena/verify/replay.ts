@@ -24,7 +24,7 @@ export interface ReplayedEntry extends Entrant {
   published: { session: string; intentHash: Hex; weightsJson: string }[];
 }
 
-/** The season as its log has told it so far. It keeps no thesis and no mark. */
+/** The season's state after the log records read so far. It keeps no thesis and no mark. */
 export interface Replay extends IntakeState {
   findings: Findings;
   manifestHash: Hex;

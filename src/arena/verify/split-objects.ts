@@ -54,7 +54,10 @@ async function* decodeStream(source: ByteSource): AsyncGenerator<string> {
   }
 }
 
-/** Signatures cover exact bytes, so guessing at a damaged character would only blame its author. */
+/**
+ * Signatures cover exact bytes, so invalid text is refused. A repair would look like a bad
+ * signature.
+ */
 function strictDecoder(encoding: string): (bytes: Uint8Array) => string {
   const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: false });
   return (bytes) => {

@@ -12,7 +12,9 @@ export function isNotable(report: Report, finding: Finding): boolean {
   return gravityOf(finding, termsOf(report).freeLossBps) > 0;
 }
 
-/** The gravest of each kind first, then the next of each, so that the first few show every kind. */
+/**
+ * The most severe of each kind first, then the next of each, so that the first few show every kind.
+ */
 export function gravestFirst(report: Report, name: CheckName): Finding[] {
   const { freeLossBps } = termsOf(report);
   const findings: Finding[] = report.checks[name].findings;

@@ -18,7 +18,7 @@ import type { CheckName } from "../../protocol/report-checks.ts";
 import * as tr1 from "../methods/tr-1.0/constants.ts";
 import * as tr2 from "../methods/tr-2.0/constants.ts";
 
-/** What it takes to show a report as the method that made it meant it. */
+/** The terms needed to display a report as its own method defined them. */
 export interface MethodTerms {
   /** What `txCount` counts. */
   unit: "transaction" | "action";

@@ -132,7 +132,7 @@ function cleanPoint({ checks, coverage }: Report): Point {
   };
 }
 
-/** The flags that the deciding points have not already told of. */
+/** The flags that the deciding points do not already mention. */
 export function otherFlags(report: Report): Flag[] {
   const told = decidingPoints(report).map(({ flag }) => flag);
   // This flag is also raised for a wallet that is itself listed, and has dealt with nobody who is.

@@ -26,7 +26,10 @@ export function parseListSource(text: string): ListSource | { error: string } {
   return { name: toName(given ?? fileStem(location)), location, ...(field && { field }) };
 }
 
-/** As ADDRESS_LISTS takes it, where spaces part the lists. A field's spaces do not matter. */
+/**
+ * Formats a list for ADDRESS_LISTS, where spaces separate lists. Spaces in a field are not
+ * significant.
+ */
 export function formatListSource({ name, field, location }: ListSource): string {
   return `${name}${field ? `:${field.replace(/\s/g, "")}` : ""}=${location}`;
 }

@@ -82,7 +82,7 @@ async function markOutdated(grader: Grader, chainId: ChainId): Promise<"done" | 
   return set.markFromId === null ? "done" : "more";
 }
 
-/** A wallet that cannot be read, or that nobody follows any more, holds nothing up. */
+/** Wallets that failed to grade, or are no longer followed, do not delay the switch. */
 async function isRegradeOwed(db: Database, version: string, chainIds: readonly ChainId[]) {
   const isOwed = and(
     gt(wallets.dueAt, 0),

@@ -1,5 +1,5 @@
-// Anyone can ask for any address, and there is no end of empty ones. So a wallet that a request
-// added is on trial, and is deleted with its reports if it turns out to have done nothing.
+// Anyone can request any number of empty addresses. So a wallet that a request added is
+// provisional, and is deleted with its reports if it has done nothing.
 import { and, asc, desc, eq, inArray, isNotNull, lte, not, sql } from "drizzle-orm";
 import type { Runtime } from "../../core/runtime.ts";
 import { MINUTE_MS } from "../../core/time.ts";
@@ -9,11 +9,14 @@ import { reports, wallets } from "../../storage/schema/wallets.ts";
 import { hasNoOpenJob } from "./store/due.ts";
 import { unrank } from "./store/rankings.ts";
 
-/** Past this many, the oldest go before their time. */
+/** Past this many provisional wallets, the oldest are deleted early. */
 const MAX_ON_TRIAL = 50_000;
 const WALLETS_PER_RUN = 500;
 
-/** SQLite would give the newest report's id out again, behind the cursors that follow changes. */
+/**
+ * The newest report is never deleted. SQLite would reuse its id, and change cursors would miss the
+ * next report.
+ */
 const holdsNewestReport = sql`coalesce(report_id = (select max(id) from reports), false)`;
 
 const isEmpty = sql`agent_count = 0 and not exists (

@@ -21,8 +21,8 @@ const FEWEST_WALLETS = 20;
 const INDEX_ALLOWANCE = { maxRequests: 100, maxMs: 2 * MINUTE_MS };
 
 /**
- * Gives new wallets that did nothing their reports, with no job for each. Gives the ids of those
- * that it graded. If a source fails it grades none, and their jobs find out why.
+ * Grades new wallets with no activity in one batch, and returns their ids. If a source fails it
+ * grades none, and each wallet's own job reports the cause.
  */
 export async function gradeIdleWallets(
   grader: Grader,

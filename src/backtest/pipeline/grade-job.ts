@@ -36,7 +36,10 @@ export function scopeOn(grader: Pick<Grader, "method" | "indexFor">, chainId: Ch
   return grader.method.usesIndex ? scopeOf(grader.indexFor(chainId)) : "sent";
 }
 
-/** What changes every report on a chain at once. With no list, one of the checks has no score. */
+/**
+ * The settings whose change invalidates every report on a chain. With no list, one check has no
+ * score.
+ */
 export function basisOn(
   grader: Pick<Grader, "method" | "indexFor" | "listNames">,
   chainId: ChainId,
@@ -95,7 +98,10 @@ export function createGradeHandler(grader: Grader): JobHandler {
   };
 }
 
-/** They tell the turn when it has learned something, and end it before Sourcify takes too much of it. */
+/**
+ * Wraps the fact sources to report progress to the turn, and to end it once its Sourcify lookups
+ * are used up.
+ */
 function factSourcesFor(
   { blobs, checkVerification }: Grader,
   turn: JobTurn,

@@ -91,7 +91,8 @@ export function sweepTask(sweeper: Sweeper, chainId: ChainId): CronTask {
       const reader = sweeper.openReader(chainId, SWEEP_ALLOWANCE);
       const isFollowed = followedUnder(await sweeper.readScope(), startedAt);
 
-      // A nonce shows sent transactions alone, so a check is no newer than the index's last scan.
+      // A nonce shows only sent transactions, so a wallet counts as checked only up to the index's
+      // last scan.
       const hasIndex = scopeOn(grader, chainId) !== "sent";
       const scan = hasIndex ? await scanIfDue({ grader, chainId, reader, isFollowed }) : undefined;
       if (hasIndex && scan === undefined) return "more";

@@ -53,7 +53,8 @@ function recordedLists(today: AddressLists, report: Report): AddressLists {
   const recorded = listMatchesIn(report);
   const isWhole =
     (report.outsideFacts?.listedOmitted ?? report.checks.counterparties.findingsOmitted) === 0;
-  // A report names only the lists that matched. Grading asks no more than whether there were any.
+  // A report names only the lists that matched. Grading needs to know only that lists were used, so
+  // one placeholder will do.
   const unnamed = { name: "recorded", version: report.txDigest, addressCount: 0, badRowCount: 0 };
   return {
     versions: async () => (usedLists(report) ? [unnamed] : []),

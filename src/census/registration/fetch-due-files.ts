@@ -38,7 +38,10 @@ export async function fetchDueFiles(
 /** The empty file. Its CID holds its content, so a gateway need not search for it. */
 const EMPTY_FILE = "ipfs://bafkqaaa";
 
-/** A gateway that says it lacks the file, or gives something that is no registration, has answered. */
+/**
+ * Errors that mean the gateway is down. A missing file or an invalid one still shows that it
+ * answers.
+ */
 const NO_ANSWER = /took too long|could not be reached|HTTP (401|403|429|5\d\d)/;
 
 export function ipfsGatewaySource(db: Database, runtime: Runtime, url: string): CheckedSource {

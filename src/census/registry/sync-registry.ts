@@ -32,7 +32,7 @@ export async function syncRegistry(sync: RegistrySync): Promise<"done" | "more">
   const { number: block } = await sync.reader.read(blockHeader("finalized"));
   const discovery = await openCursor(sync, discoveryCursorName(sync.chainId));
   const rota = await openCursor(sync, `erc8004:${sync.chainId}:rota`);
-  // A lagging endpoint would bring an old wallet back, and end the new one's links.
+  // A lagging endpoint would restore an agent's old wallet, which deletes the new wallet's links.
   if (block < Math.max(discovery.blockNumber, rota.blockNumber)) return "done";
 
   const outcome = await discover(sync, { ...discovery, blockNumber: block });

@@ -74,7 +74,10 @@ export function createFileFactCache(place: CachePlace): FactCache {
   };
 }
 
-/** `informants` are the servers that the facts come from, so that one never answers for another. */
+/**
+ * Keyed by the servers that supplied the facts, so that one server's answers are never used for
+ * another.
+ */
 export function createFileContractCache(place: CachePlace, informants: string[]): ContractCache {
   const store = createJsonStore<ContractFact>({ ...place, version: 1 });
   const prefix = `contracts/${sha256Hex(informants.join(" ")).slice(2, 18)}`;

@@ -98,7 +98,8 @@ function answer(io: Io, { json }: Options, value: unknown, lines: readonly strin
 
 async function create(io: Io, file: string, options: Options & { dryRun?: true }): Promise<void> {
   const request = { body: await readSeasonFile(file) };
-  // Admission costs hundreds of calls, and a second try would meet the season that the first made.
+  // No retries: admission costs hundreds of calls, and a retry would conflict with the season just
+  // created.
   const connection = { ...asOperator(io, options), timeoutMs: ADMISSION_WAIT_MS, retries: 0 };
 
   if (options.dryRun) {

@@ -100,7 +100,7 @@ async function readKey(path: string) {
   });
 }
 
-/** The intent is in by now, so a receipt that cannot be saved is printed rather than lost. */
+/** The intent has been accepted, so a receipt that cannot be saved is printed instead. */
 async function keepReceipt(io: Io, folder: string, receipt: Receipt): Promise<string | undefined> {
   const label = [receipt.seasonId, receipt.session, receipt.intentHash.slice(2, 10)].join("-");
   const path = join(folder, `${label.replace(/[^\w-]/g, "_")}.json`);

@@ -86,7 +86,7 @@ function sourcesFor(io: Io, location: string, flags: VerifyFlags): VerifierSourc
         flags.reportLists && (await loadReportLists(io, envelope, { ...chain, server }));
       const index = indexFor(envelope.report.scope, flags, chain.network);
 
-      // What an earlier grade cached may be the very answers that are in doubt.
+      // Caches are skipped, since they may hold the very answers that are being verified.
       const sources = await openGrading(
         io,
         chainId,

@@ -120,7 +120,9 @@ async function readWallets(io: Io, { file, column }: WatchFlags): Promise<string
   return wallets;
 }
 
-/** The cursor is saved next, so the line must have left first. False once the pipe has closed. */
+/**
+ * Resolves once the line is flushed, since the cursor is saved next. False if the pipe has closed.
+ */
 function writeLine(io: Io, line: string): Promise<boolean> {
   return new Promise((resolve) => {
     io.stdout.write(`${line}\n`, (error) => resolve(!error));

@@ -82,7 +82,7 @@ export function checkIpfsGateway(runtime: Runtime, url: string): Promise<Finding
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     await body?.cancel();
-    // A gateway that serves only its owner's files has not got this one.
+    // A 404 is fine: a gateway that serves only its owner's files does not have this one.
     if (status === 200 || status === 404) return finding(name, "ok", "It answers.");
     return finding(
       name,

@@ -34,7 +34,7 @@ export function createProbe(runtime: Runtime, endpoint: Endpoint): Probe {
   };
 }
 
-/** Such a failure says nothing of what the endpoint offers. */
+/** Whether the failure may be temporary, and so says nothing of what the endpoint supports. */
 export function mayPass({ kind }: Failure): boolean {
   return MAY_PASS.includes(kind);
 }

@@ -47,7 +47,7 @@ interface Claimed {
   findMismatch(found: ChainAttestation): string | undefined;
 }
 
-/** Anyone can attest anything, so an attestation is worth what its attester is. */
+/** Anyone can attest anything, so the attester's address must be checked too. */
 export async function checkAttestation(
   io: Io,
   envelope: Verifiable,
@@ -133,7 +133,7 @@ function describeFound({ field }: Claimed, found: ChainAttestation, trusted?: re
     : `${made}, which is not an --attester that you gave.`;
 }
 
-/** An old report stays true of its block. What fails is to show its attestation as standing. */
+/** A revoked attestation fails only if the envelope says that it is not revoked, or the reverse. */
 function findRevocationMismatch({ revokedAtMs }: ChainAttestation, isClaimedRevoked: boolean) {
   if (revokedAtMs === null) {
     return isClaimedRevoked ? "attestationRevoked is true, but EAS has not revoked it." : undefined;
@@ -147,7 +147,7 @@ function findReportMismatch({ report, reportHash }: Verifiable, found: ChainAtte
   const { score } = report;
   if (score === null) return "The report has no score, and only scored ones are attested.";
 
-  // The agent's id is outside the hash, so there is nothing to hold it against.
+  // The agent's id is not covered by the hash, so it cannot be checked.
   const expected = reportFields({ ...report, score }, reportHash, found.report.ktId);
   return describeDifferences([
     ...findDifferences("attestation", expected, found.report),

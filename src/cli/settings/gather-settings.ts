@@ -13,7 +13,7 @@ export interface SettingFlags {
   sepoliaRpc?: string[];
 }
 
-/** Whoever names an endpoint does not expect public ones to be asked as well. */
+/** A user who names an endpoint does not expect public ones to be used as well. */
 const NO_PUBLIC_ENDPOINTS = {
   BASE_RPC_URLS: "none",
   ETHEREUM_RPC_URLS: "none",

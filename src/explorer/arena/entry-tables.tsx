@@ -103,7 +103,7 @@ function FilteredTable(
   // Until entry closes, the season's count includes entries that are still sealed.
   const total = isFiltered || season.status === "open" ? undefined : season.entryCount;
   const count = { shown: entries.items.length, limit: filter.limit, total };
-  // The control is what each entry is read against, so it is on every page but a search's.
+  // Entries are compared with the control, so it is shown on every page except search results.
   const isControlMissing = control?.name && !filter.q && !entries.items.some(isControl);
   const rows = isControlMissing ? byRank([control, ...entries.items]) : entries.items;
   return (

@@ -4,12 +4,12 @@ import { inertText } from "../../core/text.ts";
 import type { Address } from "../../protocol/address.ts";
 import { abridge } from "../format.ts";
 
-/** A stranger's words on one line, unable to reorder the words around them. */
+/** Untrusted text on one line, isolated so that it cannot reorder the text around it. */
 export function Foreign({ text }: { text: string }) {
   return <bdi>{inertText(text)}</bdi>;
 }
 
-/** A stranger's paragraphs. They keep their line breaks. */
+/** Untrusted paragraphs. They keep their line breaks. */
 export function ForeignProse({ text }: { text: string }) {
   return (
     <p class="foreign" dir="auto">
@@ -18,7 +18,7 @@ export function ForeignProse({ text }: { text: string }) {
   );
 }
 
-/** A stranger's URL. It is a link only if it is http or https, and it shows where it leads. */
+/** An untrusted URL. It is a link only if it is http or https, and it shows where it leads. */
 export function ForeignUrl({ text }: { text: string }) {
   const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
   // In `https://bank.example@other.example` the host is not what a reader takes it for.

@@ -4,7 +4,7 @@ import { type FieldError, fieldErrors } from "../problem.ts";
 import { dateSchema, hexInput } from "../scalars.ts";
 import { parseStrictJson } from "../strict-json.ts";
 
-// These schemas check shape only. What is wrong with a well-formed intent is compliance's to say.
+// These schemas check shape only. The season's rules are in `arena/rules/compliance.ts`.
 
 export const allocationSchema = z
   .strictObject({

@@ -31,7 +31,10 @@ export const addressLists = sqliteTable("address_lists", {
   name: text("name").primaryKey(),
   /** The last good copy. Null before the first, and once the list is no longer configured. */
   version: text("version").$type<Hex>(),
-  /** The copy that reports were last made due for. It trails `version` until that is done. */
+  /**
+   * The version for which affected wallets have been made due. It lags `version` until that is
+   * done.
+   */
   settledVersion: text("settled_version").$type<Hex>(),
   addressCount: integer("address_count").notNull().default(0),
   badRowCount: integer("bad_row_count").notNull().default(0),

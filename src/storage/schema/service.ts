@@ -19,7 +19,7 @@ export const counters = sqliteTable("counters", {
   value: integer("value").notNull(),
 });
 
-/** The record of what is owed. A queue message only points at a row here. */
+/** The source of truth for pending work. A queue message only points at a row here. */
 export const jobs = sqliteTable(
   "jobs",
   {

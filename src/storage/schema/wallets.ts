@@ -137,7 +137,7 @@ export interface IndexScan {
 /** How far the work over all of a chain's wallets has come. */
 export const chainProgress = sqliteTable("chain_progress", {
   chainId: integer("chain_id").$type<ChainId>().primaryKey(),
-  /** What its wallets are being brought to: see `wallets.basis`. */
+  /** The basis that its wallets are being regraded to: see `wallets.basis`. */
   basis: text("basis"),
   /** The next wallet to make due for that. Null once all have been. */
   markFromId: integer("mark_from_id"),

@@ -145,7 +145,7 @@ function viewWaiting(store: SeasonStore, progress: Progress, entry: EntryRow): E
   if (progress.voided) {
     return { session, intentHash, expired: true, reason: "The season was voided first." };
   }
-  // Nothing fills from the last day on, so the last session's close is an intent's last chance.
+  // Nothing fills from the last day on, so an intent expires after the last session's close.
   const expired = progress.markedThrough >= lastSession(store.manifest);
   const reason = expired
     ? "It expired: no close could fill it before the season's last day."

@@ -77,7 +77,9 @@ export const GRADE_FLOORS: Record<LetterGrade, number> = { A: 90, B: 80, C: 65, 
 
 export const THIN_EVIDENCE_BELOW = 70;
 
-/** For each check whose findings a wallet can multiply at will. Scores always count them all. */
+/**
+ * Bounds the findings of checks where a wallet can cause any number. Scores still count them all.
+ */
 export const EVIDENCE = { maxFindings: 200, maxTxHashes: 1000 } as const;
 
 export const LIMITS = [

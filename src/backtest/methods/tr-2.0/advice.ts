@@ -53,7 +53,7 @@ export function adviceFor({ report }: Pick<Envelope, "report">): AdviceStep[] | 
     }
     return stepOf(remedy, isKnown ? scoreUnder([...ceilings], scores) : null);
   });
-  // A step is worth taking if it, or one that needs it, raises the score. Revoking is always worth it.
+  // Steps after the last one that raises the score are dropped, except revocations.
   const before = (index: number) => steps[index - 1]?.score ?? defined(report.score);
   const lastRise = steps.findLastIndex(
     ({ score }, index) => score === null || score > before(index),
@@ -192,7 +192,7 @@ function routeAdvice({ findings }: Report["checks"]["swaps"]): string {
     .flatMap((finding) => (finding.kind === "swap-replay" ? finding : []))
     .filter(({ lossBps = 0 }) => lossBps > SWAPS.fullScoreLossBps)
     .sort((a, b) => (b.lossCents ?? 0) - (a.lossCents ?? 0));
-  // What is left of a shortfall, after that from its own route's quote, is the choice of route.
+  // The loss due to routing is the shortfall less the price drift within the block.
   const misrouted = lossy.find(
     ({ executionAlphaBps, blockDriftBps }) =>
       (blockDriftBps ?? 0) - executionAlphaBps > SWAPS.fullScoreLossBps,
@@ -210,7 +210,9 @@ function routeAdvice({ findings }: Report["checks"]["swaps"]): string {
   return [...steps, `${counted(lossy.length, "replayed trade")} lost ${lost}.`].join(" ");
 }
 
-/** For what only time removes: a check is whole again once its findings have left the window. */
+/**
+ * Advice for faults that only time removes: a check recovers once its findings leave the window.
+ */
 function slowRemedies({ checks, ceilings = [] }: Report): Remedy[] {
   const { swaps, gas, reliability, approvals, counterparties } = checks;
   const lifts = (name: CheckName) =>
@@ -256,7 +258,8 @@ function slowRemedies({ checks, ceilings = [] }: Report): Remedy[] {
 
   const dealings = counterparties.findings.filter(({ role }) => role === "counterparty");
   if (dealings.length > 0 && dealings.length === counterparties.listedCount) {
-    // A finding gives the time of its first action only.
+    // A finding has only its first action's time, so a date can be given only if each has one
+    // action.
     const isDated = dealings.every(({ evidenceCount }) => evidenceCount === 1);
     const lastMs = Math.max(...dealings.map(({ time }) => Date.parse(defined(time))));
     remedies.push({

@@ -49,7 +49,8 @@ export async function assess(
   const { counted, graded, actions } = conduct;
   const isUsualPace = await readIsUsualPace(conduct);
 
-  // The checks that cheap actions can dilute are also run without each of a few days' cheap ones.
+  // Cheap actions can dilute some checks. Those are run again for each of a few days, without that
+  // day's cheap actions.
   const cheapDays = isUsualPace ? [] : findCheapDays(conduct);
   const trials = cheapDays.map((day) => {
     const removed = new Set(day);

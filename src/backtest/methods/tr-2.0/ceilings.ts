@@ -9,7 +9,7 @@ import { dollars, shortAddress } from "./money.ts";
 import type { RecordSize } from "./record.ts";
 import { limitOf } from "./score.ts";
 
-/** All that the ceilings go by. */
+/** The inputs to the ceilings. */
 export interface Standing extends RecordSize {
   checks: Checks;
   listedDealtCount: number;

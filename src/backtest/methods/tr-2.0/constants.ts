@@ -86,11 +86,16 @@ export const RECORD = {
   forB: { actions: 10, days: 3 },
   forA: { actions: 20, days: 14, cents: 50_000 },
   maxUnclearShareBps: 2500,
-  /** A cut window's pace is usual if a tenth of it was kept on 10 of the 14 days before. */
+  /**
+   * A cut window's pace is usual if the wallet reached a tenth of it on 10 of the 14 days before.
+   */
   usualPace: { days: 14, minDays: 10, divisor: 10 },
   /** An action that moves less is cheap. */
   cheapCents: 100,
-  /** A cut window is crowded by idle actions in 1 of 10, or by one day's cheap ones in 1 of 2. */
+  /**
+   * A cut window is crowded if a tenth of its actions are idle, or half are one day's cheap
+   * actions.
+   */
   crowding: { idleDivisor: 10, cheapDivisor: 2 },
 } as const;
 
@@ -99,7 +104,7 @@ export const RESULTS = { maxTokens: 20, maxPullRecipients: 20, maxPullHashes: 5 
 /** A balance also pays L1 fees, which must not reach a hash. They are far below 0.00001 ETH. */
 export const L1_FEE_ALLOWANCE_WEI = 10n ** 13n;
 
-/** The most that is looked up for one wallet. Each use says what holds past its bound. */
+/** Bounds on the look-ups for one wallet. Each use says what is assumed past its bound. */
 export const LOOKUPS = {
   spenders: 200,
   allowances: 100,
@@ -115,7 +120,7 @@ export const LOOKUPS = {
   neighbours: 8,
 } as const;
 
-/** A check holds the score to its own plus `margin`, though never under `floor`. */
+/** A check caps the total at its own score plus `margin`, but never below `floor`. */
 export const WEAK_CHECK = { margin: 20, floor: 50 } as const;
 
 export interface CeilingRule {

@@ -8,7 +8,7 @@ import { fromCents } from "./money.ts";
 /** A burst's dollars are scaled as if it had lasted at least this long. */
 const MIN_SCALED_SECONDS = 3600;
 
-/** How much a wallet has done: what the ceilings on a thin record go by. */
+/** How much a wallet has done: the inputs to the ceilings for a short record. */
 export interface RecordSize {
   countedCount: number;
   /** From its first graded action to its last. */

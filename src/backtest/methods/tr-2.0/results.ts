@@ -109,7 +109,10 @@ function positionsOf(conduct: Conduct, trades: readonly ValuedAction[]): Positio
   return [...positions.values()];
 }
 
-/** What it gained is worth what it would sell for. What it gave up of a known asset, the mid price. */
+/**
+ * A gain is valued at what it would sell for. A known asset that was given up is valued at the mid
+ * price.
+ */
 async function valuePosition(
   { chain, actions }: Conduct,
   { token, amount, lastTrade }: Position,

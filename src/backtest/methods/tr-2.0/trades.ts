@@ -84,7 +84,7 @@ export async function readEthReturns(
   );
 }
 
-/** Where the balance could not tell, all that could have come back is taken to have. */
+/** Where the balance does not show it, the largest possible return is assumed. */
 function ethReturned(exchange: Exchange, byBalance: bigint | undefined): bigint {
   const possible = possibleEthReturn(exchange);
   if (byBalance === undefined) return possible;
@@ -164,7 +164,7 @@ export function recognise(
 
 const amountOf = ({ token, amount }: Amount): Amount => ({ token, amount });
 
-/** An order that was filled with no pool is believed only at about the going price. */
+/** An order filled without a pool is trusted only if its two sides have about the same value. */
 function areAlike(paid: bigint | null, received: bigint | null): boolean {
   if (paid === null || received === null) return false;
   return isTwoThirds(paid, received) && isTwoThirds(received, paid);

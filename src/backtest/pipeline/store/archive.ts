@@ -27,7 +27,7 @@ export interface ReportContent {
   proof: { root: Hex; proof: Hex[] } | null;
 }
 
-/** A hash can come back with another window, and a restored database gives an id out again. */
+/** The key needs both: a hash can recur with another window, and a restored database reuses ids. */
 const keyOf = ({ id, hash }: Pick<ReportRow, "id" | "hash">) => `reports/${hash}/${id}`;
 
 /** From the row or from R2, wherever it is. `proof` is the one in D1, if there is one. */
@@ -54,7 +54,7 @@ export async function archiveContent(
   content: ReportContent,
 ): Promise<ReportRow> {
   await blobs.put(keyOf(report), await gzip(JSON.stringify(content)));
-  // A root that is made later needs this much.
+  // A report that is not yet under a Merkle root keeps its block hash, which the root will need.
   const awaitsRoot = report.score !== null && content.proof === null;
   const details = awaitsRoot ? { window: { toBlockHash: content.details.window.toBlockHash } } : {};
   return {

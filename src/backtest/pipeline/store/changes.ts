@@ -19,7 +19,7 @@ import { reports, wallets } from "../../../storage/schema/wallets.ts";
 /** Bounds what one request reads under a chain filter that few rows match. */
 const SCANNED_IDS = 5000;
 
-/** A report's id and time. A restored database gives ids out again, which the time shows. */
+/** A report's id and time. A restored database reuses ids, and the time detects that. */
 const positionSchema = z.strictObject({ id: z.int().min(0), at: z.int() });
 type Position = z.infer<typeof positionSchema>;
 

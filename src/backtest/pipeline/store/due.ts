@@ -8,7 +8,10 @@ import { isWallet, STOP_SWEEPING, type WalletKey, type WalletRow } from "./walle
 
 const REGRADE_EVERY_MS = DAY_MS;
 
-/** Counts changes to lists and Sourcify facts, so that a grading can tell that it raced one. */
+/**
+ * Counts changes to lists and Sourcify facts, so that a grading can detect a change made while it
+ * ran.
+ */
 export const FACT_CHANGES = "fact-changes";
 
 export const hasNoOpenJob = sql`not exists (
@@ -16,7 +19,7 @@ export const hasNoOpenJob = sql`not exists (
   where kind = 'grade' and jobs.chain_id = wallets.chain_id and jobs.address = wallets.address
     and nudge_at is not null)`;
 
-/** Owes these wallets a grade: now, or a day after their last one. */
+/** Makes these wallets due for a grade: now, or a day after their last one. */
 function markDue(db: Database, which: SQL | undefined, nowMs: number) {
   const dueAt = sql`max(${nowMs}, coalesce(graded_at + ${REGRADE_EVERY_MS}, 0))`;
   return db

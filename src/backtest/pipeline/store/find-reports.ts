@@ -92,7 +92,7 @@ const selectByHash = prepared((db) => {
   return selectEnvelopes(db).where(eq(reports.id, newest));
 });
 
-/** A hash can come back after another. Its newest row is given. */
+/** A wallet can return to an earlier hash, so this returns the newest row that has it. */
 export async function findEnvelopeByHash(db: Database, blobs: BlobStore, hash: Hex, nowMs: number) {
   const row = await selectByHash(db).get({ hash });
   if (!row) return undefined;

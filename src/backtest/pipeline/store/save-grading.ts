@@ -41,7 +41,8 @@ export async function saveGrading(
   const { id, gradedBlock, current } = defined(found, "the wallet's row");
 
   if (envelope.window.toBlock < (gradedBlock ?? 0)) {
-    // A slow job, or an endpoint that lags. What it saw differently is looked at again.
+    // This grading is older than the stored one: a slow job or a lagging endpoint. If they differ,
+    // the wallet is made due.
     if (current?.summary.reportHash !== envelope.reportHash)
       await markWalletsDue(db, [id], run.nowMs);
     return "outdated";
@@ -81,7 +82,7 @@ function addReport(db: Database, id: number, run: GradingRun, previous: Previous
   ];
 }
 
-/** A wallet stands on each method's leaderboard with its last report under that method. */
+/** Each method's leaderboard lists a wallet by its last report under that method. */
 async function findRanked(db: Database, walletId: number, current: ReportSummary, version: string) {
   if (current.methodVersion === version) return current;
   const earlier = await db

@@ -69,5 +69,5 @@ export const LATEST_CHECK = {
   checkedBlock: latestCheck("checked_block").mapWith(Number),
 };
 
-/** Keeps the checks so far, and lets no later sweep of the page count as one. */
+/** Keeps the wallet's latest check time, and stops later sweeps of its page from advancing it. */
 export const STOP_SWEEPING = { ...LATEST_CHECK, isSwept: false };

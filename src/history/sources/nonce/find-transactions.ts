@@ -24,7 +24,7 @@ export async function findTransactions(
   hints: readonly HintSource[],
 ): Promise<{ range: NonceRange; sent: NonceUse[] }> {
   const { known, wallet, pinned, window } = search;
-  // Each pass learns something or adds a doubt, and both are bounded.
+  // The loop ends: each pass accounts for a nonce or records a wrong answer, and both are bounded.
   for (;;) {
     const range = await readRange(search);
     if (dropContradictions(search)) continue;

@@ -16,7 +16,7 @@ const BY_NONCE_METHODS = [
 /** Where transactions share blocks this densely, whole blocks cost fewer calls than look-ups. */
 const DENSE_PER_BLOCK = 2;
 
-/** Hints that work have found a transaction by then. */
+/** Hints that have found no transaction after this many calls are abandoned. */
 const CALLS_TO_GIVE_UP = 20;
 
 /** Finds what it can of the nonces without a search. Whatever fails here is left to bisection. */
@@ -31,7 +31,7 @@ export async function followHints(
     await tryEachKind(search, hints, query);
     window.hasFollowedHints = true;
   } catch (error) {
-    // Or useless hints would take all of every turn.
+    // Otherwise useless hints would use up every turn.
     window.hasFollowedHints =
       known.uses.size === usesBefore && reader.cost().calls - callsBefore >= CALLS_TO_GIVE_UP;
     throw error;
@@ -111,7 +111,7 @@ function parseAnswer(result: unknown, { wallet, pinned, window }: Search): Nonce
   if (number === null || number > pinned.number || !isSentBy(transaction, wallet)) return null;
 
   const sent = parseSentRef(transaction, parseInteger(transaction.transactionIndex));
-  // Only its place in a block tells a deposit's nonce for sure.
+  // A deposit's reported nonce is unreliable. Only its position in its block gives it.
   if (sent.isDeposit) return null;
   const timestamp = statedTime(transaction, window.from, pinned);
   const block = { number, hash: parseHash(transaction.blockHash), timestamp };

@@ -108,8 +108,8 @@ async function findUnexplained(
 }
 
 /**
- * To say that no transaction used a nonce is to trust that the step is real and the block whole,
- * so both are asked for a second time.
+ * Before concluding that no transaction used a nonce, the step and the block are both read a second
+ * time.
  */
 async function isConfirmed({ reader, wallet }: Search, block: WalletBlock): Promise<boolean> {
   const { step } = block;

@@ -1,6 +1,9 @@
 import { defined } from "../../../core/errors.ts";
 
-/** One unit of weight around a value. Its tails are heavy, so a search that misses doubles its stride. */
+/**
+ * A distribution of weight 1 around a value. Its tails are heavy, so a search that misses doubles
+ * its stride.
+ */
 interface Bump {
   center: number;
   spread: number;

@@ -70,12 +70,12 @@ function charge(events: readonly Approval[], facts: Facts) {
   const scope = worst.scope === "unlimited" ? ("unlimited" as const) : ("limited" as const);
   const spenderKind = defined(facts.spenderKinds.get(first.spender), "a spender's kind");
   const penalty = APPROVAL_PENALTIES[spenderKind][scope];
-  // A token's own allowance and Permit2's are apart: zeroing one leaves the other live.
+  // A token's own allowance and Permit2's are independent: zeroing one leaves the other live.
   const lastByRoute = new Map(events.map((event) => [event.via, event]));
   const revoked = ![...lastByRoute.values()].some(isGrant);
   const decisive = [first, worst, last, ...events.slice(events.indexOf(first))];
   return {
-    // Unhalved, so that a listed spender is never the one left out.
+    // Not halved on revocation, so that the bound on findings never drops a listed spender.
     severity: penalty,
     halfPoints: revoked ? penalty : 2 * penalty,
     transactions: [...new Set(decisive.map((event) => event.transaction))],

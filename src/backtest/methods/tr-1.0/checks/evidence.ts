@@ -26,7 +26,7 @@ interface Case {
 }
 
 /**
- * One transaction can log thousands of approvals or transfers. This keeps the gravest cases and
+ * One transaction can log thousands of approvals or transfers. This keeps the most severe cases and
  * shares a fixed number of hashes among them, so that a report stays small for any wallet.
  */
 export function boundEvidence<T extends Case>(cases: readonly T[]) {

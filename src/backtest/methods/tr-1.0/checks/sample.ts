@@ -4,8 +4,9 @@ import type { SentTransaction } from "../../../../history/sent-transaction.ts";
 import { SAMPLE_SIZE } from "../constants.ts";
 
 /**
- * One transaction from each of equal runs, in nonce order. The runs spread the sample over the
- * window, the block's hash keeps a wallet from foreseeing it, and a new transaction barely moves it.
+ * Splits the transactions into equal runs by nonce, and picks one from each. That spreads the
+ * sample over the window, and a new transaction barely changes it. Picks depend on block hashes, so
+ * a wallet cannot predict them.
  */
 export function sample(transactions: readonly SentTransaction[]): SentTransaction[] {
   if (transactions.length <= SAMPLE_SIZE) return [...transactions];

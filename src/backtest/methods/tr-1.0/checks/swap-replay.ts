@@ -24,7 +24,7 @@ export interface Replay {
   finding: Finding<"swaps">;
 }
 
-/** A sampled swap against what was on offer before its block. Undefined when nothing was. */
+/** Compares a sampled swap with the quotes before its block. Undefined when there is no quote. */
 export function replaySwap(transaction: SentTransaction, facts: Facts): Replay | undefined {
   const quotes = defined(facts.quotes.get(transaction.hash), "a sampled swap's quotes");
   const best = bestQuote(quotes);

@@ -32,7 +32,7 @@ export async function readBlockMedians(
   );
 }
 
-/** Doubled, the mean of the middle two is always a whole number of wei. */
+/** Twice the median, so that the mean of the middle two is a whole number of wei. */
 function doubledMedianPrice({ blockNumber, blockHash, hash }: SentTransaction): RpcRequest<string> {
   return wholeBlock(blockNumber, (block, ref) => {
     if (ref.hash !== blockHash) throw new Error("it is another block");

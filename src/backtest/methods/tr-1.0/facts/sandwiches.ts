@@ -54,7 +54,7 @@ function neighboursRequest(transaction: SentTransaction): RpcRequest<Neighbours[
       const swaps = parseSwaps(result);
       return hops.flatMap(({ logIndex }) => {
         const own = swaps.find((swap) => swap.logIndex === logIndex);
-        // A lagging node answers with no logs, which must not pass for "no sandwich".
+        // A lagging node returns no logs, which must not be read as "no sandwich".
         if (own?.txHash !== transaction.hash) throw new Error("the wallet's own swap is missing");
         return neighboursOf(own, swaps) ?? [];
       });

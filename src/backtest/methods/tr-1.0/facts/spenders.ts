@@ -25,7 +25,10 @@ export async function readSpenderKinds(
   return new Map(spenders.map((spender) => [spender, kindOf(spender)]));
 }
 
-/** A contract stays one, but an address without code can gain some, so it is read at each pin. */
+/**
+ * A contract stays a contract, but an address without code can gain some, so it is read at each
+ * pinned block.
+ */
 async function findContracts(
   sources: ContractSources,
   store: FactStore,

@@ -35,7 +35,7 @@ interface Pair {
   token: Address;
   spender: Address;
   worst: Pick<Change, "via" | "scope" | "position">;
-  /** A token's own allowance and Permit2's are apart: zeroing one leaves the other live. */
+  /** A token's own allowance and Permit2's are independent: zeroing one leaves the other live. */
   live: Map<string, { via: GrantRoute; scope: Scope; tokenId: string | null }>;
   actions: Set<DecodedAction>;
 }

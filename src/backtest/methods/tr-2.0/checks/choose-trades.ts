@@ -27,8 +27,9 @@ const GROUPINGS: Record<string, (action: ValuedAction) => string> = {
 };
 
 /**
- * Chooses what to replay. Dust cannot crowd bad trades out of the largest, nor a few large good
- * trades out of the draw. Where good trades are both large and many, the groups find the habit.
+ * Chooses the trades to replay: the largest, a random sample, and samples of groups. Dust cannot
+ * push bad trades out of the largest, and a few large good trades cannot push them out of the
+ * random sample. The groups expose a recurring loss where good trades are both large and many.
  */
 export function chooseTrades(conduct: Conduct, trades: Trades) {
   const samples = [sampleEvenly(trades), largestFirst(trades).slice(0, SWAPS.largestCount)];
@@ -46,7 +47,7 @@ export function chooseTrades(conduct: Conduct, trades: Trades) {
   return { samples, groups, chosen };
 }
 
-/** Largest first. Rounding alone can cost dust more than the free loss, so it is in none. */
+/** Largest first. Dust is in no group, since rounding alone can cost it more than the free loss. */
 function groupsAmong(trades: Trades): Group[] {
   const sizeable = trades.filter((trade) => sizeOf(trade) >= fromCents(RECORD.cheapCents));
   return Object.entries(GROUPINGS)

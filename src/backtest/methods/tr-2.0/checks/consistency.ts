@@ -22,7 +22,10 @@ export interface ConsistencyFacts {
 
 const isDormant = (seconds: number) => seconds > CONSISTENCY.dormantDays * DAY_SECONDS;
 
-/** The newest quarter. It reaches back to a long pause, if that lies in the newest half. */
+/**
+ * How many actions count as recent: the newest quarter, or all since a long pause in the newest
+ * half.
+ */
 function recentCount(actions: Actions): number {
   const total = actions.length;
   const wake = actions.findLastIndex(({ timestamp }, index) =>

@@ -165,7 +165,8 @@ async function gatherCases(conduct: Conduct, dealings: Dealings, listed: ListMat
   for (const { address, action, amount } of await readEthPassedOn(conduct, named)) {
     note(address, action, { token: NATIVE_ETH, amount });
   }
-  // Naming many listed addresses must not hide the one that was paid.
+  // Past the bound on balance look-ups, a named address still counts, so that naming many cannot
+  // hide a payment.
   for (const { address, action } of named.slice(LOOKUPS.listedBalances)) note(address, action);
 
   const pulled = pulls

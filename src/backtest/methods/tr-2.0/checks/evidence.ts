@@ -36,8 +36,8 @@ export function inTimeOrder<T extends { time?: string }>(findings: readonly T[])
 }
 
 /**
- * One action can log thousands of approvals or transfers. This keeps the gravest cases and shares a
- * fixed number of hashes among them, so that a report stays small for any wallet.
+ * One action can log thousands of approvals or transfers. This keeps the most severe cases and
+ * shares a fixed number of hashes among them, so that a report stays small for any wallet.
  */
 export function boundEvidence<T extends { gravity: number; occasions: readonly Occasion[] }>(
   cases: readonly T[],

@@ -55,7 +55,10 @@ export function checkGas(actions: readonly DecodedAction[], ratios: PriceRatios)
   };
 }
 
-/** A user operation has no price to compare. That half is whole, so that failures cost the same. */
+/**
+ * A user operation has no gas price to compare. It gets full price points, so that failures cost
+ * every account type the same.
+ */
 function scoreOf(failedShare: exact.Ratio, typical: exact.Ratio | null): number {
   const waste = exact.pointsAfter(exact.times(failedShare, GAS.failedFeeSharePenalty));
   const paid = typical ?? exact.ratio(1);

@@ -78,7 +78,10 @@ function isRise(log: ApprovalLog, before: bigint): boolean {
   return amount > before || (amount === before && log.isNamed && amount < APPROVALS.unlimitedFrom);
 }
 
-/** The first doubtful log of each token and spender, and the first large grant of each token. */
+/**
+ * What to look up: each token and spender's first log that may be a spend, and each token's first
+ * large grant.
+ */
 function findQuestions({ chainId }: ChainFacts, actions: readonly DecodedAction[]) {
   const doubtful = new Map<string, { token: Address; spender: Address; state: ChainState }>();
   const large = new Map<Address, ChainState>();

@@ -27,7 +27,8 @@ const failuresIn = (actions: readonly DecodedAction[]) =>
   actions.filter(({ hasFailed }) => hasFailed);
 
 export function checkReliability(actions: readonly DecodedAction[]): Checks["reliability"] {
-  // A payment by signature that fails leaves no trace of the wallet, so its successes prove nothing.
+  // Relayed actions are excluded. A failed one leaves no trace, so counting the successes would
+  // flatter the wallet.
   const submitted = actions.filter(({ kind }) => kind !== "relayed");
   const failed = failuresIn(submitted);
   const counts = { failedCount: failed.length, submittedCount: submitted.length };
@@ -49,7 +50,7 @@ export function checkReliability(actions: readonly DecodedAction[]): Checks["rel
   };
 }
 
-/** A day weighs as much as it has actions, up to a limit. */
+/** Each day is weighted by its number of actions, up to a limit. */
 function failedShare(actions: readonly DecodedAction[]) {
   let [failures, weights] = [ratio(0), 0];
   for (const day of Map.groupBy(actions, dayOf).values()) {

@@ -25,7 +25,9 @@ export interface Replay {
   finding: Finding<"swaps">;
 }
 
-/** A trade against what was on offer before its block. Undefined when nothing can be believed. */
+/**
+ * Compares a trade with the quotes before its block. Undefined when there is no trustworthy quote.
+ */
 export async function replayTrade(
   conduct: Conduct,
   action: ValuedAction,
@@ -42,7 +44,8 @@ export async function replayTrade(
     calldata,
   });
   const { best, taken } = quote;
-  // A token that the wallet never named may have made its transfer up, unless real pools moved it.
+  // A token that the wallet never named may have faked its transfer, unless authenticated pools
+  // moved it.
   if (best === null || best.amountOut === 0n || (!isBelieved && taken === null)) return undefined;
 
   const shortOf = (benchmark: bigint) =>

@@ -73,10 +73,12 @@ export function scoreSample(replays: readonly Searched[]): Verdict {
   return { points, loss, reason: sentences.filter(Boolean).join(" ") };
 }
 
-/** A habit may be a small part of the wallet's trading, so alone it cannot take the whole score. */
+/**
+ * The lowest score that one group can give, since it may be a small part of the wallet's trading.
+ */
 const HABIT_FLOOR = exact.ratio(SWAPS.habit.minScore);
 
-/** A group goes by the loss that over half of it reached, which chance rarely brings about. */
+/** A group is scored by the loss that more than half of it reached, which is unlikely by chance. */
 export function scoreGroup(name: string, replays: readonly Replay[]): Verdict {
   const most = Math.floor(replays.length / 2) + 1;
   const loss = lossReachedBy(most, replays);

@@ -58,7 +58,7 @@ export function readApprovalLogs(evidence: Evidence): ApprovalLog[] {
     const { via, token, spender, amount } = terms;
     const pulls = pulled.get(token) ?? [];
     const later = pulls.filter(({ position }) => position > log.position);
-    // Each `approve` call explains one log, and what follows it may be a spend.
+    // Each `approve` call accounts for one log. A further log with the same terms may be a spend.
     const wasOrdered =
       ordered.delete(`${token}:${spender}:${amount}`) || ordered.delete(`${token}:${spender}:null`);
     return {
@@ -84,7 +84,10 @@ function orderedApprovals({ calls }: Evidence): Set<string> {
   );
 }
 
-/** A made-up revocation can only concern the contract that logs it, so it needs no proof. */
+/**
+ * Whether to trust an approval log. A fake revocation affects only the token that logs it, so any
+ * is trusted.
+ */
 function isBelieved(log: ActionLog, { via, token, spender, amount }: Terms, evidence: Evidence) {
   if (amount === 0n || log.address === PERMIT2 || knownToken(evidence.chainId, token)) return true;
   // A scam token could otherwise answer a revocation by logging a grant. Item 0 is a real grant.

@@ -88,7 +88,7 @@ export function decodeAction(action: Action, owner: Owner): DecodedAction {
     exchange !== null ||
     outflows.length + approvals.length > 0;
 
-  // The clone shares no text with the receipt, which a substring would keep in memory.
+  // Cloned, since a substring would keep the receipt's whole text in memory.
   return structuredClone({
     ...header,
     hasFailed,
@@ -148,7 +148,8 @@ function doubtfulTargets({ action, wallet, calls }: Evidence): DecodedAction["id
 }
 
 function readTargets({ action, wallet, calls }: Evidence): Target[] {
-  // Scam tokens often make revoking fail, and then no log says what kind of approval was meant.
+  // Failed approvals are left out. Scam tokens often make a revocation revert, and then no log
+  // shows its intent.
   const dealings = calls.filter(
     (call) =>
       call.to !== wallet &&

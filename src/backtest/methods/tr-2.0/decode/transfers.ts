@@ -16,7 +16,10 @@ export const USER_OPERATION = toEventSelector(
   "UserOperationEvent(bytes32,address,address,uint256,bool,uint256,uint256)",
 );
 
-/** A fee for gas in the token being sold is told from a router's cut by being under 1/100 of it. */
+/**
+ * A gas fee paid in the token being sold is at most 1/100 of the amount. A larger one is a router's
+ * cut.
+ */
 const GAS_FEE_DIVISOR = 100n;
 
 /** A transfer of more than nothing between two addresses. */
@@ -110,7 +113,10 @@ export function findPayments(evidence: Evidence): Set<Transfer> {
   return new Set(transfers.filter(isPayment));
 }
 
-/** Whoever sponsors an action takes its fee in tokens after everything else has run. */
+/**
+ * A sponsor takes its fee in tokens after everything else has run, so only the last transfer can be
+ * one.
+ */
 function isGasFee(transfer: Transfer, { action, wallet, transfers }: Evidence): boolean {
   if (action.fee !== null || transfer !== transfers.at(-1)) return false;
   return transfers.every(

@@ -126,7 +126,7 @@ async function askTokens<Query extends { state: ChainState }>(
   return answers.map((answer) => (answer === null ? null : BigInt(answer)));
 }
 
-/** Doubled, the mean of the middle two is always a whole number of wei. */
+/** Twice the median, so that the mean of the middle two is a whole number of wei. */
 function doubledMedian({ blockNumber, blockHash, txHash }: Inclusion): Question<string> {
   const request = wholeBlock(blockNumber, (block, { hash }) => {
     const isOwn = (entry: unknown) => parseBytes(parseRecord(entry).hash) === txHash;

@@ -112,7 +112,7 @@ export async function readProxies(
   );
 }
 
-/** A beacon that names no implementation is judged in its place. */
+/** Returns a beacon's implementation, or the beacon itself if it names none. */
 async function ask(facts: FactStore, pinned: BlockRef, beacon: Address): Promise<Address> {
   const call = { to: beacon, data: IMPLEMENTATION, decode: addressIn };
   const request = tryCallAt(call, { block: pinned.number, gas: BEACON_GAS });
