@@ -7,7 +7,7 @@ import { type Io, UsageError } from "./io.ts";
 /** There is no flag for the token, since a command line shows in `ps` and in the shell's history. */
 export const TOKEN_VARIABLE = "TRACKRECORD_ADMIN_TOKEN";
 
-export function asVisitor({ runtime }: Io, { server }: { server: string }): Connection {
+export function asAnonymous({ runtime }: Io, { server }: { server: string }): Connection {
   return { url: server, fetch: runtime.fetch, sleep: runtime.sleep };
 }
 
@@ -17,7 +17,7 @@ export function asOperator(io: Io, options: { server: string }): Connection {
   if (adminToken === undefined || !/^[!-~]+$/.test(adminToken)) {
     throw new UsageError(`Set ${TOKEN_VARIABLE} to the server's ADMIN_TOKEN secret.`);
   }
-  return { ...asVisitor(io, options), adminToken };
+  return { ...asAnonymous(io, options), adminToken };
 }
 
 /** Puts the server's refusal of an operator's request in the command line's terms. */
@@ -45,5 +45,5 @@ export function connect(io: Io, options: { server: string }): Client {
       `${KEY_VARIABLE} must be trk_ and 48 hex digits, as the operator issued it.`,
     );
   }
-  return createClient({ ...asVisitor(io, options), apiKey });
+  return createClient({ ...asAnonymous(io, options), apiKey });
 }

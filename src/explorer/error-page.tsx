@@ -6,7 +6,7 @@ import { DiffBox } from "./diff/start-page.tsx";
 import { Heading, Page } from "./parts/page.tsx";
 import { FIRST_PAGE } from "./parts/pager.tsx";
 import { SearchBox } from "./parts/search-box.tsx";
-import { Foreign } from "./parts/text.tsx";
+import { Untrusted } from "./parts/text.tsx";
 import { withQuery } from "./paths.ts";
 import { BAD_CURSOR } from "./read-request.ts";
 import { type Explorer, respond } from "./respond.tsx";
@@ -46,7 +46,7 @@ function ErrorPage({ problem }: { problem: Problem }) {
       <div class="message stack">
         <Heading above={`Error ${problem.status}`} title={title}>
           <p class="lead">
-            <Foreign text={shorten(causeOf(problem), MAX_CAUSE_CHARACTERS)} />
+            <Untrusted text={shorten(causeOf(problem), MAX_CAUSE_CHARACTERS)} />
           </p>
         </Heading>
         {isPassing ? (

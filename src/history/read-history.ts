@@ -80,7 +80,7 @@ export async function readHistory<Value>(
     window,
     known,
     pages: openPages(sources.blobs, target, pinned.timestamp),
-    doubts: [],
+    wrongAnswerBlocks: [],
     keepFromNonce: 0,
     onProgress: (progress) => sources.onProgress?.(progress),
     async saveIfDue() {

@@ -25,7 +25,7 @@ export interface Search {
   window: WindowStart;
   known: Known;
   /** The block of each answer that proved wrong, once for each time. */
-  doubts: number[];
+  wrongAnswerBlocks: number[];
   pages: PageStore;
   /** The oldest nonce that the checkpoint must keep. */
   keepFromNonce: number;
@@ -55,21 +55,22 @@ export function refusal({ chainId }: Search, reason: string): UnavailableError {
 }
 
 const MAX_TRIES_A_BLOCK = 3;
-const MAX_DOUBTS = 2000;
+const MAX_WRONG_ANSWERS = 2000;
 
 /**
  * Records a wrong answer about a block, which the caller has already dropped. The search reads it
  * again, and fails if the same block keeps giving wrong answers.
  */
-export function doubt(search: Search, block: number, reason: string): void {
-  const { known, pin, doubts } = search;
+export function noteWrongAnswer(search: Search, block: number, reason: string): void {
+  const { known, pin, wrongAnswerBlocks } = search;
   // Probes from earlier reads may be of another chain, and would then fail one by one.
   for (const probed of known.probes.values()) {
     if (probed.pin !== pin) known.probes.delete(probed.block);
   }
-  doubts.push(block);
-  const tries = doubts.filter((doubted) => doubted === block).length;
-  if (tries >= MAX_TRIES_A_BLOCK || doubts.length >= MAX_DOUBTS) throw refusal(search, reason);
+  wrongAnswerBlocks.push(block);
+  const tries = wrongAnswerBlocks.filter((each) => each === block).length;
+  if (tries >= MAX_TRIES_A_BLOCK || wrongAnswerBlocks.length >= MAX_WRONG_ANSWERS)
+    throw refusal(search, reason);
 }
 
 /**
@@ -136,7 +137,7 @@ function resolve(search: Search, earlier: Claim, later: Claim): void {
   const nonce = Math.floor(later.rank / 2);
   const reason = `answers about nonce ${nonce} at blocks ${earlier.block} and ${later.block} contradict each other`;
   try {
-    doubt(search, (later.use ? earlier : later).block, reason);
+    noteWrongAnswer(search, (later.use ? earlier : later).block, reason);
   } catch (error) {
     // The endpoint keeps giving the same nonce, so the cache may be wrong. The next try starts
     // without it.

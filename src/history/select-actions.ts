@@ -5,7 +5,7 @@ import type { NonceUse } from "./checkpoint.ts";
 import type { IndexEntry } from "./index-entries.ts";
 import { readEvidence, type Wanted } from "./read-evidence.ts";
 import { dropRangeAt, indexRefusal } from "./read-index.ts";
-import { doubt, refusal, type Search } from "./search.ts";
+import { noteWrongAnswer, refusal, type Search } from "./search.ts";
 import { toActions } from "./to-actions.ts";
 
 /** Transactions that turn out to hold only a spender's pulls. Past this, no more like them are fetched. */
@@ -71,7 +71,11 @@ export async function readFound<Value>(
     throw indexRefusal(search, `block ${invented.blockNumber} does not hold what it lists there`);
   }
   for (const [block, [first]] of Map.groupBy(notFound, ({ blockNumber }) => blockNumber)) {
-    doubt(search, block, `the receipt for nonce ${first?.nonce} is not from block ${block}`);
+    noteWrongAnswer(
+      search,
+      block,
+      `the receipt for nonce ${first?.nonce} is not from block ${block}`,
+    );
   }
   if (notFound.length > 0) throw new SearchAgainError();
   return found;

@@ -9,7 +9,7 @@ import type { JobLane, JobSubject } from "./types.ts";
 export type JobRow = typeof jobs.$inferSelect;
 
 /** How long a message may wait in its queue before cron treats it as lost. */
-export const NUDGE_PATIENCE_MS: Record<JobLane, number> = {
+export const RESEND_AFTER_MS: Record<JobLane, number> = {
   people: MINUTE_MS / 2,
   backlog: 10 * MINUTE_MS,
 };
@@ -26,7 +26,7 @@ export function newJobRow(id: string, subject: JobSubject, lane: JobLane, nowMs:
     lane,
     state: "queued" as const,
     notBefore: nowMs,
-    nudgeAt: nowMs + NUDGE_PATIENCE_MS[lane],
+    nudgeAt: nowMs + RESEND_AFTER_MS[lane],
     createdAt: nowMs,
     updatedAt: nowMs,
   };

@@ -3,7 +3,7 @@ import { MINUTE_MS } from "../core/time.ts";
 import { retryWrite } from "../storage/database.ts";
 import { jobs } from "../storage/schema/service.ts";
 import { isOpen, type JobRow } from "./job-rows.ts";
-import { chargeClient, nextInLine } from "./queue.ts";
+import { chargeClient, nextReadyJob } from "./queue.ts";
 import type { JobQueues } from "./types.ts";
 
 /** A turn's time, and room for its last requests and writes. A consumer may live 15 minutes. */
@@ -29,7 +29,7 @@ export async function claimJob(
   const nowMs = runtime.now();
   const leaseId = runtime.randomId();
   const chosenId = sql`iif(
-    (select lane from jobs where id = ${jobId}) = 'backlog', ${jobId}, ${nextInLine(nowMs)})`;
+    (select lane from jobs where id = ${jobId}) = 'backlog', ${jobId}, ${nextReadyJob(nowMs)})`;
   const claim = db
     .update(jobs)
     .set({

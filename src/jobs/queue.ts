@@ -27,7 +27,7 @@ const dayOf = (nowMs: number) => Math.floor(nowMs / DAY_MS);
  * Every ready job with its place. Clients take turns, and within a round the least loaded goes
  * first. Of one client's jobs, those that have not begun go first, and then the oldest.
  */
-function line(nowMs: number): SQL {
+function readyJobsInOrder(nowMs: number): SQL {
   return sql`
     select id, running, all_running, load,
       row_number() over (order by running + own_place, load, created_at, id) as place
@@ -45,8 +45,8 @@ function line(nowMs: number): SQL {
 }
 
 /** The id of the job whose turn it is, as a subquery. */
-export function nextInLine(nowMs: number): SQL {
-  return sql`(select id from (${line(nowMs)})
+export function nextReadyJob(nowMs: number): SQL {
+  return sql`(select id from (${readyJobsInOrder(nowMs)})
     where running < ${MAX_RUNNING_PER_CLIENT}
       and (load < ${LIGHT_LOAD_CALLS} or all_running < ${MAX_RUNNING_FOR_LOADED_CLIENTS})
     order by place limit 1)`;
@@ -56,7 +56,7 @@ export function nextInLine(nowMs: number): SQL {
 export async function findPlace(db: Database, job: JobRow, nowMs: number): Promise<number | null> {
   if (job.state !== "queued" || job.lane !== "people") return null;
   const [row] = await db.all<{ place: number }>(
-    sql`select place from (${line(nowMs)}) where id = ${job.id}`,
+    sql`select place from (${readyJobsInOrder(nowMs)}) where id = ${job.id}`,
   );
   return row?.place ?? null;
 }

@@ -3,7 +3,7 @@ import { counted } from "../core/text.ts";
 import { MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import type { JobKind } from "../protocol/jobs.ts";
 import type { OpenReader } from "../rpc/reader.ts";
-import { type JobRow, NUDGE_PATIENCE_MS } from "./job-rows.ts";
+import { type JobRow, RESEND_AFTER_MS } from "./job-rows.ts";
 import { claimJob, type Lease } from "./lease.ts";
 import { describeSpentShare, publicCause } from "./public-cause.ts";
 import { type ClientLoad, enqueue, isLight, readClientLoad } from "./queue.ts";
@@ -22,7 +22,7 @@ const LEAST_CHARGE_CALLS = 100;
  * A turn that made this many calls must have saved progress. With fewer, it was only waiting for
  * endpoints.
  */
-const CALLS_THAT_MUST_TEACH = 50;
+const CALLS_THAT_NEED_PROGRESS = 50;
 
 const FIRST_BACK_OFF_MS = 15 * SECOND_MS;
 
@@ -110,7 +110,7 @@ function judgeStop(
       new OverLimitError(`This wallet needs more than the ${limit} that a job may make.`),
     );
   }
-  const isStuck = hasRunOut && turnCalls >= CALLS_THAT_MUST_TEACH && !turn.hasLearned();
+  const isStuck = hasRunOut && turnCalls >= CALLS_THAT_NEED_PROGRESS && !turn.hasLearned();
   if (thrown instanceof BudgetSpentError && !isStuck) {
     // A long wait has a reason worth showing.
     const error = thrown.retryAfterMs > MINUTE_MS ? thrown.message : null;
@@ -134,7 +134,7 @@ async function endTurn(queues: JobQueues, lease: Lease, outcome: Outcome, calls:
     return;
   }
   const notBefore = queues.runtime.now() + delayMs;
-  const nudgeAt = notBefore + (delayMs > 0 ? 0 : NUDGE_PATIENCE_MS[lease.job.lane]);
+  const nudgeAt = notBefore + (delayMs > 0 ? 0 : RESEND_AFTER_MS[lease.job.lane]);
   const job = await lease.release({ ...changes, state: "queued", notBefore, nudgeAt }, calls);
   // The changed row's lane, since a person may have asked for the job during the turn.
   await enqueue(queues, (job ?? lease.job).lane, [lease.job.id], delayMs);

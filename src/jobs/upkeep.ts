@@ -3,7 +3,7 @@ import { DAY_MS } from "../core/time.ts";
 import { readCounters } from "../storage/counters.ts";
 import { commit, type Database } from "../storage/database.ts";
 import { jobs, tasks } from "../storage/schema/service.ts";
-import { isOpen, NUDGE_PATIENCE_MS } from "./job-rows.ts";
+import { isOpen, RESEND_AFTER_MS } from "./job-rows.ts";
 import { enqueue, forgetEarlierDays } from "./queue.ts";
 import type { CronTask, JobQueues } from "./types.ts";
 
@@ -27,7 +27,7 @@ export function jobUpkeepTask(queues: JobQueues): CronTask {
 async function resendOverdue(queues: JobQueues): Promise<void> {
   const { db, runtime } = queues;
   const nowMs = runtime.now();
-  const { people, backlog } = NUDGE_PATIENCE_MS;
+  const { people, backlog } = RESEND_AFTER_MS;
   const overdue = db
     .select({ id: jobs.id })
     .from(jobs)

@@ -40,7 +40,7 @@ export function routeGroup(group: CallGroup, views: readonly EndpointView[]): Ro
   const { request } = defined(group.calls[0]);
   const endpoints = views.map((view, position) => {
     const tried = group.retry.attempts.get(position);
-    const bar = tried?.retryAtMs === Infinity ? tried.failure : knownBar(request, view);
+    const bar = tried?.retryAtMs === Infinity ? tried.failure : knownFailure(request, view);
     return { position, view, bar };
   });
   const open = endpoints.filter(({ bar }) => bar === undefined);
@@ -63,7 +63,7 @@ export function routeGroup(group: CallGroup, views: readonly EndpointView[]): Ro
 }
 
 /** The failure that this endpoint is already known to give for the request, if any. */
-function knownBar(request: RpcRequest<unknown>, view: EndpointView): Failure | undefined {
+function knownFailure(request: RpcRequest<unknown>, view: EndpointView): Failure | undefined {
   if (view.servesOnlyLogs && !request.logRange)
     return failure("unsupported", "it is set to only=logs");
   const shortcut = shortcutOf(request);

@@ -9,18 +9,18 @@ import { termsOf } from "./terms.ts";
 export const SANDWICH_ROLES = ["Before", "Its swap", "After"];
 
 export function isNotable(report: Report, finding: Finding): boolean {
-  return gravityOf(finding, termsOf(report).freeLossBps) > 0;
+  return severityOf(finding, termsOf(report).freeLossBps) > 0;
 }
 
 /**
  * The most severe of each kind first, then the next of each, so that the first few show every kind.
  */
-export function gravestFirst(report: Report, name: CheckName): Finding[] {
+export function mostSevereFirst(report: Report, name: CheckName): Finding[] {
   const { freeLossBps } = termsOf(report);
   const findings: Finding[] = report.checks[name].findings;
   const byGravity = findings
     .filter((finding) => isNotable(report, finding))
-    .sort((a, b) => gravityOf(b, freeLossBps) - gravityOf(a, freeLossBps));
+    .sort((a, b) => severityOf(b, freeLossBps) - severityOf(a, freeLossBps));
   // Of two trades that lost, the one that lost more money matters more to a reader.
   const lostCents = (finding: Finding) => ("lossCents" in finding && finding.lossCents) || 0;
   const notable = [...Map.groupBy(byGravity, ({ kind }) => kind).values()]
@@ -81,7 +81,7 @@ export function detailsOf(finding: Finding): Record<string, string | number> {
 }
 
 /** Orders one check's findings. Zero is for those that record good conduct. */
-function gravityOf(finding: Finding, freeLossBps: number): number {
+function severityOf(finding: Finding, freeLossBps: number): number {
   switch (finding.kind) {
     case "swap-replay":
       return Math.max(0, (finding.lossBps ?? -finding.executionAlphaBps) - freeLossBps);

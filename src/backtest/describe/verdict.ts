@@ -9,7 +9,7 @@ import {
 } from "../../protocol/report.ts";
 import { CHECK_NAMES, type CheckName } from "../../protocol/report-checks.ts";
 import { CEILINGS } from "../methods/tr-2.0/constants.ts";
-import { gravestFirst } from "./findings.ts";
+import { mostSevereFirst } from "./findings.ts";
 import { roundDollars } from "./results.ts";
 import { CEILING_LABELS, FLAG_LABELS, termsOf } from "./terms.ts";
 
@@ -83,8 +83,8 @@ function ceilingPoint(report: Report, ceiling: Ceiling): Point {
 function ceilingText(report: Report, { code, reason, check }: Ceiling): string {
   if (code.startsWith("weak-") && check) return checkText(report, check);
   if (code !== "listed-counterparty") return reason;
-  const [gravest] = gravestFirst(report, "counterparties");
-  return `${flagCount(report, "flagged-counterparty")} ${gravest?.summary ?? ""}`.trim();
+  const [mostSevere] = mostSevereFirst(report, "counterparties");
+  return `${flagCount(report, "flagged-counterparty")} ${mostSevere?.summary ?? ""}`.trim();
 }
 
 /** A check's reason, with what it came to in dollars. */

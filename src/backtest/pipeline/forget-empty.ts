@@ -10,7 +10,7 @@ import { hasNoOpenJob } from "./store/due.ts";
 import { unrank } from "./store/rankings.ts";
 
 /** Past this many provisional wallets, the oldest are deleted early. */
-const MAX_ON_TRIAL = 50_000;
+const MAX_PROVISIONAL = 50_000;
 const WALLETS_PER_RUN = 500;
 
 /**
@@ -26,13 +26,13 @@ const isEmpty = sql`agent_count = 0 and not exists (
 export function forgetEmptyTask(
   db: Database,
   runtime: Runtime,
-  maxOnTrial = MAX_ON_TRIAL,
+  maxProvisional = MAX_PROVISIONAL,
 ): CronTask {
   return {
     name: "empty-wallets",
     everyMs: 10 * MINUTE_MS,
     async run() {
-      const throughMs = Math.max(runtime.now(), await lastExpiryOverLimit(db, maxOnTrial));
+      const throughMs = Math.max(runtime.now(), await lastExpiryOverLimit(db, maxProvisional));
       const isDue = and(lte(wallets.forgetAt, throughMs), hasNoOpenJob, not(holdsNewestReport));
       const due = await db
         .select({ id: wallets.id })
@@ -66,14 +66,14 @@ export function forgetEmptyTask(
   };
 }
 
-async function lastExpiryOverLimit(db: Database, maxOnTrial: number): Promise<number> {
+async function lastExpiryOverLimit(db: Database, maxProvisional: number): Promise<number> {
   const row = await db
     .select({ forgetAt: wallets.forgetAt })
     .from(wallets)
     .where(isNotNull(wallets.forgetAt))
     .orderBy(desc(wallets.forgetAt))
     .limit(1)
-    .offset(maxOnTrial)
+    .offset(maxProvisional)
     .get();
   return row?.forgetAt ?? 0;
 }

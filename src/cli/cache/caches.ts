@@ -78,9 +78,9 @@ export function createFileFactCache(place: CachePlace): FactCache {
  * Keyed by the servers that supplied the facts, so that one server's answers are never used for
  * another.
  */
-export function createFileContractCache(place: CachePlace, informants: string[]): ContractCache {
+export function createFileContractCache(place: CachePlace, sourceUrls: string[]): ContractCache {
   const store = createJsonStore<ContractFact>({ ...place, version: 1 });
-  const prefix = `contracts/${sha256Hex(informants.join(" ")).slice(2, 18)}`;
+  const prefix = `contracts/${sha256Hex(sourceUrls.join(" ")).slice(2, 18)}`;
   return {
     async get(chainId, addresses) {
       const facts: ContractFact[] = [];

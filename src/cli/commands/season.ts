@@ -13,7 +13,7 @@ import { type Season, seasonSchema } from "../../protocol/arena/season.ts";
 import { hexInput } from "../../protocol/scalars.ts";
 import { readRoute } from "../../sdk/call-route.ts";
 import { paginate } from "../../sdk/paging.ts";
-import { asOperator, asVisitor, explainRefusal, TOKEN_VARIABLE } from "../connect.ts";
+import { asAnonymous, asOperator, explainRefusal, TOKEN_VARIABLE } from "../connect.ts";
 import { type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { parsedBy, serverOption } from "../options/common.ts";
 import { renderPlan, renderSeason, renderSeasonList } from "../render-season.ts";
@@ -112,7 +112,7 @@ async function create(io: Io, file: string, options: Options & { dryRun?: true }
 
 async function list(io: Io, options: Options & { status?: Season["status"] }): Promise<void> {
   const readPage = (cursor?: string) =>
-    readRoute(asVisitor(io, options), listSeasonsRoute, {
+    readRoute(asAnonymous(io, options), listSeasonsRoute, {
       query: { status: options.status, cursor },
     });
   const items: Season[] = [];
@@ -121,7 +121,7 @@ async function list(io: Io, options: Options & { status?: Season["status"] }): P
 }
 
 async function show(io: Io, id: string, options: Options): Promise<void> {
-  const season = await readRoute(asVisitor(io, options), getSeasonRoute, { params: { id } });
+  const season = await readRoute(asAnonymous(io, options), getSeasonRoute, { params: { id } });
   answer(io, options, season, renderSeason(season));
 }
 

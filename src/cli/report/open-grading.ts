@@ -40,7 +40,7 @@ export async function openGrading(
   const { place, ...chain } = openChain(io, chainId, flags);
   const sourcifyUrl = flags.sourcify ?? DEFAULT_SOURCIFY_URL;
   // Two test chains can hold different code at one address.
-  const informants = [sourcifyUrl, ...((chain.network === "local" && flags.rpc) || [])];
+  const sourceUrls = [sourcifyUrl, ...((chain.network === "local" && flags.rpc) || [])];
   const lists = givenLists ?? (await loadLists(io, flags.list ?? DEFAULT_LISTS.map(defaultList)));
   for (const { addresses } of place ? lists : []) await keepList(chain.blobs, addresses);
   return {
@@ -51,7 +51,7 @@ export async function openGrading(
     lists: createMemoryLists(lists),
     network: await confirmNetwork(chain, chainId),
     checkVerification: createSourcifyCheck(io.runtime, sourcifyUrl),
-    contracts: place ? createFileContractCache(place, informants) : createMemoryContractCache(),
+    contracts: place ? createFileContractCache(place, sourceUrls) : createMemoryContractCache(),
     factCache: place ? createFileFactCache(place) : createMemoryFactCache(),
   };
 }

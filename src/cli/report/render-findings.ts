@@ -1,5 +1,5 @@
 import { getAddress } from "viem/utils";
-import { gravestFirst, isNotable, partiesOf } from "../../backtest/describe/findings.ts";
+import { isNotable, mostSevereFirst, partiesOf } from "../../backtest/describe/findings.ts";
 import { ACTION_LABELS } from "../../backtest/describe/terms.ts";
 import { counted } from "../../core/text.ts";
 import type { Report } from "../../protocol/report.ts";
@@ -11,12 +11,12 @@ const HASHES_SHOWN = 3;
 const PARTIES_SHOWN = 3;
 const SUMMARY_COLUMN = 18;
 
-/** The gravest findings of each check, with their evidence. `--json` has them all. */
+/** The most severe findings of each check, with their evidence. `--json` has them all. */
 export function renderFindings(report: Report, paint: Paint): string[] {
   const indent = " ".repeat(SUMMARY_COLUMN);
   return CHECK_NAMES.flatMap((name) => {
     const label = `  ${name}`.padEnd(SUMMARY_COLUMN);
-    const notable = gravestFirst(report, name).filter((finding) => isNotable(report, finding));
+    const notable = mostSevereFirst(report, name).filter((finding) => isNotable(report, finding));
     const shown = notable.slice(0, FINDINGS_SHOWN);
     const rest = notable.length - shown.length;
     return [

@@ -6,7 +6,7 @@ import { Card, Empty, Figures, Tag } from "../parts/blocks.tsx";
 import { Bar } from "../parts/charts.tsx";
 import { Heading, Page } from "../parts/page.tsx";
 import { type Column, Table } from "../parts/table.tsx";
-import { Foreign, Mono } from "../parts/text.tsx";
+import { Mono, Untrusted } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { Gain, UNNAMED } from "./entry-parts.tsx";
 
@@ -15,7 +15,7 @@ export function CareerPage({ career, agent }: { career: Career; agent?: AgentSum
   const name = career.name ?? UNNAMED;
   const title = (
     <>
-      <Foreign text={name} /> {career.house && <Tag>House</Tag>}
+      <Untrusted text={name} /> {career.house && <Tag>House</Tag>}
     </>
   );
   return (

@@ -4,7 +4,7 @@ import { scaleFor } from "../chart-scale.ts";
 import { dayAndMonth, signed, signedPercent } from "../format.ts";
 import { Card } from "../parts/blocks.tsx";
 import { Line, Plot } from "../parts/charts.tsx";
-import { Foreign, Mono } from "../parts/text.tsx";
+import { Mono, Untrusted } from "../parts/text.tsx";
 import { bpsOfCapital, controlKeyOf, keyDigits, UNNAMED } from "./entry-parts.tsx";
 
 /** As many as the stylesheet has colours for. */
@@ -62,7 +62,7 @@ export function Curves({ season, entries, control }: CurvesProps) {
       <ul class="legend">
         {curves.map(({ entry, tone }) => (
           <li class={tone}>
-            <Foreign text={entry.name ?? UNNAMED} /> <Mono>{keyDigits(entry.publicKey)}</Mono>{" "}
+            <Untrusted text={entry.name ?? UNNAMED} /> <Mono>{keyDigits(entry.publicKey)}</Mono>{" "}
             <b>{signedPercent(bpsOf(entry))}</b>
           </li>
         ))}

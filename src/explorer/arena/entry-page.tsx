@@ -6,7 +6,7 @@ import type { Page as ListPage } from "../../protocol/paging.ts";
 import { day, dayRange, dollars, figure } from "../format.ts";
 import { Card, Figures, Notice } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
-import { Abridged, Foreign, Mono } from "../parts/text.tsx";
+import { Abridged, Mono, Untrusted } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { Fills, Holdings, Marks } from "./book-cards.tsx";
 import { Curves } from "./curves.tsx";
@@ -44,7 +44,7 @@ export function EntryPage({ season, entry, control, theses, closes }: EntryPageP
         above={<a href={paths.season(season.id)}>Season {season.id}</a>}
         title={
           <>
-            <Foreign text={name} /> <HouseTag season={season} entry={entry} />
+            <Untrusted text={name} /> <HouseTag season={season} entry={entry} />
           </>
         }
         aside={
@@ -95,7 +95,7 @@ function Notices({ season, entry }: Pick<EntryPageProps, "season" | "entry">) {
       {barredReason && (
         <Notice tone="bad">
           <strong>The operator has barred this key from sending intents.</strong> The reason given:{" "}
-          <Foreign text={barredReason} />
+          <Untrusted text={barredReason} />
         </Notice>
       )}
       {sealed && (

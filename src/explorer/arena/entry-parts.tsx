@@ -5,7 +5,7 @@ import { WHOLE_BOOK_BPS } from "../../protocol/arena/limits.ts";
 import type { Season } from "../../protocol/arena/season.ts";
 import { signedPercent } from "../format.ts";
 import { Tag } from "../parts/blocks.tsx";
-import { Foreign } from "../parts/text.tsx";
+import { Untrusted } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 
 interface EntryProps {
@@ -28,7 +28,7 @@ export function EntryLink({ season, entry }: EntryProps) {
   return (
     <span class="entry-name">
       <a href={paths.entry(season.id, entry.publicKey)}>
-        <Foreign text={entry.name ?? UNNAMED} />
+        <Untrusted text={entry.name ?? UNNAMED} />
       </a>{" "}
       <span class="mono note">{keyDigits(entry.publicKey)}</span>{" "}
       <HouseTag season={season} entry={entry} />

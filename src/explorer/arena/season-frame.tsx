@@ -4,7 +4,7 @@ import type { Season } from "../../protocol/arena/season.ts";
 import { day, dayRange } from "../format.ts";
 import { Notice, Tabs, Tag, type Tone } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
-import { Foreign } from "../parts/text.tsx";
+import { Untrusted } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 
 const TABS = { Overview: paths.season, Theses: paths.theses, Closes: paths.closes };
@@ -41,7 +41,7 @@ export function VoidNotice({ season }: { season: Season }) {
   return (
     <Notice tone="bad">
       <strong>The operator voided this season on {day(voided.at)}.</strong> It counts toward no
-      career. <Successor season={season} /> The reason given: <Foreign text={voided.reason} />
+      career. <Successor season={season} /> The reason given: <Untrusted text={voided.reason} />
     </Notice>
   );
 }

@@ -5,7 +5,7 @@ import type { Page } from "../../protocol/paging.ts";
 import { day, dayAndTime, percent } from "../format.ts";
 import { Card, Empty, Notice, Pager } from "../parts/blocks.tsx";
 import { Bar } from "../parts/charts.tsx";
-import { Abridged, Foreign, ForeignProse } from "../parts/text.tsx";
+import { Abridged, Untrusted, UntrustedProse } from "../parts/text.tsx";
 import { EntryLink } from "./entry-parts.tsx";
 import { SeasonFrame } from "./season-frame.tsx";
 
@@ -60,7 +60,7 @@ function Thesis(props: { season: Season; intent: PublishedIntent; title: Child }
       {intent.hiddenReason !== null && (
         <Notice tone="plain">
           The operator has hidden this text, and kept its hash. The reason given:{" "}
-          <Foreign text={intent.hiddenReason} />
+          <Untrusted text={intent.hiddenReason} />
         </Notice>
       )}
       {intent.allocations.length === 0 && <p>It abstained, and holds only cash.</p>}
@@ -68,21 +68,21 @@ function Thesis(props: { season: Season; intent: PublishedIntent; title: Child }
         <div class="allocation">
           <div>
             <h4>
-              <Foreign text={instrumentId} /> <span>{percent(weightBps)}</span>
+              <Untrusted text={instrumentId} /> <span>{percent(weightBps)}</span>
             </h4>
             <Bar share={weightBps / season.positionCapBps} />
           </div>
-          <ForeignProse text={thesis} />
+          <UntrustedProse text={thesis} />
         </div>
       ))}
       <div class="reservations">
         <div>
           <h4>What it declined</h4>
-          <ForeignProse text={intent.declined} />
+          <UntrustedProse text={intent.declined} />
         </div>
         <div>
           <h4>What it cannot see</h4>
-          <ForeignProse text={intent.blindSpots} />
+          <UntrustedProse text={intent.blindSpots} />
         </div>
       </div>
     </article>

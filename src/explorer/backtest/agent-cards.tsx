@@ -2,7 +2,14 @@ import { counted } from "../../core/text.ts";
 import type { Agent } from "../../protocol/agents.ts";
 import type { Career } from "../../protocol/arena/career.ts";
 import { Card, Facts, Notice } from "../parts/blocks.tsx";
-import { Abridged, Foreign, ForeignProse, ForeignUrl, Mono, ShortAddress } from "../parts/text.tsx";
+import {
+  Abridged,
+  Mono,
+  ShortAddress,
+  Untrusted,
+  UntrustedProse,
+  UntrustedUrl,
+} from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { AgentGrade, AgentLink } from "./agent-parts.tsx";
 import type { WalletView } from "./load-wallet.ts";
@@ -24,8 +31,8 @@ export function Registration({ agent }: { agent: Agent }) {
         <ShortAddress address={owner} />
       </a>
     ),
-    File: !hiddenTextHash && (url ? <ForeignUrl text={url} /> : FILE_STATES[state]),
-    Trouble: error && <Foreign text={error} />,
+    File: !hiddenTextHash && (url ? <UntrustedUrl text={url} /> : FILE_STATES[state]),
+    Trouble: error && <Untrusted text={error} />,
   };
   return (
     <Card title="Registration" note={description && "In the agent's own words, unchecked."}>
@@ -34,16 +41,16 @@ export function Registration({ agent }: { agent: Agent }) {
           The operator has hidden this agent's text. Its hash is <Abridged hex={hiddenTextHash} />.
         </Notice>
       )}
-      {description && <ForeignProse text={description} />}
+      {description && <UntrustedProse text={description} />}
       <Facts rows={rows} />
       {services.length > 0 && (
         <ul aria-label="Services">
           {services.map(({ name, endpoint }) => (
             <li class="finding">
               <span class="muted">
-                <Foreign text={name ?? "Service"} />
+                <Untrusted text={name ?? "Service"} />
               </span>
-              <ForeignUrl text={endpoint} />
+              <UntrustedUrl text={endpoint} />
             </li>
           ))}
         </ul>
@@ -104,7 +111,7 @@ export function ArenaRecord({ careers }: Pick<WalletView, "careers">) {
           <li class="finding">
             {career ? (
               <a href={paths.career(publicKey)}>
-                <Foreign text={career.name ?? "Unnamed entry"} /> <Abridged hex={publicKey} />
+                <Untrusted text={career.name ?? "Unnamed entry"} /> <Abridged hex={publicKey} />
               </a>
             ) : (
               <Abridged hex={publicKey} />

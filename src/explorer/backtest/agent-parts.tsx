@@ -1,6 +1,6 @@
 import type { AgentSummary } from "../../protocol/agents.ts";
 import type { RankedWallet } from "../../protocol/backtest.ts";
-import { Foreign, ShortAddress } from "../parts/text.tsx";
+import { ShortAddress, Untrusted } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { GradeChip } from "./grade.tsx";
 import type { GradedAgent } from "./load-wallet.ts";
@@ -15,7 +15,7 @@ export function AgentLink({ agent }: { agent: AgentSummary }) {
   return (
     <span>
       <a href={paths.agent(agentId)}>
-        <Foreign text={agentName(agent)} />
+        <Untrusted text={agentName(agent)} />
       </a>{" "}
       <span class="note id">{registry === "acp" ? "ACP" : agentId}</span>
     </span>
@@ -36,7 +36,7 @@ export function AgentGrade({ agent: { wallet, report } }: { agent: GradedAgent }
 export function WalletLink({ wallet: { chainId, wallet, name } }: { wallet: RankedWallet }) {
   return (
     <a href={paths.wallet({ chainId, address: wallet })}>
-      {name ? <Foreign text={name} /> : <ShortAddress address={wallet} />}
+      {name ? <Untrusted text={name} /> : <ShortAddress address={wallet} />}
     </a>
   );
 }

@@ -1,8 +1,8 @@
 import type { Child } from "hono/jsx";
 import {
   detailsOf,
-  gravestFirst,
   isNotable,
+  mostSevereFirst,
   partiesOf,
   SANDWICH_ROLES,
 } from "../../backtest/describe/findings.ts";
@@ -35,7 +35,7 @@ export function Findings({ envelope }: { envelope: Envelope }) {
 function CheckFindings({ envelope, name }: { envelope: Envelope; name: CheckName }) {
   const { report } = envelope;
   const check = report.checks[name];
-  const findings = gravestFirst(report, name);
+  const findings = mostSevereFirst(report, name);
   const shown = findings.filter((each) => isNotable(report, each)).slice(0, FINDINGS_SHOWN);
   const rest = findings.slice(shown.length);
   const omitted = "findingsOmitted" in check ? check.findingsOmitted : 0;

@@ -5,7 +5,7 @@ import type { Job } from "../../protocol/jobs.ts";
 import { abridge } from "../format.ts";
 import { Notice, Tabs } from "../parts/blocks.tsx";
 import { Heading, Page } from "../parts/page.tsx";
-import { Foreign, FullAddress } from "../parts/text.tsx";
+import { FullAddress, Untrusted } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 import { ArenaRecord, OwnedAgents, Registration, WalletAgents } from "./agent-cards.tsx";
 import { agentName } from "./agent-parts.tsx";
@@ -41,7 +41,7 @@ export function WalletPage({ view, agent, watched }: WalletPageProps) {
     <Page title={title} section="Backtest">
       <Heading
         above={`${kind} on ${CHAINS[key.chainId].label}`}
-        title={<Foreign text={title} />}
+        title={<Untrusted text={title} />}
         aside={<ChainTabs view={view} />}
       >
         <p class="muted">
@@ -82,7 +82,7 @@ export function WalletlessAgentPage({ agent }: { agent: Agent }) {
       <div class="reading stack">
         <Heading
           above={`Agent ${idOf(agent)} on ${CHAINS[agent.chainId].label}`}
-          title={<Foreign text={agentName(agent)} />}
+          title={<Untrusted text={agentName(agent)} />}
         />
         <Notice tone="plain">
           <strong>No wallet.</strong> This agent has no wallet in its registry, so there is nothing

@@ -10,7 +10,7 @@ import { Card, Empty, IgnoredFilters, Notice, Pager } from "../parts/blocks.tsx"
 import { Heading, Page } from "../parts/page.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { type Column, Table } from "../parts/table.tsx";
-import { Foreign, ShortAddress } from "../parts/text.tsx";
+import { ShortAddress, Untrusted } from "../parts/text.tsx";
 import { paths } from "../paths.ts";
 
 const COLUMNS: Column<GradedAgent>[] = [
@@ -21,7 +21,7 @@ const COLUMNS: Column<GradedAgent>[] = [
         <AgentLink agent={agent} />
         {agent.description && (
           <p class="note">
-            <Foreign text={shorten(agent.description, 120)} />
+            <Untrusted text={shorten(agent.description, 120)} />
           </p>
         )}
         <FlagTags flags={agent.report?.flags ?? []} />
@@ -68,7 +68,7 @@ export function AgentsPage({ query, agents, total, ignored, entries }: AgentsPag
       <Card title={text ? "Agents that match" : "All agents"}>
         {agents.items.length === 0 ? (
           <Empty>
-            <Foreign text={none} />
+            <Untrusted text={none} />
           </Empty>
         ) : (
           <Table label="Agents" columns={COLUMNS} rows={agents.items} />

@@ -2,7 +2,7 @@ import type { Child, PropsWithChildren } from "hono/jsx";
 import { shorten } from "../../core/text.ts";
 import type { ReportAttestation } from "../../protocol/report.ts";
 import { useCurrentRequest } from "../current-request.ts";
-import { Abridged, Foreign } from "./text.tsx";
+import { Abridged, Untrusted } from "./text.tsx";
 
 export { Pager } from "./pager.tsx";
 
@@ -88,7 +88,7 @@ export function IgnoredFilters({ names }: { names: readonly string[] }) {
   const quoted = shorten(names.map((name) => `“${name}”`).join(", "), 200);
   return (
     <Notice tone="warn">
-      <strong>Ignored:</strong> <Foreign text={quoted} />. This list has no such filter.
+      <strong>Ignored:</strong> <Untrusted text={quoted} />. This list has no such filter.
     </Notice>
   );
 }

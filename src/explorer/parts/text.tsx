@@ -5,12 +5,12 @@ import type { Address } from "../../protocol/address.ts";
 import { abridge } from "../format.ts";
 
 /** Untrusted text on one line, isolated so that it cannot reorder the text around it. */
-export function Foreign({ text }: { text: string }) {
+export function Untrusted({ text }: { text: string }) {
   return <bdi>{inertText(text)}</bdi>;
 }
 
 /** Untrusted paragraphs. They keep their line breaks. */
-export function ForeignProse({ text }: { text: string }) {
+export function UntrustedProse({ text }: { text: string }) {
   return (
     <p class="foreign" dir="auto">
       {text.split(/\r?\n/).map(inertText).join("\n")}
@@ -19,10 +19,10 @@ export function ForeignProse({ text }: { text: string }) {
 }
 
 /** An untrusted URL. It is a link only if it is http or https, and it shows where it leads. */
-export function ForeignUrl({ text }: { text: string }) {
+export function UntrustedUrl({ text }: { text: string }) {
   const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
   // In `https://bank.example@other.example` the host is not what a reader takes it for.
-  if (url === null || url.username !== "" || url.password !== "") return <Foreign text={text} />;
+  if (url === null || url.username !== "" || url.password !== "") return <Untrusted text={text} />;
   return (
     <a href={url.href} rel="nofollow noreferrer ugc">
       {url.href}

@@ -17,7 +17,7 @@ import {
 import { accountKindOf } from "../../account.ts";
 import type { SentRef } from "../../checkpoint.ts";
 import { isSentBy, optional, parseAccount, parseSentRef } from "../../parse.ts";
-import { doubt, learn, type Search } from "../../search.ts";
+import { learn, noteWrongAnswer, type Search } from "../../search.ts";
 
 /** A block's gas allows a few thousand CREATEs. A larger step is a wrong answer. */
 const MAX_STEP_NONCES = 100_000;
@@ -77,7 +77,7 @@ async function settle(search: Search, block: WalletBlock): Promise<void> {
   }
   search.known.probes.delete(step.block - 1);
   search.known.probes.delete(step.block);
-  doubt(search, step.block, `nothing in block ${step.block} accounts for nonce ${nonce}`);
+  noteWrongAnswer(search, step.block, `nothing in block ${step.block} accounts for nonce ${nonce}`);
 }
 
 /** The first nonce of the step that no transaction, authorization or CREATE can have used. */
