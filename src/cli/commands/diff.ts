@@ -102,10 +102,7 @@ async function checkLocally(io: Io, address: Address, flags: LocalFlags): Promis
   const userData = io.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
   const folder = join(flags.baselines ?? join(userData, "trackrecord", "baselines"), network);
   const chain = network === "local" ? "a local chain" : "Base";
-  warn(
-    io,
-    `CompletedCheck ${chain} here. The baseline is your own, in ${folder}, and no server's.`,
-  );
+  warn(io, `Reading ${chain} here. The baseline is your own, in ${folder}, and no server's.`);
 
   const check = { address, checkedAt: io.runtime.now() };
   const path = join(folder, `${address}.json`);
