@@ -60,7 +60,7 @@ const pancake = (name: string) =>
 
 export const swapRouterArtifact = () => periphery("SwapRouter.sol/SwapRouter.json");
 
-/** The factory, QuoterV2 and a router. The router is the first SwapRouter, at its heir's address. */
+/** The factory, QuoterV2 and a router. The router is the first SwapRouter, at SwapRouter02's address. */
 export async function deployUniswapV3(chain: ChainClient): Promise<void> {
   const book = CONTRACTS[chainIdSchema.parse(chain.chainId)];
   const args = [book.uniswapV3Factory, book.weth];
