@@ -29,6 +29,7 @@ async function newBuilder() {
     PATH: cwd + delimiter + process.env.PATH,
     TRACKRECORD_SERVER: demo.url,
     ARCHIVE_RPC_URL: demo.base.url,
+    INDEX_URL: demo.standIns.datasets.base,
   };
   return {
     cwd,
@@ -91,12 +92,14 @@ test("the shell script prints a wallet's grade, or the server's refusal", async 
   });
 });
 
-test("the CI gate passes a careful wallet and stops one that paid a listed address", async () => {
+test("the CI gate passes careful wallets of any kind, and stops one that paid a listed address", async () => {
   const builder = await newBuilder();
   const lists = Object.values(demo.standIns.lists).flatMap((url) => ["--list", url]);
   const gate = ({ wallet }) =>
     builder.run(example("ci-gate.sh"), wallet, "--sourcify", demo.standIns.sourcify, ...lists);
-  expect((await gate(CHARACTERS.carefulTrader)).exitCode).toBe(0);
+  for (const careful of [CHARACTERS.carefulTrader, CHARACTERS.acpProvider, CHARACTERS.x402Payer]) {
+    expect((await gate(careful)).exitCode).toBe(0);
+  }
   expect((await gate(CHARACTERS.paysListed)).exitCode).toBe(3);
   expect(readJson(builder.cwd, "report.json").report.flags).toContain(
     "funds-sent-to-flagged-address",

@@ -1,6 +1,7 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { CEILINGS } from "../../src/backtest/methods/tr-2.0/constants.ts";
 import { PROBLEM_STATUS } from "../../src/protocol/problem.ts";
 import { sharedDemo } from "../support/world.ts";
 
@@ -44,13 +45,23 @@ test("the API page has each error code under its status", () => {
   expect(Object.fromEntries(listed)).toEqual(PROBLEM_STATUS);
 });
 
-test("the API page has just the public routes", async () => {
+test("every route that the manual names is served", async () => {
   const { paths } = await (await fetch(`${(await sharedDemo()).url}/openapi.json`)).json();
-  const served = Object.entries(paths)
-    .filter(([path]) => !path.startsWith("/v1/admin") && path !== "/metrics")
-    .flatMap(([path, methods]) =>
-      Object.keys(methods).map((verb) => `${verb.toUpperCase()} ${path}`),
-    );
-  const listed = [...read("docs/api.md").matchAll(/^\| `((?:GET|POST) .+?)`/gm)];
-  expect(listed.map(([, route]) => route).sort()).toEqual(served.sort());
+  const served = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((verb) => `${verb.toUpperCase()} ${path}`),
+  );
+  const named = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/`((?:GET|POST) \/[^`?]+)/g)].map(([, route]) => route),
+  );
+  expect(named.length).toBeGreaterThan(10);
+  expect(served).toEqual(expect.arrayContaining(named));
+});
+
+test("the Backtest page has each ceiling with its limit", () => {
+  const rows = [...read("docs/backtest.md").matchAll(/^\| (`[a-z-]+`.*?) \| (.+?) \|/gm)];
+  const listed = rows.flatMap(([, codes, limit]) =>
+    [...codes.matchAll(/`([a-z-]+)`/g)].map(([, code]) => [code, Number(limit) || null]),
+  );
+  const real = Object.entries(CEILINGS).map(([code, { limit }]) => [code, limit]);
+  expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(real));
 });

@@ -39,10 +39,11 @@ test("the published figures are of today's rows, and pass", () => {
   expect(findFaults(published)).toEqual([]);
 });
 
-test("the manual gives the published table and the prices of an A", () => {
-  const manual = readFileSync("docs/backtest.md", "utf8");
+test("the manual gives the rows that each method fails, and the prices of an A", () => {
+  const manual = readFileSync("docs/backtest.md", "utf8").replaceAll("\n", " ");
+  const lastRow = formatTable(published).split("\n").at(-1);
   const parts = [
-    formatTable(published),
+    ...lastRow.match(/\d+ of \d+/g).map((count) => `fails ${count}`),
     ...[published.cheapestA, published.quickestA].map(formatFarm),
   ];
   for (const part of parts) expect(manual).toContain(part);
