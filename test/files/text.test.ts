@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { parseSeasonFile } from "../../src/arena/parse-season-file.ts";
+import { parseSeasonFile } from "../../src/arena/season-file.ts";
 import { closesFromCsv } from "../../src/arena/rehearsal/closes-csv.ts";
 import { readClaim } from "../../src/backtest/verify/read-claim.ts";
 import { parseList } from "../../src/files/address-list.ts";
