@@ -90,6 +90,18 @@ test("it grades, fires cron, and keeps its reports, season and keys through a ki
   expect(readFileSync(secretsFile, "utf8")).toBe(secrets);
 });
 
+test("the first answer on its port comes from a migrated database", async () => {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+
+  const starting = start(newFolder(), "--port", String(port));
+  const first = await eventually(() => fetch(`http://127.0.0.1:${port}/v1/stats`).catch(() => {}));
+  expect(first.status).toBe(200);
+  await starting;
+});
+
 test("a port in use is named", async () => {
   const taken = createServer().listen(0, "127.0.0.1");
   onTestFinished(() => taken.close());

@@ -5,7 +5,8 @@ import { eventually } from "./wait.ts";
 
 /** Runs a `trackrecord serve` command line on a free port until it is ready, and stops it with the test. */
 export async function spawnServer([program, ...args], options) {
-  const child = spawn(program, [...args, "--port", "0", "--json"], options);
+  const port = args.includes("--port") ? [] : ["--port", "0"];
+  const child = spawn(program, [...args, ...port, "--json"], options);
   const closed = once(child, "close");
   const server = {
     log: "",

@@ -4,6 +4,8 @@ import { WORKER_BINDINGS } from "./bindings.ts";
 import { readMigrations } from "./built-worker.ts";
 import { queueRelay } from "./queue-consumers.ts";
 
+const LOOPBACK = "127.0.0.1";
+
 export interface MiniflareOptions {
   script: string;
   /** The folder of static files. */
@@ -39,21 +41,25 @@ export async function startMiniflare(options: MiniflareOptions): Promise<Running
     assets: { directory: options.assets, routerConfig: { has_user_worker: true } },
     bindings: options.settings,
   };
-  const miniflare = new Miniflare(
+  const listeningOn = (host: string, port: number) =>
     convertV4MiniflareOptions({
       workers: [worker, queueRelay()],
-      host: options.host ?? "127.0.0.1",
-      port: options.port ?? 0,
+      host,
+      port,
       cf: false,
       resourcePersistencePath: options.storage,
       handleStructuredLogs: ({ message }) => options.onLog?.(message),
-    }),
-  );
+    });
+  const { host = LOOPBACK, port = 0 } = options;
+  // A port that was asked for opens only after the migrations, since others may be waiting on it.
+  const miniflare = new Miniflare(listeningOn(port === 0 ? host : LOOPBACK, 0));
+  const openDatabase = async () => (await miniflare.getD1Database("DB")) as unknown as D1Database;
 
   try {
+    await applyMigrations(await openDatabase(), readMigrations());
+    if (port !== 0) await miniflare.setOptions(listeningOn(host, port));
     const url = (await miniflare.ready).origin;
-    const d1 = (await miniflare.getD1Database("DB")) as unknown as D1Database;
-    await applyMigrations(d1, readMigrations());
+    const d1 = await openDatabase();
     return {
       url,
       miniflare,
