@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { parseSeasonFile } from "../../src/arena/season-file.ts";
 import { closesFromCsv } from "../../src/arena/rehearsal/closes-csv.ts";
+import { parseSeasonFile } from "../../src/arena/season-file.ts";
 import { readClaim } from "../../src/backtest/verify/read-claim.ts";
 import { parseList } from "../../src/files/address-list.ts";
 import { decodeSavedText } from "../../src/files/text.ts";
