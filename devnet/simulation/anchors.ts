@@ -9,8 +9,8 @@ import { reports } from "../../src/storage/schema/wallets.ts";
 import type { Harness } from "./harness.ts";
 
 /** On Sepolia itself, every scored report must be under a root, and every downgraded one revoked. */
-export async function findAnchorFaults({ chains, client, worker }: Harness): Promise<string[]> {
-  const urls = [chains.sepolia.url];
+export async function findAnchorFaults({ sepolia, client, worker }: Harness): Promise<string[]> {
+  const urls = [sepolia.url];
   const reader = openLocalReader({ chainId: SEPOLIA, urls, runtime: systemRuntime });
   const scored = await worker.db
     .select({ hash: reports.hash })

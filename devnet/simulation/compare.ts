@@ -16,3 +16,12 @@ export function compareOutcomes(outcome: Outcome, clean: Outcome): string[] {
     .map((hash) => `Report ${hash} was published, and never in the clean run.`);
   return [...outcome.faults, ...strays, ...differences];
 }
+
+/** Where a second run of a seed first leaves the first. Empty when it replayed exactly. */
+export function compareTraces(first: readonly string[], second: readonly string[]): string[] {
+  const longer = first.length > second.length ? first : second;
+  const index = longer.findIndex((_, at) => first[at] !== second[at]);
+  if (index === -1) return [];
+  const [was, is] = [first, second].map((trace) => trace[index] ?? "nothing");
+  return [`Line ${index + 1} of the trace is "${was}", and in the replay "${is}".`];
+}

@@ -5,17 +5,22 @@ import { type FaultKind, HIGHEST_RATES, type RatedFault, type Tally } from "./fa
 
 const SHARE_LEFT_OUT = 0.2;
 
+const REQUEST_MARK = "request";
+const NAME_CHARACTERS = 160;
+
 /**
  * Decides every fault from the seed, the moment, the request and how often that request has been
  * made. Nothing is drawn from a shared sequence, so one request's timing changes no other's fate.
  */
 export class FaultInjector {
   readonly tally: Tally = {};
-  /** The faults, and the lines that the system logged between them. */
+  /** The faults, and between them the system's requests and the lines that it logged. */
   readonly trace: string[] = [];
   readonly #seed: number;
   readonly #attempts = new Map<string, number>();
+  readonly #rates = new Map<RatedFault, number>();
   #nowMs = 0;
+  #time = "";
   #isInjecting = false;
 
   constructor(seed: number) {
@@ -29,6 +34,7 @@ export class FaultInjector {
   moveTo(nowMs: number, isInjecting: boolean): void {
     if (nowMs !== this.#nowMs) this.#attempts.clear();
     this.#nowMs = nowMs;
+    this.#time = isoTime(nowMs);
     this.#isInjecting = isInjecting;
   }
 
@@ -65,17 +71,36 @@ export class FaultInjector {
 
   record(kind: FaultKind, request: string): true {
     this.tally[kind] = (this.tally[kind] ?? 0) + 1;
-    this.note(`${kind} ${request.slice(0, 160)}`);
+    this.note(`${kind} ${abridge(request)}`);
     return true;
   }
 
+  /** Nearly any difference between two runs moves a request, or the time at which it is made. */
+  noteRequest(elapsedMs: number, request: string): void {
+    this.note(`${REQUEST_MARK} ${elapsedMs} ${abridge(request)}`);
+  }
+
   note(line: string): void {
-    this.trace.push(`${isoTime(this.#nowMs)} ${line}`);
+    this.trace.push(`${this.#time} ${line}`);
   }
 
   #rateOf(kind: RatedFault): number {
+    const rate = this.#rates.get(kind) ?? this.#drawRate(kind);
+    this.#rates.set(kind, rate);
+    return rate;
+  }
+
+  #drawRate(kind: RatedFault): number {
     const isLeftOut = this.standing(`without ${kind}`) < SHARE_LEFT_OUT;
     // Squared, so that most seeds get some work done in the storm.
     return isLeftOut ? 0 : HIGHEST_RATES[kind] * this.standing(`rate of ${kind}`) ** 2;
   }
+}
+
+export function isRequestLine(line: string): boolean {
+  return line.split(" ", 2)[1] === REQUEST_MARK;
+}
+
+function abridge(request: string): string {
+  return request.slice(0, NAME_CHARACTERS).replaceAll("\n", " ");
 }

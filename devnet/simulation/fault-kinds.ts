@@ -29,6 +29,7 @@ export const HIGHEST_RATES = {
   "chain:sepolia-reorg": 1,
   "cron:missed": 0.3,
   "cron:doubled": 0.3,
+  "object:evicted": 1,
   /** For each message, or round of deliveries. */
   "queue:send-fails": 0.4,
   "queue:lost": 0.4,

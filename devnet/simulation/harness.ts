@@ -1,19 +1,23 @@
 import { MINUTE_MS } from "../../src/core/time.ts";
 import { ETHEREUM } from "../../src/protocol/chains.ts";
 import { type Client, type Connection, createClient } from "../../src/sdk/index.ts";
+import type { ChainClient } from "../chain/client.ts";
 import { type StandInFacts, startStandIns } from "../stand-ins/server.ts";
 import { type LocalWorker, startWorker } from "../worker/start-worker.ts";
 import { ADMIN_TOKEN, settingsFor } from "../world/description.ts";
 import { type ChainName, endpointUrls } from "./controls.ts";
-import { buildChains, type Chains } from "./scenario/chains.ts";
+import { makeMemoryFolder } from "./memory-folder.ts";
+import type { Chains } from "./scenario/chains.ts";
 import { outsideFacts } from "./scenario/wallets.ts";
+import { startSepolia } from "./sepolia.ts";
 
 /** Far more than a slow machine needs. It turns a hang into a failed seed. */
 const TIMEOUT_MS = 2 * MINUTE_MS;
 
-/** The chains, the stand-ins and workerd, which run one seed after another. */
+/** Sepolia, the stand-ins and workerd, which run one seed after another. */
 export interface Harness {
   chains: Chains;
+  sepolia: ChainClient;
   facts: StandInFacts;
   worker: LocalWorker;
   operator: Connection;
@@ -22,8 +26,9 @@ export interface Harness {
   stop(): Promise<void>;
 }
 
-export async function startHarness(): Promise<Harness> {
-  const chains = await buildChains();
+/** Any number of harnesses may read the same `chains`. */
+export async function startHarness(chains: Chains): Promise<Harness> {
+  const sepolia = await startSepolia();
   const explorerChain = { url: chains.ethereum.url, chainId: ETHEREUM };
   const facts = { ...outsideFacts(false), explorerChain };
   const standIns = await startStandIns(facts);
@@ -34,11 +39,18 @@ export async function startHarness(): Promise<Harness> {
     sepolia: endpoints("sepolia"),
     standIns: standIns.urls,
   });
-  const worker = await startWorker({ entry: "devnet/simulation/worker/entry.ts", settings });
+  const folder = makeMemoryFolder();
+  const worker = await startWorker({
+    entry: "devnet/simulation/worker/entry.ts",
+    settings,
+    storage: folder?.path,
+    keepsIdleObjects: true,
+  });
   const operator = { url: worker.url, adminToken: ADMIN_TOKEN, retries: 0, timeoutMs: TIMEOUT_MS };
 
   return {
     chains,
+    sepolia,
     facts,
     worker,
     operator,
@@ -53,7 +65,8 @@ export async function startHarness(): Promise<Harness> {
       return (await reply.json()) as Reply;
     },
     async stop() {
-      await Promise.all([worker, standIns, chains].map((part) => part.stop()));
+      await Promise.all([worker, standIns, sepolia].map((part) => part.stop()));
+      folder?.remove();
     },
   };
 }

@@ -57,7 +57,7 @@ export async function readOutcome(harness: Harness, receipts: readonly Receipt[]
 }
 
 /** From Sepolia itself, and not from the Worker. */
-async function readAttested({ chains: { sepolia } }: Harness) {
+async function readAttested({ sepolia }: Harness) {
   const reader = openLocalReader({ chainId: SEPOLIA, urls: [sepolia.url], runtime: systemRuntime });
   const range = { fromBlock: 0, toBlock: (await readHead(sepolia)).number };
   const events = await findAttested(reader, { attester: addressOf(ATTESTER_LABEL) }, range);

@@ -68,7 +68,7 @@ async function beginRun(harness: Harness, seed: number, hasFaults: boolean) {
   };
   await harness.control("begin", beginning);
   const injector = new FaultInjector(seed);
-  const sepolia = await borrowSepolia(harness.chains.sepolia, injector);
+  const sepolia = await borrowSepolia(harness.sepolia, injector);
   const isOutageTotal = injector.standing("outage") < 0.5;
   const people = new People(harness, retry);
   const follower = new Follower(harness);

@@ -1,16 +1,24 @@
-// `npm run soak`: many seeds of the simulation, one after another.
+// `npm run soak`: many seeds of the simulation.
+import { availableParallelism } from "node:os";
 import { Command } from "commander";
 import * as z from "zod";
 import { parsedBy } from "../../src/cli/options/common.ts";
-import { chunk } from "../../src/core/chunk.ts";
+import { sha256Hex } from "../../src/core/hash.ts";
 import { counted } from "../../src/core/text.ts";
 import { SECOND_MS } from "../../src/core/time.ts";
+import { compareTraces } from "./compare.ts";
+import { isRequestLine } from "./fault-injector.ts";
 import { addTallies, FAULT_KINDS } from "./fault-kinds.ts";
-import { startHarness } from "./harness.ts";
+import { type Harness, startHarness } from "./harness.ts";
+import type { Outcome } from "./outcome.ts";
 import { runClean, runSeed, type SeedResult } from "./run-seed.ts";
+import { buildChains } from "./scenario/chains.ts";
 
 /** workerd and anvil keep something of each run, so they are started afresh this often. */
-const SEEDS_PER_RIG = 50;
+const SEEDS_PER_HARNESS = 25;
+
+/** Each has a workerd of its own, and one Node process drives them all. */
+const MOST_JOBS_BY_DEFAULT = 4;
 
 /** Fewer seeds may miss a rare fault by chance. */
 const SEEDS_FOR_EVERY_FAULT = 50;
@@ -20,32 +28,59 @@ const PROBLEMS_SHOWN = 5;
 interface SoakFlags {
   seeds: number;
   from: number;
+  jobs: number;
   trace?: boolean;
+  twice?: boolean;
 }
 
 type Played = Omit<SeedResult, "trace">;
 
-async function soak({ seeds: count, from, trace }: SoakFlags): Promise<boolean> {
-  const seeds = Array.from({ length: count }, (_, index) => from + index);
+async function soak(flags: SoakFlags): Promise<boolean> {
+  const waiting = Array.from({ length: flags.seeds }, (_, index) => flags.from + index);
+  const chains = await buildChains();
   const played: Played[] = [];
-  for (const group of chunk(seeds, SEEDS_PER_RIG)) {
-    const harness = await startHarness();
-    const clean = await runClean(harness);
-    for (const seed of group) {
-      const startedMs = performance.now();
-      const { trace: lines, ...result } = await runSeed(harness, seed, clean);
-      if (trace) console.log(lines.join("\n"));
-      console.log(describeSeed(seed, result, performance.now() - startedMs));
-      played.push(result);
+  let clean: Promise<Outcome> | undefined;
+
+  async function runJob(): Promise<void> {
+    while (waiting.length > 0) {
+      const harness = await startHarness(chains);
+      clean ??= runClean(harness);
+      for (let count = 0; count < SEEDS_PER_HARNESS; count++) {
+        const seed = waiting.shift();
+        if (seed === undefined) break;
+        const result = await playSeed(harness, seed, await clean, flags);
+        played.push(result);
+        // A run that broke off may have left work behind.
+        if (result.problems.length > 0) break;
+      }
+      await clean;
+      await harness.stop();
     }
-    await harness.stop();
   }
+
+  await Promise.all(Array.from({ length: Math.min(flags.jobs, flags.seeds) }, runJob));
+  await chains.stop();
   return summarise(played);
 }
 
-function describeSeed(seed: number, { tally, problems, calmDays }: Played, tookMs: number) {
+async function playSeed(harness: Harness, seed: number, clean: Outcome, flags: SoakFlags) {
+  const startedMs = performance.now();
+  const { trace, ...result } = await runSeed(harness, seed, clean);
+  const tookMs = performance.now() - startedMs;
+  if (flags.twice) {
+    result.problems.push(...compareTraces(trace, (await runSeed(harness, seed, clean)).trace));
+  }
+  if (flags.trace) console.log(trace.filter((line) => !isRequestLine(line)).join("\n"));
+  console.log(describeSeed(seed, { ...result, trace }, tookMs));
+  return result;
+}
+
+function describeSeed(seed: number, result: SeedResult, tookMs: number) {
+  const { tally, trace, problems, calmDays } = result;
   const faults = Object.values(tally).reduce((sum, count) => sum + count);
-  const heading = `Seed ${seed} (${counted(faults, "fault")}, ${(tookMs / SECOND_MS).toFixed(1)} s)`;
+  const digest = sha256Hex(trace.join("\n")).slice(2, 10);
+  const seconds = (tookMs / SECOND_MS).toFixed(1);
+  const heading = `Seed ${seed} (${counted(faults, "fault")}, trace ${digest}, ${seconds} s)`;
   if (problems.length === 0) return `${heading} converged in ${counted(calmDays, "day")}`;
   const hidden = problems.length - PROBLEMS_SHOWN;
   return [
@@ -80,7 +115,14 @@ const flags = new Command("npm run soak --")
   .description("Play one story under seeded faults, and compare each run with a clean one.")
   .option("--seeds <count>", "how many seeds to run", wholeNumber, 200)
   .option("--from <seed>", "the first seed", wholeNumber, 1)
+  .option(
+    "--jobs <count>",
+    "how many seeds to run at once",
+    wholeNumber,
+    Math.min(availableParallelism(), MOST_JOBS_BY_DEFAULT),
+  )
   .option("--trace", "print each fault, and each line that the system logs")
+  .option("--twice", "run each seed again, and fail it if the two traces differ")
   .parse()
   .opts<SoakFlags>();
 

@@ -9,7 +9,9 @@ import { bundleWorker } from "./bundle.ts";
 import type { ClockSetting } from "./clock.ts";
 
 export interface WorkerOptions
-  extends Partial<Pick<MiniflareOptions, "settings" | "storage" | "port" | "onLog">> {
+  extends Partial<
+    Pick<MiniflareOptions, "settings" | "storage" | "keepsIdleObjects" | "port" | "onLog">
+  > {
   clock?: ClockSetting;
   /** Another wrapper of the real Worker, relative to the project. */
   entry?: string;

@@ -1,17 +1,20 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { compareOutcomes } from "../../devnet/simulation/compare.ts";
+import { compareOutcomes, compareTraces } from "../../devnet/simulation/compare.ts";
 import { startHarness } from "../../devnet/simulation/harness.ts";
 import { runClean, runSeed } from "../../devnet/simulation/run-seed.ts";
+import { buildChains } from "../../devnet/simulation/scenario/chains.ts";
 
+let chains;
 let harness;
 let clean;
 
 beforeAll(async () => {
-  harness = await startHarness();
+  chains = await buildChains();
+  harness = await startHarness(chains);
   clean = await runClean(harness);
 });
 
-afterAll(() => harness?.stop());
+afterAll(() => Promise.all([harness?.stop(), chains?.stop()]));
 
 test("the clean run grades, diffs, ranks and attests all that the story holds", () => {
   const { reports, agents, diff, season, openJobs, unhealthy } = clean.state;
@@ -49,10 +52,22 @@ test("the clean run grades, diffs, ranks and attests all that the story holds", 
   expect([openJobs, unhealthy]).toEqual([0, []]);
 });
 
+const traces = new Map();
+
 test.each([2, 4, 10])("seed %i converges on the clean run", async (seed) => {
-  const { problems, tally } = await runSeed(harness, seed, clean);
+  const { problems, tally, trace } = await runSeed(harness, seed, clean);
+  traces.set(seed, trace);
   expect(problems).toEqual([]);
   expect(Object.values(tally).filter((count) => count > 0).length).toBeGreaterThan(20);
+});
+
+test("a seed replays to the same trace, on another workerd that has run nothing else", async () => {
+  const first = traces.get(4) ?? (await runSeed(harness, 4, clean)).trace;
+  const other = await startHarness(chains);
+  const { trace } = await runSeed(other, 4, clean).finally(other.stop);
+  expect(trace.length).toBeGreaterThan(5000);
+  expect(compareTraces(first, trace)).toEqual([]);
+  expect(compareTraces(first, trace.slice(0, 9))).toEqual([expect.stringContaining("Line 10 ")]);
 });
 
 test("the comparison names a mark that is a cent off, and a report that should not exist", () => {

@@ -2,7 +2,7 @@ import type { RpcBlock } from "viem";
 import { defined } from "../../../src/core/errors.ts";
 import type { Address } from "../../../src/protocol/address.ts";
 import type { Candidate } from "../../../src/protocol/arena/universe.ts";
-import { BASE, ETHEREUM, SEPOLIA } from "../../../src/protocol/chains.ts";
+import { BASE, ETHEREUM } from "../../../src/protocol/chains.ts";
 import { fund } from "../../chain/accounts.ts";
 import { forkAnvil, type LocalChain, startAnvil } from "../../chain/anvil.ts";
 import { type ChainClient, postToChain, readHead } from "../../chain/client.ts";
@@ -19,7 +19,6 @@ import { indexChain } from "../../stand-ins/portal.ts";
 import { USDC, WETH } from "../../world/addresses.ts";
 import { INSTRUMENTS } from "../../world/instruments.ts";
 import { describeUniverse, MARKET_KEEPER, marketBlocks, openMarket } from "../../world/market.ts";
-import { setUpSepolia } from "../../world/set-up-chains.ts";
 import { type PlannedBlock, Timeline } from "../../world/timeline.ts";
 import {
   type Beginning,
@@ -33,7 +32,7 @@ import { baseBlocks, ethereumBlocks, ORPHANED_CALL, SAFE, SERVICES, WALLETS } fr
 
 /** Admission reads the 31 closes before the season. */
 const FIRST_DAY = -32;
-const START_SECONDS = secondsAt(FIRST_DAY, "00:00");
+export const START_SECONDS = secondsAt(FIRST_DAY, "00:00");
 
 /** So that the search for ACP providers meets the endpoints' limits on a range of logs. */
 const EMPTY_BLOCKS = 1000;
@@ -53,7 +52,6 @@ export interface Chains {
   orphans: MinedChain;
   ethereum: MinedChain;
   indexed: Beginning["indexed"];
-  sepolia: ChainClient;
   universe: Candidate[];
   stop(): Promise<void>;
 }
@@ -62,13 +60,7 @@ export interface Chains {
 export async function buildChains(): Promise<Chains> {
   const base = await startAnvil({ chainId: BASE, startSeconds: START_SECONDS });
   const ethereum = await startAnvil({ chainId: ETHEREUM, startSeconds: START_SECONDS });
-  const sepolia = await startAnvil({ chainId: SEPOLIA, startSeconds: START_SECONDS });
-  const [pools] = await Promise.all([
-    mineBase(base),
-    mineEthereum(ethereum),
-    setUpSepolia(sepolia),
-  ]);
-  await sepolia.rpc("evm_setAutomine", [false]);
+  const [pools] = await Promise.all([mineBase(base), mineEthereum(ethereum)]);
   const minedBase = await describeChain(base);
   const orphans = await mineOrphans(base, minedBase, pools);
   return {
@@ -76,10 +68,9 @@ export async function buildChains(): Promise<Chains> {
     orphans: orphans.mined,
     ethereum: await describeChain(ethereum),
     indexed: { base: await indexOf(base), ethereum: await indexOf(ethereum) },
-    sepolia,
     universe: describeUniverse(pools).filter((it) => SEASON_INSTRUMENTS.includes(it.instrumentId)),
     async stop() {
-      await Promise.all([base, ethereum, sepolia, orphans.chain].map((chain) => chain.stop()));
+      await Promise.all([base, ethereum, orphans.chain].map((chain) => chain.stop()));
     },
   };
 }

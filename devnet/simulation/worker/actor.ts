@@ -40,7 +40,8 @@ export function objectLife(platform: Platform, name: string, state: DurableObjec
 
 /** Waits for something outside the actor, which may die on either side of it. */
 export async function reachOut<T>(actor: Actor, request: string, work: () => Promise<T>) {
-  const { timers } = actor.platform;
+  const { timers, injector } = actor.platform;
+  injector.noteRequest(timers.elapsedMs, `${actor.name} ${request}`);
   timers.stir();
   actor.mayDie(`before ${request}`);
   await actor.confirmWrites?.();

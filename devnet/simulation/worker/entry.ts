@@ -7,7 +7,7 @@ import type { Env } from "../../../workers/env.ts";
 import type { WiredObject } from "../../../workers/wired-object.ts";
 import type { Beginning, Ending } from "../controls.ts";
 import { resetDatabase } from "./database.ts";
-import { adoptObject, restartObject } from "./objects.ts";
+import { adoptObject, evictObjects, restartObjects } from "./objects.ts";
 import { beginPlatform, currentPlatform } from "./platform.ts";
 import { invoke, tick } from "./tick.ts";
 import { envFor, runtimeFor } from "./wiring.ts";
@@ -52,17 +52,18 @@ export default new Hono<{ Bindings: Env }>()
   .post("/__simulation/tick", async (context) => {
     const platform = currentPlatform();
     await platform.timers.run(tick(platform, context.env, await context.req.json()));
+    await evictObjects(context.env, platform);
     return context.json(null);
   })
   .post("/__simulation/restart", async (context) => {
-    const platform = currentPlatform();
-    for (const address of platform.objects.values()) {
-      await restartObject(context.env, platform, address);
-    }
+    await restartObjects(context.env, currentPlatform());
     return context.json(null);
   })
-  .post("/__simulation/end", (context) => {
-    const { tally, trace } = currentPlatform().injector;
+  .post("/__simulation/end", async (context) => {
+    const platform = currentPlatform();
+    // Nothing else frees them, since they are never evicted for being idle.
+    await restartObjects(context.env, platform);
+    const { tally, trace } = platform.injector;
     return context.json<Ending>({ tally, trace });
   })
   .all("*", async ({ req, env: realEnv }) => {

@@ -21,15 +21,18 @@ const SERVICE_ERRORS: HttpReply[] = [
   "hang",
 ];
 
-// A time-out runs on the real clock. To end a hang at once, its signal's controller is needed.
-const controllers = new WeakMap<AbortSignal, AbortController>();
-class KnownController extends AbortController {
+// A time-out runs on the real clock. So its own timer aborts nothing, and only a hang fires it.
+const timeOuts = new WeakMap<AbortSignal, () => void>();
+class HeldController extends AbortController {
   constructor() {
     super();
-    controllers.set(this.signal, this);
+    timeOuts.set(this.signal, () => super.abort());
   }
+
+  override abort(): void {}
 }
-Object.assign(globalThis, { AbortController: KnownController });
+Object.assign(globalThis, { AbortController: HeldController });
+Object.assign(AbortSignal, { timeout: () => new HeldController().signal });
 
 export function faultyFetch(actor: Actor): Fetch {
   const { timers, injector } = actor.platform;
@@ -50,7 +53,7 @@ export function faultyFetch(actor: Actor): Fetch {
       if (reply !== "hang") return new Response(reply.body || null, reply);
 
       await timers.sleep(HANG_MS);
-      if (signal) controllers.get(signal)?.abort();
+      if (signal) timeOuts.get(signal)?.();
       throw new DOMException("The operation timed out.", "TimeoutError");
     });
   };

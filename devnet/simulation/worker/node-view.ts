@@ -17,6 +17,8 @@ export interface NodeView {
   isFixed: boolean;
 }
 
+const TIP_WEI = 1_000_000_000;
+
 type Question = Omit<RpcCall, "id">;
 
 /** By URL and question. The scenario can ask only so many. */
@@ -42,6 +44,8 @@ export async function answerAs(view: NodeView, calls: readonly RpcCall[]): Promi
 function narrow(view: NodeView, call: RpcCall): Question | RpcAnswer {
   const { method, params } = call;
   if (method === "eth_blockNumber") return { result: toHex(view.head) };
+  // anvil suggests a tip from a cache that it fills in the background, and keeps across a revert.
+  if (method === "eth_maxPriorityFeePerGas") return { result: toHex(TIP_WEI) };
   if (method === "eth_getLogs") {
     const filter = params[0] as { fromBlock: string; toBlock: string };
     const toBlock = Math.min(view.head, Number(filter.toBlock));

@@ -24,8 +24,20 @@ function callObject(
   return defined(stub[method])(...args);
 }
 
-export function restartObject(env: Env, platform: Platform, address: ObjectAddress) {
+function restartObject(env: Env, platform: Platform, address: ObjectAddress) {
   return callObject(env, platform, address, "restart").catch(() => {});
+}
+
+export async function restartObjects(env: Env, platform: Platform): Promise<void> {
+  for (const address of platform.objects.values()) await restartObject(env, platform, address);
+}
+
+/** On Cloudflare, an object may well be evicted in the minutes between two moments. */
+export async function evictObjects(env: Env, platform: Platform): Promise<void> {
+  for (const address of platform.objects.values()) {
+    if (!platform.injector.injects("object:evicted", address.name)) continue;
+    await restartObject(env, platform, address);
+  }
 }
 
 /** The real objects, which may restart just before a call or just before its reply. */

@@ -14,6 +14,8 @@ export interface MiniflareOptions {
   settings: Record<string, string>;
   /** A folder that keeps D1 and the Durable Objects across restarts. Without it nothing is kept. */
   storage?: string;
+  /** Otherwise workerd evicts a Durable Object after 10 idle seconds of real time. */
+  keepsIdleObjects?: boolean;
   host?: string;
   port?: number;
   /** Hears each line that the Worker logs. Without it they are dropped. */
@@ -32,8 +34,13 @@ export interface RunningWorker {
 /** A Worker on workerd, with the bindings of wrangler.toml and a migrated database. */
 export async function startMiniflare(options: MiniflareOptions): Promise<RunningWorker> {
   const { queueConsumers: _, ...bindings } = WORKER_BINDINGS;
+  const objects = Object.entries(bindings.durableObjects).map(
+    ([name, object]) =>
+      [name, { ...object, unsafePreventEviction: options.keepsIdleObjects }] as const,
+  );
   const worker = {
     ...bindings,
+    durableObjects: Object.fromEntries(objects),
     // Durable Objects are stored under this name.
     name: "trackrecord",
     modules: true,
