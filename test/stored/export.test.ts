@@ -1,5 +1,5 @@
-// export-1.tgz is `trackrecord export` of the storage in 0.1.0.tar.gz. It is never made again: a
-// failure here calls for the import to convert the older format.
+// exports/1.tar.gz is `trackrecord export` of the storage in 0.1.0.tar.gz. It is never made again:
+// a failure here calls for the import to convert the older format.
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
@@ -17,7 +17,7 @@ afterAll(() => worker.stop());
 
 test("an export of format 1 is imported, and its reports and seasons verify", async () => {
   const folder = newFolder();
-  await run("tar", ["-xzf", join(import.meta.dirname, "export-1.tgz"), "-C", folder]);
+  await run("tar", ["-xzf", join(import.meta.dirname, "exports/1.tar.gz"), "-C", folder]);
   expect(await transfer("import", folder, worker.url, ADMIN_TOKEN)).toMatchObject({ exitCode: 0 });
 
   const reports = recordsIn(folder, "reports");

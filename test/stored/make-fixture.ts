@@ -67,8 +67,9 @@ async function play(stack) {
 
 /** Folds each write-ahead log into its file, and leaves out Miniflare's own caches. */
 function pack(storage, archive) {
-  const files = globSync("{d1,do}/**/*.sqlite", { cwd: storage }).sort();
-  for (const file of files) {
+  const databases = globSync("{d1,do,r2}/**/*.sqlite", { cwd: storage }).sort();
+  const files = [...databases, ...globSync("r2/*/blobs/*", { cwd: storage }).sort()];
+  for (const file of databases) {
     using db = new DatabaseSync(join(storage, file));
     db.exec("pragma wal_checkpoint(truncate)");
   }

@@ -29,6 +29,7 @@ test("this version has an archive", () => {
 });
 
 describe.each(ARCHIVES)("the storage in %s", (archive) => {
+  const isFirstRelease = archive === "0.1.0.tar.gz";
   const storage = newFolder();
   let published;
   let worker;
@@ -75,7 +76,8 @@ describe.each(ARCHIVES)("the storage in %s", (archive) => {
     }
   });
 
-  test("has reports that pass a full regrade, on the lists that it serves", async () => {
+  // Only that release's chain was recorded.
+  test.runIf(isFirstRelease)("has reports that pass a full regrade, on its lists", async () => {
     const { base, standIns, stop } = await serveReleasedDemo();
     const sources = ["--rpc", base.url, "--sourcify", standIns.sourcify, "--no-cache"];
     for (const { reportHash } of published.reports) {
@@ -97,12 +99,12 @@ describe.each(ARCHIVES)("the storage in %s", (archive) => {
     await stop();
   });
 
-  test("keeps its leaderboard under tr-1.0, also by kind of account", async () => {
+  test("keeps its leaderboard under its own method, also by kind of account", async () => {
     const { methodVersion, items } = await client.getLeaderboard({ accountType: "eoa" });
-    expect([methodVersion, items.length]).toEqual(["tr-1.0", 2]);
+    expect([methodVersion, items.length]).toEqual([isFirstRelease ? "tr-1.0" : "tr-2.0", 2]);
   });
 
-  test("has a history cache that gives hints and no evidence", async () => {
+  test.runIf(isFirstRelease)("has a history cache that gives hints and no evidence", async () => {
     const { wallet } = published.reports[0];
     const { hints, uses, evidence } = await createD1Checkpoints(worker.db, testRuntime()).load({
       chainId: 8453,
