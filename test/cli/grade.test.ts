@@ -129,12 +129,11 @@ test("on Ethereum, an explorer saves probes, and one that is down changes nothin
   const missingMethods = ["eth", "ots"].map((kind) => `${kind}_getTransactionBySenderAndNonce`);
   const endpoint = await startRpcProxy(world.ethereum.url, { missingMethods });
   async function gradeWith(...more) {
-    const flags = [...sourceFlags(world, { rpc: endpoint.url }), "--json", ...more];
-    const { stdout } = await cli([
-      "grade",
-      `ethereum:${CHARACTERS.mainnetKeeper.wallet}`,
-      ...flags,
-    ]);
+    const sources = sourceFlags(world, { chain: "ethereum", rpc: endpoint.url });
+    const flags = [...sources, "--index", "none", "--json", ...more];
+    const wallet = `ethereum:${CHARACTERS.mainnetKeeper.wallet}`;
+    const { exitCode, stdout, stderr } = await cli(["grade", wallet, ...flags]);
+    expect(exitCode, stderr).toBe(0);
     const calls = endpoint.requests.splice(0).flatMap((request) => request.calls);
     const isProbe = ({ method, params: [address, block] }) =>
       method === "eth_getTransactionCount" &&

@@ -97,9 +97,10 @@ test("the first answer on its port comes from a migrated database", async () => 
   await once(probe.close(), "close");
 
   const starting = start(newFolder(), "--port", String(port));
-  const first = await eventually(() => fetch(`http://127.0.0.1:${port}/v1/stats`).catch(() => {}));
-  expect(first.status).toBe(200);
+  const url = `http://127.0.0.1:${port}/v1/backtest/stats`;
+  const first = await eventually(() => fetch(url).catch(() => {}));
   await starting;
+  expect(first.status).toBe(200);
 });
 
 test("a port in use is named", async () => {

@@ -37,6 +37,7 @@ export const pays = (to, count) => Array(count).fill({ to, value: 1n, gas: 50_00
 export let chain, endpoint, worker;
 export let nowSeconds = START_SECONDS;
 export const replies = [];
+let clients = 0;
 
 export async function openFixture() {
   chain = await startSmallChain(8453, WALLETS);
@@ -72,8 +73,11 @@ export async function mineOnDay(day, transactions) {
   await mineBlock(chain, transactions, nowSeconds);
 }
 
+/** Each comes from a new client, since the rate limiter counts real minutes. */
 export async function call(method, address) {
-  const reply = await worker.fetch(`/v1/diff/${address}`, { method });
+  clients += 1;
+  const headers = { "cf-connecting-ip": `192.0.2.${clients % 250}` };
+  const reply = await worker.fetch(`/v1/diff/${address}`, { method, headers });
   const body = await reply.json();
   if (reply.ok) replies.push(body);
   return { status: reply.status, body };

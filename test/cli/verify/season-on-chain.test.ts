@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { fund, keyOf } from "../../../devnet/chain/accounts.ts";
 import { send } from "../../../devnet/chain/mine.ts";
-import { attestCall } from "../../../src/attestation/eas.ts";
+import { callFor } from "../../../src/attestation/eas.ts";
 import { headStatement } from "../../../src/attestation/statements.ts";
 import { ATTESTER, startSepolia } from "../../attestation/fixture.ts";
 import { cli } from "../../support/cli.ts";
@@ -95,7 +95,7 @@ describe("heads on EAS", () => {
   async function verifyAfter(...attested) {
     for (const [head, number, time, from = ATTESTER] of attested) {
       await fund(sepolia, [from]);
-      const call = attestCall("head", [headStatement(head)]);
+      const call = callFor("head", [headStatement(head)]);
       await send(sepolia, { from, ...call }, timeOn(number, time) / 1000);
     }
     return verifySeason(bundle, "--attestation-rpc", sepolia.url);
