@@ -40,6 +40,9 @@ export const HIGHEST_RATES = {
   /** For each query or batch. */
   "d1:before-commit": 0.08,
   "d1:after-commit": 0.15,
+  /** For each request that is rate-limited. */
+  "limiter:used-up": 0.6,
+  "limiter:error": 0.2,
   /** For each blob. */
   "r2:error": 0.1,
   "r2:evicted": 0.4,

@@ -101,7 +101,9 @@ async function readSeason({ client }: Harness, receipts: readonly Receipt[], att
   const parts: BundlePart[] = JSON.parse(bundle);
   const entries = parts.filter((part) => part.part === "entry");
   const standings = parts.flatMap((part) => (part.part === "standing" ? [part.standing] : []));
-  const careers = await Promise.all(entries.map(({ publicKey }) => client.getCareer(publicKey)));
+  // One at a time, since requests sent together reach the Worker in no fixed order.
+  const careers = [];
+  for (const { publicKey } of entries) careers.push(await client.getCareer(publicKey));
   const season = {
     status,
     manifestHash,

@@ -105,6 +105,9 @@ async function beginRun(harness: Harness, seed: number, hasFaults: boolean) {
         return await request();
       } catch (error) {
         if (!isWorthRepeating(error)) throw error;
+        if (error.code === "rate-limited") {
+          await harness.control("wait", defined(error.problem.retryAfterSeconds) * SECOND_MS);
+        }
       }
     }
     await setInjecting(false);
@@ -137,6 +140,7 @@ async function beginRun(harness: Harness, seed: number, hasFaults: boolean) {
   };
 }
 
-function isWorthRepeating(error: unknown): boolean {
-  return error instanceof ApiError && ["unavailable", "internal"].includes(error.code);
+function isWorthRepeating(error: unknown): error is ApiError {
+  const codes = ["rate-limited", "unavailable", "internal"];
+  return error instanceof ApiError && codes.includes(error.code);
 }

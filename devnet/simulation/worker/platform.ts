@@ -22,6 +22,8 @@ export class Platform {
   /** By the object's id. */
   readonly objects = new Map<string, ObjectAddress>();
   readonly alarmsMs = new Map<ObjectAddress, number>();
+  /** By limiter, client and minute. */
+  readonly rateUses = new Map<string, number>();
   messages: Message[] = [];
   #conditions: Conditions | undefined;
 

@@ -7,9 +7,7 @@ import { faultyDatabase } from "./database.ts";
 import { faultyFetch } from "./network.ts";
 import { faultyNamespace } from "./objects.ts";
 import { faultyQueue } from "./queues.ts";
-
-/** The real limiters count real minutes, in which a run plays days. */
-const NO_LIMIT: RateLimit = { limit: async () => ({ success: true }) };
+import { faultyRateLimiter } from "./rate-limiter.ts";
 
 /** A new `env` also means that nothing is remembered, as in an isolate that has just started. */
 export function envFor(actor: Actor, env: Env): Env {
@@ -18,8 +16,8 @@ export function envFor(actor: Actor, env: Env): Env {
     BLOBS: faultyBucket(env.BLOBS, actor),
     PEOPLE_QUEUE: faultyQueue(actor),
     BACKLOG_QUEUE: faultyQueue(actor),
-    RPC_RATE: NO_LIMIT,
-    INTENT_RATE: NO_LIMIT,
+    RPC_RATE: faultyRateLimiter("rpc", actor),
+    INTENT_RATE: faultyRateLimiter("intents", actor),
     ENDPOINT_BUDGET: faultyNamespace(env, "ENDPOINT_BUDGET", actor),
     SEASON: faultyNamespace(env, "SEASON", actor),
     ATTESTER: faultyNamespace(env, "ATTESTER", actor),
