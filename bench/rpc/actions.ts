@@ -1,8 +1,6 @@
 // What tr-2.0 costs with a portal, for sent transactions and for user operations.
 import { startAnvil } from "../../devnet/chain/anvil.ts";
 import { deployMulticall3 } from "../../devnet/contracts/infrastructure.ts";
-import { serveOnLoopback } from "../../devnet/stand-ins/loopback.ts";
-import { createPortalDataset } from "../../devnet/stand-ins/portal-dataset.ts";
 import { loadList } from "../../src/backtest/lists/load-list.ts";
 import { TR_2_0 } from "../../src/backtest/methods/tr-2.0/method.ts";
 import { createMemoryLists } from "../../src/backtest/ports.ts";
@@ -14,10 +12,9 @@ import { atMost, count, printTable } from "../cells.ts";
 import { TARGETS } from "../targets.ts";
 import { openReader } from "./measure.ts";
 import { emptyCaches, gradeBy } from "./routes.ts";
-import { planOf, type Scenario } from "./scenario.ts";
-import { createSyntheticChain } from "./synthetic-chain.ts";
+import type { Scenario } from "./scenario.ts";
 import { startSyntheticNode } from "./synthetic-node.ts";
-import { indexSyntheticChain } from "./synthetic-portal.ts";
+import { startSyntheticPortal } from "./synthetic-portal.ts";
 
 const SHAPES = [
   "random",
@@ -28,8 +25,6 @@ const SHAPES = [
   "occasional",
   "sparse",
 ];
-/** A real portal ends a long reply early. */
-const BLOCKS_A_REPLY = 2_000_000;
 
 /** A chain with no pool, which answers the method's calls for prices. */
 export async function startPriceChain() {
@@ -45,15 +40,8 @@ export async function gradeWithPortal(
   caches = emptyCaches(),
 ) {
   await using node = await startSyntheticNode(scenario, {}, priceChainUrl);
-  const plan = planOf({ ...scenario, blockBytes: 0 });
-  const blocks = plan.entries.map(({ block }) => block);
-  const dataset = createPortalDataset(
-    indexSyntheticChain(createSyntheticChain(plan), plan.head, blocks),
-  );
-  dataset.faults.maxBlocks = BLOCKS_A_REPLY;
-  const portal = await serveOnLoopback(dataset.fetch);
-
-  const endpoint = endpointSchema.parse(portal.origin);
+  await using portal = await startSyntheticPortal(scenario);
+  const endpoint = endpointSchema.parse(portal.url);
   const index = openPortal({ chainId: BASE, endpoint, runtime: systemRuntime });
   const lists = createMemoryLists([
     loadList("scams", new TextEncoder().encode(`0x${"de".repeat(20)}`)),
@@ -63,8 +51,7 @@ export async function gradeWithPortal(
     index,
     lists,
   });
-  await portal.stop();
-  return { ...graded, indexRequests: dataset.counts.requests };
+  return { ...graded, indexRequests: portal.counts.requests };
 }
 
 export async function benchActions(): Promise<void> {

@@ -1,15 +1,37 @@
-import type { BlockSource } from "../../devnet/stand-ins/portal-dataset.ts";
+import { serveOnLoopback } from "../../devnet/stand-ins/loopback.ts";
+import { type BlockSource, createPortalDataset } from "../../devnet/stand-ins/portal-dataset.ts";
 import type { PortalBlock } from "../../devnet/stand-ins/portal-query.ts";
 import { toQuantity } from "../../src/rpc/requests.ts";
-import type { SyntheticChain } from "./synthetic-chain.ts";
+import { planOf, type Scenario } from "./scenario.ts";
+import { createSyntheticChain } from "./synthetic-chain.ts";
 import type { Fields } from "./synthetic-records.ts";
 
-/** What a portal would hold of a synthetic chain whose only transactions are in these blocks. */
-export function indexSyntheticChain(
-  chain: SyntheticChain,
-  head: number,
-  blocks: readonly number[],
-): BlockSource {
+/** A real portal ends a long reply early. */
+const BLOCKS_A_REPLY = 2_000_000;
+
+/** A portal of a scenario's chain, on loopback. `moveTo` swaps the chain under the same URL. */
+export async function startSyntheticPortal(scenario: Scenario) {
+  let source = indexSyntheticChain(scenario);
+  const dataset = createPortalDataset({
+    readHead: () => source.readHead(),
+    readBlocks: (from, to) => source.readBlocks(from, to),
+  });
+  dataset.faults.maxBlocks = BLOCKS_A_REPLY;
+  const server = await serveOnLoopback(dataset.fetch);
+  return {
+    url: server.origin,
+    counts: dataset.counts,
+    moveTo(next: Scenario) {
+      source = indexSyntheticChain(next);
+    },
+    [Symbol.asyncDispose]: () => server.stop(),
+  };
+}
+
+function indexSyntheticChain(scenario: Scenario): BlockSource {
+  const plan = planOf({ ...scenario, blockBytes: 0 });
+  const chain = createSyntheticChain(plan);
+  const blocks = plan.entries.map(({ block }) => block);
   const ask = <T>(method: string, ...params: unknown[]) => chain[method]?.(...params) as T;
 
   function readBlock(number: number): PortalBlock {
@@ -37,7 +59,7 @@ export function indexSyntheticChain(
   }
 
   return {
-    readHead: () => head,
+    readHead: () => plan.head,
     readBlocks: (from, to) =>
       [...new Set([from, ...blocks.filter((block) => block > from && block < to), to])].map(
         readBlock,

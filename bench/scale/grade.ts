@@ -4,27 +4,38 @@ import { sum } from "../../src/core/integer-math.ts";
 import type { Job } from "../../src/protocol/jobs.ts";
 import { createClient } from "../../src/sdk/client.ts";
 import { count, printTable } from "../cells.ts";
+import { startPriceChain } from "../rpc/actions.ts";
 import { type Scenario, WALLET } from "../rpc/scenario.ts";
 import { startSyntheticNode } from "../rpc/synthetic-node.ts";
+import { startSyntheticPortal } from "../rpc/synthetic-portal.ts";
 import type { Usage } from "./meter.ts";
 import { BENCH_ENTRY, measureUsage } from "./requests.ts";
 
 const MAX_TURNS = 50;
 
 type Node = Awaited<ReturnType<typeof startSyntheticNode>>;
+type Portal = Awaited<ReturnType<typeof startSyntheticPortal>>;
+
+interface SetUp {
+  /** The most calls that the node takes in one request. */
+  maxBatch: number;
+  hasIndex: boolean;
+}
 
 export async function benchGrades(): Promise<void> {
-  const chain = { blockMs: 2000, blockBytes: 1_000_000 };
+  const chain = { blockMs: 200, blockBytes: 1_000_000 };
+  const indexed = { maxBatch: 10, hasIndex: true };
   const cases = [
-    { name: "no transactions", scenario: { ...chain, shape: "idle" }, maxBatch: 10 },
-    { name: "12 transactions", scenario: { ...chain, shape: "sparse" }, maxBatch: 10 },
-    { name: "60 transactions", scenario: { ...chain, shape: "occasional" }, maxBatch: 10 },
-    { name: "500 transactions", scenario: { ...chain, shape: "random" }, maxBatch: 10 },
-    { name: "500, with no batches", scenario: { ...chain, shape: "random" }, maxBatch: 1 },
+    { name: "no actions", shape: "idle", setUp: indexed },
+    { name: "12 actions", shape: "sparse", setUp: indexed },
+    { name: "60 actions", shape: "occasional", setUp: indexed },
+    { name: "500 actions", shape: "random", setUp: indexed },
+    { name: "500, no index", shape: "random", setUp: { maxBatch: 10, hasIndex: false } },
+    { name: "500, no index or batches", shape: "random", setUp: { maxBatch: 1, hasIndex: false } },
   ];
   const rows = [];
-  for (const { name, scenario, maxBatch } of cases) {
-    const { first, regrade } = await measureGrades(scenario, maxBatch);
+  for (const { name, shape, setUp } of cases) {
+    const { first, regrade } = await measureGrades({ ...chain, shape }, setUp);
     const both = (figure: keyof typeof first) =>
       `${count(first[figure])} / ${count(regrade[figure])}`;
     rows.push({
@@ -42,31 +53,39 @@ export async function benchGrades(): Promise<void> {
 }
 
 /** Counts what the real consumer uses in each invocation, since workerd enforces no limit. */
-export async function measureGrades(scenario: Scenario, maxBatch: number) {
-  await using node = await startSyntheticNode(scenario, { maxBatch });
-  // The synthetic node runs no contracts, and tr-2.0 asks them for prices.
-  const settings = { BASE_RPC_URLS: node.url, ADDRESS_LISTS: "none", METHOD_VERSION: "tr-1.0" };
+export async function measureGrades(scenario: Scenario, { maxBatch, hasIndex }: SetUp) {
+  await using prices = await startPriceChain();
+  await using node = await startSyntheticNode(scenario, { maxBatch }, prices.url);
+  await using portal = await startSyntheticPortal(scenario);
+  const settings = {
+    BASE_RPC_URLS: node.url,
+    BASE_INDEX_URL: hasIndex ? portal.url : "none",
+    ADDRESS_LISTS: "none",
+  };
   const worker = await startWorker({ entry: BENCH_ENTRY, settings });
   try {
-    const first = await gradeInTurns(worker, node);
-    node.moveTo({ ...scenario, isDayLater: true });
-    return { first, regrade: await gradeInTurns(worker, node) };
+    const first = await gradeInTurns(worker, node, portal);
+    for (const source of [node, portal]) source.moveTo({ ...scenario, isDayLater: true });
+    return { first, regrade: await gradeInTurns(worker, node, portal) };
   } finally {
     await worker.stop();
   }
 }
 
-async function gradeInTurns(worker: LocalWorker, node: Node) {
+async function gradeInTurns(worker: LocalWorker, node: Node, portal: Portal) {
   const client = createClient({ url: worker.url });
   const asked = await measureUsage(worker, `/v1/wallets/base/${WALLET}`, "POST");
   const { id } = JSON.parse(asked.body) as Job;
   const turns = [];
   for (let job = await client.getJob(id); job.state !== "done"; job = await client.getJob(id)) {
     assert(job.error === null && turns.length < MAX_TURNS, `the job ends: ${job.error}`);
+    const indexRequestsBefore = portal.counts.requests;
     const reply = await worker.fetch(`/__bench/turn/${id}`, { method: "POST" });
-    const { queries, rowsWritten, objectCalls, messages } = (await reply.json()) as Usage;
+    const usage = (await reply.json()) as Usage;
+    const { queries, rowsWritten, objectCalls, messages, blobCalls } = usage;
     const requests = node.requests.splice(0);
-    const subrequests = requests.length + queries + objectCalls + messages;
+    const fetches = requests.length + portal.counts.requests - indexRequestsBefore;
+    const subrequests = fetches + queries + objectCalls + messages + blobCalls;
     const calls = sum(requests.map((request) => request.calls.length));
     turns.push({ calls, subrequests, queries, rowsWritten });
   }

@@ -7,10 +7,12 @@ export interface Usage {
   messages: number;
   /** To the endpoint budget. */
   objectCalls: number;
+  /** To R2. */
+  blobCalls: number;
 }
 
 export function noUsage(): Usage {
-  return { queries: 0, rowsRead: 0, rowsWritten: 0, messages: 0, objectCalls: 0 };
+  return { queries: 0, rowsRead: 0, rowsWritten: 0, messages: 0, objectCalls: 0, blobCalls: 0 };
 }
 
 export function meterBindings(env: Env, usage: Usage): Env {
@@ -21,6 +23,7 @@ export function meterBindings(env: Env, usage: Usage): Env {
   return {
     ...env,
     DB: meterDatabase(env.DB, usage),
+    BLOBS: meterBucket(env.BLOBS, usage),
     PEOPLE_QUEUE: meterQueue(usage),
     BACKLOG_QUEUE: meterQueue(usage),
     ENDPOINT_BUDGET: { getByName } as Env["ENDPOINT_BUDGET"],
@@ -67,6 +70,17 @@ function meterDatabase(d1: D1Database, usage: Usage): D1Database {
     },
   };
   return metered as unknown as D1Database;
+}
+
+function meterBucket(bucket: R2Bucket, usage: Usage): R2Bucket {
+  return new Proxy(bucket, {
+    get:
+      (_, method: keyof R2Bucket) =>
+      (...parameters: unknown[]) => {
+        usage.blobCalls += 1;
+        return Reflect.apply(bucket[method], bucket, parameters);
+      },
+  });
 }
 
 /** Counts messages and sends none, so that no consumer's work is mixed into the figures. */

@@ -41,7 +41,10 @@ test("a sweep of unchanged wallets takes a call for 50 and a write for 20, and q
 });
 
 test("500 transactions are graded over several invocations, each within the platform's limits", async () => {
-  const { first, regrade } = await measureGrades({ shape: "random", blockMs: 2000 }, 10);
+  const { first, regrade } = await measureGrades(
+    { shape: "random", blockMs: 2000 },
+    { maxBatch: 10, hasIndex: false },
+  );
   expect(first.turns).toBeGreaterThan(1);
   expect(first.mostSubrequests).toBeLessThan(10_000);
   expect(first.mostQueries).toBeLessThan(1000);
