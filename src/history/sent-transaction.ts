@@ -3,6 +3,7 @@ import { defined } from "../core/errors.ts";
 import type { Hex } from "../core/hash.ts";
 import type { Address } from "../protocol/address.ts";
 import { PERMIT2 } from "../rpc/address-book.ts";
+import type { SwapStyle } from "../venues/swap-events.ts";
 import type { Action } from "./action.ts";
 import { addressInTopic, addressInWord, type EventLog, hasShape, wordAt } from "./log.ts";
 import { decodeSwap } from "./swap-events.ts";
@@ -54,9 +55,6 @@ export function toSentTransaction(wallet: Address, action: Action): SentTransact
     events: decodeWalletEvents(action.logs, wallet, to),
   };
 }
-
-/** Named for the event's shape. Forks share a shape, so it does not say who made the pool. */
-export type SwapStyle = "v2" | "aerodrome" | "v3" | "pancake-v3" | "v4";
 
 export interface SwapEvent {
   kind: "swap";

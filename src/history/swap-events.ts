@@ -1,60 +1,19 @@
-import { toEventSelector } from "viem/utils";
-import type { Hex } from "../core/hash.ts";
-import { type EventLog, hasShape, wordAt } from "./log.ts";
-import type { SwapEvent, SwapStyle } from "./sent-transaction.ts";
+// Swaps as tr-1.0 reads them.
+import { SWAP_SHAPES } from "../venues/swap-events.ts";
+import { type EventLog, hasShape } from "./log.ts";
+import type { SwapEvent } from "./sent-transaction.ts";
 
-interface SwapShape {
-  style: SwapStyle;
-  wordCount: number;
-  /** What flowed into the pool, of each token. */
-  amounts(log: EventLog): [bigint, bigint];
-}
-
-const signedAt = (log: EventLog, index: number) => BigInt.asIntN(256, wordAt(log, index));
-
-const insAndOuts: SwapShape["amounts"] = (log) => [
-  wordAt(log, 0) - wordAt(log, 2),
-  wordAt(log, 1) - wordAt(log, 3),
-];
-const poolDeltas: SwapShape["amounts"] = (log) => [signedAt(log, 0), signedAt(log, 1)];
-const traderDeltas: SwapShape["amounts"] = (log) => [-signedAt(log, 0), -signedAt(log, 1)];
-
-const SHAPES = new Map<Hex | undefined, SwapShape>([
-  [
-    toEventSelector("Swap(address,uint256,uint256,uint256,uint256,address)"),
-    { style: "v2", wordCount: 4, amounts: insAndOuts },
-  ],
-  [
-    toEventSelector("Swap(address,address,uint256,uint256,uint256,uint256)"),
-    { style: "aerodrome", wordCount: 4, amounts: insAndOuts },
-  ],
-  [
-    toEventSelector("Swap(address,address,int256,int256,uint160,uint128,int24)"),
-    { style: "v3", wordCount: 5, amounts: poolDeltas },
-  ],
-  [
-    toEventSelector("Swap(address,address,int256,int256,uint160,uint128,int24,uint128,uint128)"),
-    { style: "pancake-v3", wordCount: 7, amounts: poolDeltas },
-  ],
-  [
-    toEventSelector("Swap(bytes32,address,int128,int128,uint160,uint128,int24,uint24)"),
-    { style: "v4", wordCount: 6, amounts: traderDeltas },
-  ],
-]);
-
-export const SWAP_TOPICS = [...SHAPES.keys()];
-
+/** Unlike the venues' decoder, it takes a log with extra data, and any contract's V4 event. */
 export function decodeSwap(log: EventLog): SwapEvent | undefined {
-  const shape = SHAPES.get(log.topics[0]);
+  const shape = SWAP_SHAPES.get(log.topics[0] ?? "0x");
   if (shape === undefined || !hasShape(log, 3, shape.wordCount)) return undefined;
-  const [amount0, amount1] = shape.amounts(log);
   return {
     kind: "swap",
     logIndex: log.logIndex,
     style: shape.style,
     pool: log.address,
-    amount0: String(amount0),
-    amount1: String(amount1),
+    amount0: String(shape.inflow(log, 0)),
+    amount1: String(shape.inflow(log, 1)),
   };
 }
 

@@ -107,3 +107,15 @@ export function storageAt(address: Address, slot: Hex, block: BlockTag): RpcRequ
     parse: (result) => numberToHex(result === "0x" ? 0n : parseBigint(result), { size: 32 }),
   };
 }
+
+export function transactionSender(txHash: Hex): RpcRequest<Address> {
+  return {
+    method: "eth_getTransactionByHash",
+    params: [txHash],
+    parse(result) {
+      const transaction = parseRecord(result);
+      if (parseBytes(transaction.hash) !== txHash) throw new Error("it is another transaction");
+      return parseBytes(transaction.from, 20);
+    },
+  };
+}

@@ -6,7 +6,14 @@ import { CONTRACTS } from "../rpc/address-book.ts";
 import type { FactStore } from "../rpc/fact-store.ts";
 import { parseLog } from "../rpc/logs.ts";
 import type { RpcRequest } from "../rpc/reader.ts";
-import { parseBytes, parseInteger, parseList, parseRecord, toQuantity } from "../rpc/requests.ts";
+import {
+  parseBytes,
+  parseInteger,
+  parseList,
+  parseRecord,
+  toQuantity,
+  transactionSender,
+} from "../rpc/requests.ts";
 import { MAX_RESOLVED_POOLS } from "./resolve-pools.ts";
 import { decodeSwap, SWAP_TOPICS, type Swap } from "./swap-events.ts";
 import type { BlockId, BlockSwap } from "./types.ts";
@@ -79,19 +86,7 @@ export async function readSenders(
 ): Promise<Map<Hex, Address>> {
   const senders = await store.answer(
     STAGE,
-    txHashes.map((txHash) => ({ key: `sender:${txHash}`, request: senderRequest(txHash) })),
+    txHashes.map((txHash) => ({ key: `sender:${txHash}`, request: transactionSender(txHash) })),
   );
   return new Map(txHashes.map((txHash, index) => [txHash, defined(senders[index])]));
-}
-
-function senderRequest(txHash: Hex): RpcRequest<Address> {
-  return {
-    method: "eth_getTransactionByHash",
-    params: [txHash],
-    parse(result) {
-      const transaction = parseRecord(result);
-      if (parseBytes(transaction.hash) !== txHash) throw new Error("it is another transaction");
-      return parseBytes(transaction.from, 20);
-    },
-  };
 }

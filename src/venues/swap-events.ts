@@ -46,7 +46,8 @@ const inLessOut: EventShape["inflow"] = (log, token) => wordAt(log, token) - wor
 const poolDelta: EventShape["inflow"] = (log, token) => BigInt.asIntN(256, wordAt(log, token));
 const traderDelta: EventShape["inflow"] = (log, token) => -poolDelta(log, token);
 
-const SHAPES = new Map<Hex, EventShape>([
+/** By topic. Released methods read these, so another event needs a table of its own. */
+export const SWAP_SHAPES = new Map<Hex, EventShape>([
   [
     toEventSelector("Swap(address,uint256,uint256,uint256,uint256,address)"),
     { style: "v2", wordCount: 4, inflow: inLessOut },
@@ -69,11 +70,11 @@ const SHAPES = new Map<Hex, EventShape>([
   ],
 ]);
 
-export const SWAP_TOPICS = [...SHAPES.keys()];
+export const SWAP_TOPICS = [...SWAP_SHAPES.keys()];
 
 /** The event's two net inflows, whatever their signs. Undefined when the log is no swap event. */
 export function readSwapEvent(log: RawLog) {
-  const shape = SHAPES.get(log.topics[0] ?? "0x");
+  const shape = SWAP_SHAPES.get(log.topics[0] ?? "0x");
   if (shape === undefined || log.topics.length !== 3) return undefined;
   if (log.data.length !== 2 + shape.wordCount * WORD_DIGITS) return undefined;
   return { style: shape.style, amount0: shape.inflow(log, 0), amount1: shape.inflow(log, 1) };

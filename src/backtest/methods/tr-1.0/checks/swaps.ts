@@ -1,17 +1,14 @@
 import { defined } from "../../../../core/errors.ts";
 import { fallingPoints, median, type Ratio, round, toBps } from "../../../../core/ratio.ts";
 import { counted } from "../../../../core/text.ts";
-import type {
-  SentTransaction,
-  SwapEvent,
-  SwapStyle,
-} from "../../../../history/sent-transaction.ts";
+import type { SentTransaction, SwapEvent } from "../../../../history/sent-transaction.ts";
 import {
   type Checks,
   type Finding,
   VENUES,
   type Venue,
 } from "../../../../protocol/report-checks.ts";
+import type { SwapStyle } from "../../../../venues/swap-events.ts";
 import { SWAPS } from "../constants.ts";
 import { inChainOrder } from "./evidence.ts";
 import type { Facts } from "./facts.ts";

@@ -1,12 +1,13 @@
 import { defined } from "../../../../core/errors.ts";
 import type { Hex } from "../../../../core/hash.ts";
 import type { SentTransaction } from "../../../../history/sent-transaction.ts";
-import { decodeSwap, SWAP_TOPICS } from "../../../../history/swap-events.ts";
+import { decodeSwap } from "../../../../history/swap-events.ts";
 import type { Address } from "../../../../protocol/address.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
 import { parseLog } from "../../../../rpc/logs.ts";
 import type { RpcRequest } from "../../../../rpc/reader.ts";
-import { parseBytes, parseList, parseRecord, toQuantity } from "../../../../rpc/requests.ts";
+import { parseList, toQuantity, transactionSender } from "../../../../rpc/requests.ts";
+import { SWAP_TOPICS } from "../../../../venues/swap-events.ts";
 import { type Facts, keyFor } from "../checks/facts.ts";
 import { type BlockSwap, findSandwich, type Neighbours, neighboursOf } from "../checks/sandwich.ts";
 import { searchableHops } from "../checks/swap-selection.ts";
@@ -29,7 +30,7 @@ export async function readSandwiches(
   const suspects = neighbours.flat().flatMap(({ before, after }) => [...before, ...after]);
   const senders = await store.answer(
     STAGE,
-    suspects.map((txHash) => ({ key: `sender:${txHash}`, request: senderRequest(txHash) })),
+    suspects.map((txHash) => ({ key: `sender:${txHash}`, request: transactionSender(txHash) })),
   );
   const senderByHash = new Map(suspects.map((txHash, index) => [txHash, senders[index]]));
   const senderOf = (txHash: Hex) => defined(senderByHash.get(txHash));
@@ -70,16 +71,4 @@ function parseSwaps(result: unknown): BlockSwap[] {
       const swap = decodeSwap(log);
       return swap ? [{ ...swap, txHash: log.transactionHash }] : [];
     });
-}
-
-function senderRequest(txHash: Hex): RpcRequest<Address> {
-  return {
-    method: "eth_getTransactionByHash",
-    params: [txHash],
-    parse(result) {
-      const transaction = parseRecord(result);
-      if (parseBytes(transaction.hash) !== txHash) throw new Error("it is another transaction");
-      return parseBytes(transaction.from, 20);
-    },
-  };
 }
