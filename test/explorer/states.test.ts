@@ -5,6 +5,8 @@ import { mineBlock, sentBy } from "../../devnet/chain/mine.ts";
 import { deployServices, useService } from "../../devnet/contracts/services.ts";
 import { startRpcProxy } from "../../devnet/faults/rpc-proxy.ts";
 import { startWorker } from "../../devnet/worker/start-worker.ts";
+import { systemRuntime } from "../../src/core/runtime.ts";
+import { requestJob } from "../../src/jobs/request-job.ts";
 import { seasonResults } from "../../src/storage/schema/arena.ts";
 import { quietSettings, START_SECONDS, startSmallChain } from "../support/small-chain.ts";
 import { eventually } from "../support/wait.ts";
@@ -225,6 +227,20 @@ describeInBrowser("a new server", () => {
     expect(await tab.locator(".badge").getAttribute("src")).not.toBe(badge);
     const [, grade] = /^(\w \d+)/.exec(await textOf(tab, ".verdict"));
     expect(await shown.text()).toContain(`: ${grade} `);
+  });
+
+  test("gives a waiting job's place in line", async () => {
+    const noMessages = { db: worker.db, send: async () => {}, clientDailyCalls: 1000 };
+    const queues = { ...noMessages, runtime: { ...systemRuntime, now: () => nowSeconds * 1000 } };
+    const ask = (address) => requestJob(queues, { kind: "grade", chainId: 8453, address }, "one");
+    await ask(addressOf("first in line"));
+    await pass(1);
+    const second = await ask(addressOf("second in line"));
+
+    const tab = await openTab(worker.url);
+    await tab.goto(`/wallets/base/${second.address}?job=${second.id}`);
+    expect(await textOf(tab)).toContain("number 2 in line");
+    await worker.d1.exec("delete from jobs where nudge_at is not null");
   });
 
   test("gives a career figure after 32 seasons, beside the control's", async () => {

@@ -1,8 +1,10 @@
+import { getAddress } from "viem";
 import { describe, expect, test } from "vitest";
 import { callService } from "../../../bench/method/habits.ts";
 import { TOKENS, USDC, WETH, worth } from "../../../bench/method/market.ts";
 import * as steps from "../../../bench/method/steps.ts";
 import { NOW_SECONDS } from "../../../bench/method/wallet.ts";
+import { renderPulls } from "../../../src/cli/report/render-money.ts";
 import { sha256Hex } from "../../../src/core/hash.ts";
 import { NATIVE_ETH } from "../../../src/venues/assets.ts";
 import { carefulReportOf, reportOf } from "./wallets.ts";
@@ -115,6 +117,11 @@ test.each([
   expect(report.flags).toEqual(flags);
   expect(report.pulls).toMatchObject({ count: 2, cents: Math.round(100 * dollars) });
   expect(report.outsideFacts.listed).toEqual([{ address: LISTED, lists: ["bench"] }]);
+
+  const printed = renderPulls(report, (_tone, text) => text).join("\n");
+  expect(printed).toContain("out of it under its approvals, in 2 transfers.");
+  expect(printed).toContain(`to ${getAddress(LISTED)}`);
+  expect(printed).toMatch(new RegExp(`list +bench\\n +tx +${sha256Hex("pull")}`));
 });
 
 describe("a wallet that is not rated", () => {

@@ -1,8 +1,11 @@
 // A real Worker attests and anchors made-up reports, and the verifier's attestation step checks them.
+import { jsx } from "hono/jsx";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { checkAttestation } from "../../../src/cli/report/check-attestation.ts";
 import { hashJson } from "../../../src/core/hash.ts";
 import { DAY_MS } from "../../../src/core/time.ts";
+import { Verification } from "../../../src/explorer/backtest/report-cards.tsx";
+import { CurrentRequestContext } from "../../../src/explorer/current-request.ts";
 import { ATTESTER, KEY, startSepolia } from "../../attestation/fixture.ts";
 import { NOW_MS, startBareServer } from "../../support/bare-server.ts";
 import { addressNumber } from "../../support/gradings.ts";
@@ -59,6 +62,16 @@ test("a superseded report points to the current one", () => {
   expect(revokedA.supersededBy).toEqual({ reportHash, url: `/v1/reports/${reportHash}` });
   expect(onlyAnchored.supersededBy.reportHash).toBe(savedA.reportHash);
   expect(current).toMatchObject({ supersededBy: null, attestationRevoked: false });
+});
+
+test("the explorer says whether a report is revoked, and under which root it is", () => {
+  const value = { url: new URL(server.worker.url), isLocal: false };
+  const cardOf = (envelope) =>
+    String(jsx(CurrentRequestContext.Provider, { value }, jsx(Verification, { envelope })));
+  expect(cardOf(revokedA)).toContain(">Revoked<");
+  expect(cardOf(current)).not.toContain(">Revoked<");
+  expect(cardOf(onlyAnchored)).toContain("Under a daily root");
+  expect(cardOf(onlyAnchored)).toContain(onlyAnchored.anchor.uid);
 });
 
 test("an anchor alone satisfies --attester, for the right attester only", async () => {
