@@ -102,6 +102,9 @@ function findCause(
   const keyColumn = keyStart - (text.lastIndexOf("\n", keyStart) + 1);
   const indentedComment = String.raw`^(?:[ \t]*\n)+ {${keyColumn + 1},}(?=#)`;
   if (isPlain) {
+    // A name is no sentence, so "# words" after it is a comment. "Agent # 2" is still refused.
+    const isName = foldName(String(key.value)) === "name";
+    if (isName && /^[ \t]+#[ \t]+\p{L}/u.test(text.slice(end))) return undefined;
     return (
       droppedAt(keyEnd, String.raw`^:\s*(?=${COMMENT})`) ??
       droppedAt(end, String.raw`^[ \t]*(?=${COMMENT})`) ??

@@ -48,3 +48,12 @@ test("a link in unquoted text between braces is not taken for a JSON comment", (
   const json = '{"picks": [{"weight": 1, "thesis": "a // b #1" // a comment\n}]}';
   expect(read(json).value.picks[0].thesis).toBe("a // b #1");
 });
+
+test("a name may be followed by a comment, but is not cut at its number", () => {
+  const readName = (written) =>
+    readSavedDocument(Buffer.from(`name: ${written}`), z.object({ name: z.string() }), ["name"]);
+  expect(readName("my-agent  # shown to everyone")).toEqual({ value: { name: "my-agent" } });
+  for (const written of ["Agent #2", "Agent # 2", "Agent #one"]) {
+    expect(readName(written).error).toContain("would be left out");
+  }
+});
