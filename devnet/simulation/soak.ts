@@ -21,7 +21,7 @@ const SEEDS_PER_HARNESS = 25;
 const MOST_JOBS_BY_DEFAULT = 4;
 
 /** Fewer seeds may miss a rare fault by chance. */
-const SEEDS_FOR_EVERY_FAULT = 50;
+const SEEDS_FOR_EVERY_FAULT = 200;
 
 const PROBLEMS_SHOWN = 5;
 
