@@ -58,7 +58,8 @@ async function startServer(cleanUp: AsyncDisposableStack) {
   const requestTimesMs: number[] = [];
   const portal = keep(
     await serveOnLoopback((request) => {
-      requestTimesMs.push(Date.now());
+      // Cron's tests of Sourcify come here too.
+      if (request.url.includes("/finalized-")) requestTimesMs.push(Date.now());
       return dataset.fetch(request);
     }),
   );
