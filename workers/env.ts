@@ -34,7 +34,6 @@ export interface EndpointBudgetRpc {
 }
 
 export interface SeasonRpc extends RemoteSeason {
-  ask(method: "advance", args: []): Promise<string>;
   takeSnapshot(snapshotId: string): ReturnType<typeof takeSnapshot>;
   readSnapshot(snapshotId: string, offset: number): ReturnType<typeof readSnapshot>;
   stageRows(rows: StagedRow[]): void;

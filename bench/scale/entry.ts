@@ -33,9 +33,10 @@ const bench = new Hono<{ Bindings: BenchEnv }>()
     await objects.getByName("bare").writeBare(await req.text());
     return json({});
   })
-  .post("/advance/:id", async ({ req, env, text }) =>
-    text(await env.SEASON.getByName(req.param("id")).ask("advance", [])),
-  )
+  .post("/advance/:id", async ({ req, env, json }) => {
+    await env.SEASON.getByName(req.param("id")).advance();
+    return json({});
+  })
   .all("/usage", async ({ req, env, json }) => {
     const usage = noUsage();
     const request = new Request(new URL(req.query("path") ?? "/", req.url), { method: req.method });

@@ -82,12 +82,3 @@ export function readResults(db: Database, publicKey: Hex): Promise<ResultRow[]> 
     .orderBy(desc(seasonResults.toDate), desc(seasonResults.seasonId))
     .limit(MAX_CAREER_SEASONS);
 }
-
-export async function hasRankedResult(db: Database, publicKey: Hex): Promise<boolean> {
-  const rows = await db
-    .select({ rank: seasonResults.rank })
-    .from(seasonResults)
-    .where(and(eq(seasonResults.publicKey, publicKey), isNotNull(seasonResults.rank)))
-    .limit(1);
-  return rows.length > 0;
-}

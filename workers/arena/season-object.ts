@@ -1,19 +1,14 @@
 import { toProblem } from "../../src/api/http/problem-response.ts";
 import type { SeasonReply } from "../../src/api/services.ts";
-import { directoryIn, hasRankedResult } from "../../src/arena/directory.ts";
+import { directoryIn } from "../../src/arena/directory.ts";
 import { createSeasonEngine, type SeasonEngine } from "../../src/arena/season/engine.ts";
-import type { Credentials } from "../../src/arena/season/store/entries.ts";
 import type { Sql, SqlValue } from "../../src/arena/season/store/sql.ts";
 import * as transfer from "../../src/arena/season/store/transfer.ts";
-import { findStanding } from "../../src/backtest/pipeline/store/find-reports.ts";
-import { findLinkByKey } from "../../src/census/store/links.ts";
-import type { Hex } from "../../src/core/hash.ts";
-import { LINKED_GRADES } from "../../src/protocol/arena/entry.ts";
-import type { Database } from "../../src/storage/database.ts";
 import { wakeAttester } from "../attestation/wiring.ts";
 import type { SeasonRpc } from "../env.ts";
 import { WiredObject } from "../wired-object.ts";
 import { createSeasonObject, isSeason } from "./ask-season.ts";
+import { readCredentials } from "./credentials.ts";
 import { organiserOf } from "./wiring.ts";
 
 type Args<Method extends keyof SeasonEngine> = Parameters<SeasonEngine[Method]>;
@@ -90,11 +85,6 @@ export class SeasonObject extends WiredObject implements SeasonRpc {
     return this.#reply(() => this.#engine.bundleChunk(...args));
   }
 
-  /** Only `bench/scale` calls this. */
-  async ask(_method: "advance", _args: []): Promise<string> {
-    return JSON.stringify(await this.advance());
-  }
-
   override alarm(): Promise<void> {
     return this.#engine.advance();
   }
@@ -142,18 +132,4 @@ function sqlOf(storage: DurableObjectStorage): Sql {
       storage.sql.exec(statement, ...parameters).toArray() as Row[],
     transaction: (work) => storage.transactionSync(work),
   };
-}
-
-/** Joins the Arena's results, the Census's links and the Backtest's grades, as no feature may. */
-async function readCredentials(db: Database, publicKey: Hex): Promise<Credentials> {
-  const [hasCareer, linked] = await Promise.all([
-    hasRankedResult(db, publicKey),
-    findLinkByKey(db, publicKey),
-  ]);
-  if (linked === undefined) return { isEstablished: hasCareer, link: null };
-
-  const { agentId, wallet } = linked.link;
-  const standing = await findStanding(db, { chainId: linked.agent.chainId, address: wallet });
-  const grade = LINKED_GRADES.find((each) => each === standing.grade);
-  return { isEstablished: true, link: grade ? { agentId, wallet, grade } : null };
 }
