@@ -15,6 +15,7 @@ test("no read takes more than 500 rows, and a lookup takes one query", async () 
       expect((await measureUsage(worker, path)).rowsRead, path).toBeLessThanOrEqual(500);
     }
     for (const path of [
+      "/v1/backtest?limit=10",
       "/v1/backtest/stats",
       `/v1/backtest/${seededAgentId(10)}`,
       `/v1/wallets/base/${seededAddress(0)}`,

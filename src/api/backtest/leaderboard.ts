@@ -1,6 +1,5 @@
 import { METHOD_VERSIONS } from "../../backtest/methods/index.ts";
-import { readLeaderboardMethod } from "../../backtest/pipeline/change-method.ts";
-import { pageRankings } from "../../backtest/pipeline/store/rankings.ts";
+import { pageRankings, readLeaderboardMethod } from "../../backtest/pipeline/store/rankings.ts";
 import { sum } from "../../core/integer-math.ts";
 import {
   type Leaderboard,
@@ -17,13 +16,13 @@ export async function getLeaderboard(
   { db, runtime, methodVersion }: BaseServices & BacktestServices,
   query: LeaderboardQuery,
 ): Promise<Leaderboard> {
-  const method = query.method ?? (await readLeaderboardMethod(db)) ?? methodVersion;
-  if (!METHOD_VERSIONS.includes(method)) {
+  if (query.method !== undefined && !METHOD_VERSIONS.includes(query.method)) {
     const message = `must be ${METHOD_VERSIONS.join(" or ")}`;
     throw new ProblemError(malformed([{ field: "method", message }]));
   }
-  const page = await pageRankings(db, { ...query, method }, runtime.now());
-  return { ...page, methodVersion: method };
+  const page = await pageRankings(db, { ...query, serverMethod: methodVersion }, runtime.now());
+  const method = query.method ?? page.items[0]?.methodVersion ?? (await readLeaderboardMethod(db));
+  return { ...page, methodVersion: method ?? methodVersion };
 }
 
 export async function getStats({

@@ -5,11 +5,11 @@ import { commit, type Database } from "../../storage/database.ts";
 import { switches } from "../../storage/schema/service.ts";
 import { chainProgress, wallets } from "../../storage/schema/wallets.ts";
 import { basisOn, type Grader } from "./grade-job.ts";
+import { LEADERBOARD_SWITCH, readLeaderboardMethod } from "./store/rankings.ts";
 import { STOP_SWEEPING } from "./store/wallets.ts";
 
 /** Few enough for one D1 statement. */
 const IDS_PER_RUN = 50_000;
-const LEADERBOARD_SWITCH = "leaderboard:";
 
 /**
  * When the method, the scope or the use of lists has changed, makes every report due at once. The
@@ -34,16 +34,6 @@ export function changeMethodTask(grader: Grader, chainIds: readonly ChainId[]): 
       return "done";
     },
   };
-}
-
-/** The method whose leaderboard was last full. Undefined on a new server. */
-export async function readLeaderboardMethod(db: Database): Promise<string | undefined> {
-  const row = await db
-    .select()
-    .from(switches)
-    .where(like(switches.name, `${LEADERBOARD_SWITCH}%`))
-    .get();
-  return row?.name.slice(LEADERBOARD_SWITCH.length);
 }
 
 async function markOutdated(grader: Grader, chainId: ChainId): Promise<"done" | "more"> {

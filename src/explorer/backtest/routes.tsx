@@ -5,7 +5,7 @@ import { requestGrade } from "../../api/backtest/request-grade.ts";
 import { getAgent } from "../../api/census.ts";
 import { getJob } from "../../api/service/status.ts";
 import { METHOD_VERSIONS } from "../../backtest/methods/index.ts";
-import { readLeaderboardMethod } from "../../backtest/pipeline/change-method.ts";
+import { readLeaderboardMethod } from "../../backtest/pipeline/store/rankings.ts";
 import type { WalletKey } from "../../backtest/pipeline/store/wallets.ts";
 import { type Agent, agentParams } from "../../protocol/agents.ts";
 import { leaderboardQuery, walletParams } from "../../protocol/backtest.ts";

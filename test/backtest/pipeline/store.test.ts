@@ -41,7 +41,7 @@ afterAll(() => database.stop());
 beforeEach(() => database.d1.exec(TABLES.map((table) => `delete from ${table};`).join(" ")));
 
 const store = (fields, run) => storeGrading(db, NOW, { wallet: WALLET, ...fields }, run);
-const leaderboard = (query) => pageRankings(db, { method: "tr-1.0", ...query }, NOW);
+const leaderboard = (query) => pageRankings(db, { serverMethod: "tr-1.0", ...query }, NOW);
 const scoresOf = async () =>
   (await pageReports(db, KEY, { limit: 10 })).items.map((item) => item.score);
 const dueWallets = async () =>

@@ -64,6 +64,25 @@ function scoresOf(grade: Grade | undefined): number[] {
 
 const { placeholder } = sql;
 
+export const LEADERBOARD_SWITCH = "leaderboard:";
+
+/** The method whose leaderboard was last full. Null on a new server. */
+const shownMethod = sql.raw(`(
+  select substr(name, ${LEADERBOARD_SWITCH.length + 1}) from switches
+  where name like '${LEADERBOARD_SWITCH}%'
+)`);
+
+export async function readLeaderboardMethod(db: Database): Promise<string | undefined> {
+  const row = await db.get<{ method: string | null }>(sql`select ${shownMethod} as method`);
+  return row.method ?? undefined;
+}
+
+/** The method is chosen within the query, to save a trip to D1. */
+const askedList = sql`
+  coalesce(${placeholder("method")}, ${shownMethod}, ${placeholder("serverMethod")})
+  || ${placeholder("listSuffix")}
+`;
+
 function selectRanked(db: Database, where: SQL) {
   return db
     .select({
@@ -78,7 +97,7 @@ function selectRanked(db: Database, where: SQL) {
     .where(
       and(
         eq(wallets.id, rankings.walletId),
-        eq(rankings.list, placeholder("list")),
+        eq(rankings.list, askedList),
         gte(rankings.coverage, placeholder("minCoverage")),
         where,
       ),
@@ -112,11 +131,16 @@ const positionSchema = z.tuple([z.int(), z.int(), z.int(), z.string()]);
 
 export async function pageRankings(
   db: Database,
-  query: LeaderboardQuery & { method: string },
+  query: LeaderboardQuery & { serverMethod: string },
   nowMs: number,
 ) {
-  const list = listName(query.method, query.chain, query.flag, query.accountType);
-  const filter = { list, minCoverage: query.minCoverage ?? 0, limit: query.limit + 1 };
+  const filter = {
+    method: query.method ?? null,
+    serverMethod: query.serverMethod,
+    listSuffix: listName("", query.chain, query.flag, query.accountType),
+    minCoverage: query.minCoverage ?? 0,
+    limit: query.limit + 1,
+  };
 
   let scores = scoresOf(query.grade);
   const rows = [];
