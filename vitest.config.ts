@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const shared = {
   // Generous, because a slow machine must not fail a test. Speed is measured in bench/.
@@ -7,15 +8,26 @@ const shared = {
   hookTimeout: 300_000,
   // No test mocks a module, so files can share what a process has loaded and bundled.
   isolate: false,
-  // Tests mostly wait on workerd, anvil and Chromium, so no core need be left free.
-  maxWorkers: Math.min(4, availableParallelism()),
+  // Tests mostly wait on workerd, anvil and Chromium, so there are more of them than cores.
+  maxWorkers: Math.min(4, availableParallelism() + 1),
 };
 
 /** These files use up the shared demo, so they run after all the others. */
 const LAST = "test/**/*.last.test.ts";
 
+const SLOW = /\/test\/(operating|simulation)\/|\/(outcomes|serve|health)\.test\.ts$/;
+
+/** With no earlier run, vitest starts the largest files first, and would end on short, slow ones. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isSlow = ({ moduleId }: TestSpecification) => Number(SLOW.test(moduleId));
+    return (await super.sort(files)).toSorted((left, right) => isSlow(right) - isSlow(left));
+  }
+}
+
 export default defineConfig({
   test: {
+    sequence: { sequencer: SlowFirst },
     globalSetup: ["test/support/global-setup.ts"],
     // Neither is group 0, which vitest runs after all others when it has a single worker.
     projects: [

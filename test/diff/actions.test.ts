@@ -325,6 +325,7 @@ describeInBrowser("the page", () => {
     await tab.reload();
     expect(await textOf(tab)).not.toContain("Not checked again");
 
+    await tab.close();
     await worker.stop();
     worker = await startServer("none", join(folder, "server"));
     await passSeconds(60);
