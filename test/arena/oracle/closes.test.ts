@@ -2,8 +2,13 @@
 import { parseAbi, parseEventLogs } from "viem";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { drainPool, movePrices } from "../../../devnet/contracts/pools.ts";
+import { startRpcProxy } from "../../../devnet/faults/rpc-proxy.ts";
+import { newerState } from "../../../devnet/faults/wrong-answers.ts";
 import { decideCloses } from "../../../src/arena/oracle/decide-close.ts";
 import { readDay } from "../../../src/arena/oracle/read-day.ts";
+import { BASE } from "../../../src/protocol/chains.ts";
+import { openLocalReader } from "../../../src/rpc/pool.ts";
+import { testRuntime } from "../../support/runtime.ts";
 import { day, startPools, token, USDC, WETH } from "./pools.ts";
 
 const SWAP_EVENTS = parseAbi([
@@ -110,6 +115,19 @@ test("a day has no close until a block at 22:00 is final, and then takes the one
   expect(await readDay(market.reader, [market.candidate(WETH)], day(2))).toBeNull();
   await market.mine(2, "22:00:00");
   expect(await closeOf(WETH, 2)).toMatchObject({ blockNumber: number });
+});
+
+test("an endpoint that answers for the close's block with a later one's state is not believed", async () => {
+  await using cleanUp = new AsyncDisposableStack();
+  const endpoint = cleanUp.adopt(await startRpcProxy(market.chain.url), (proxy) => proxy.stop());
+  const universe = [market.candidate(WETH)];
+  const truth = await readDay(market.reader, universe, day(2));
+  endpoint.behaviour.wrongAnswer = newerState(truth.blockNumber + 1);
+  const readFrom = (...urls) =>
+    readDay(openLocalReader({ chainId: BASE, urls, runtime: testRuntime() }), universe, day(2));
+
+  await expect(readFrom(endpoint.url)).rejects.toThrow(/with the state of block \d+/);
+  expect(await readFrom(endpoint.url, market.chain.url)).toEqual(truth);
 });
 
 test("depth is the USD that lifts the thinnest pool on the path by 2%", async () => {
