@@ -1,10 +1,12 @@
 // One chain, a day for each test, in order.
 import { parseAbi, parseEventLogs } from "viem";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { addressOf } from "../../../devnet/chain/accounts.ts";
 import { drainPool, movePrices } from "../../../devnet/contracts/pools.ts";
 import { startRpcProxy } from "../../../devnet/faults/rpc-proxy.ts";
 import { newerState } from "../../../devnet/faults/wrong-answers.ts";
 import { decideCloses } from "../../../src/arena/oracle/decide-close.ts";
+import { askContracts, observeHour } from "../../../src/arena/oracle/pool-calls.ts";
 import { readDay } from "../../../src/arena/oracle/read-day.ts";
 import { BASE } from "../../../src/protocol/chains.ts";
 import { openLocalReader } from "../../../src/rpc/pool.ts";
@@ -128,6 +130,16 @@ test("an endpoint that answers for the close's block with a later one's state is
 
   await expect(readFrom(endpoint.url)).rejects.toThrow(/with the state of block \d+/);
   expect(await readFrom(endpoint.url, market.chain.url)).toEqual(truth);
+});
+
+test("a pool that burns all its gas gives no answer, and spoils no other's", async () => {
+  const [burner, pool] = [addressOf("burner"), market.candidate(WETH).paths[0].pools[0]];
+  await market.chain.rpc("anvil_setCode", [burner, "0xfe"]);
+  const { number } = await market.mine(2, "22:00:01");
+  const calls = new Map([burner, pool].map((address) => [address, observeHour(address)]));
+  const answers = await askContracts(market.reader, calls, number);
+  expect(answers.get(burner)).toBeNull();
+  expect(answers.get(pool)).not.toBeNull();
 });
 
 test("depth is the USD that lifts the thinnest pool on the path by 2%", async () => {
