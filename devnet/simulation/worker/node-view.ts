@@ -46,6 +46,8 @@ function narrow(view: NodeView, call: RpcCall): Question | RpcAnswer {
   if (method === "eth_blockNumber") return { result: toHex(view.head) };
   // anvil suggests a tip from a cache that it fills in the background, and keeps across a revert.
   if (method === "eth_maxPriorityFeePerGas") return { result: toHex(TIP_WEI) };
+  // By default anvil estimates in a pending block, whose time follows the real clock.
+  if (method === "eth_estimateGas") return { method, params: [params[0], toHex(view.head)] };
   if (method === "eth_getLogs") {
     const filter = params[0] as { fromBlock: string; toBlock: string };
     const toBlock = Math.min(view.head, Number(filter.toBlock));
