@@ -6,7 +6,8 @@ import type { Address } from "../../../../protocol/address.ts";
 import type { FactStore } from "../../../../rpc/fact-store.ts";
 import { parseLog } from "../../../../rpc/logs.ts";
 import type { RpcRequest } from "../../../../rpc/reader.ts";
-import { parseList, toQuantity, transactionSender } from "../../../../rpc/requests.ts";
+import { parseList, toQuantity } from "../../../../rpc/requests.ts";
+import { readSenders } from "../../../../venues/block-swaps.ts";
 import { SWAP_TOPICS } from "../../../../venues/swap-events.ts";
 import { type Facts, keyFor } from "../checks/facts.ts";
 import { type BlockSwap, findSandwich, type Neighbours, neighboursOf } from "../checks/sandwich.ts";
@@ -28,11 +29,7 @@ export async function readSandwiches(
     })),
   );
   const suspects = neighbours.flat().flatMap(({ before, after }) => [...before, ...after]);
-  const senders = await store.answer(
-    STAGE,
-    suspects.map((txHash) => ({ key: `sender:${txHash}`, request: transactionSender(txHash) })),
-  );
-  const senderByHash = new Map(suspects.map((txHash, index) => [txHash, senders[index]]));
+  const senderByHash = await readSenders(store, suspects);
   const senderOf = (txHash: Hex) => defined(senderByHash.get(txHash));
   return new Map(
     transactions.map(({ hash }, index) => [
