@@ -79,6 +79,22 @@ describeInBrowser("a new server", () => {
     expect(endpoint.requests).toEqual([]);
   });
 
+  // This comes before any job fails. A retry's message arrives by the real clock, and its consumer
+  // would take the first job in line.
+  test("gives a waiting job's place in line", async () => {
+    const noMessages = { db: worker.db, send: async () => {}, clientDailyCalls: 1000 };
+    const queues = { ...noMessages, runtime: { ...systemRuntime, now: () => nowSeconds * 1000 } };
+    const ask = (address) => requestJob(queues, { kind: "grade", chainId: 8453, address }, "one");
+    await ask(addressOf("first in line"));
+    await pass(1);
+    const second = await ask(addressOf("second in line"));
+
+    const tab = await openTab(worker.url);
+    await tab.goto(`/wallets/base/${second.address}?job=${second.id}`);
+    expect(await textOf(tab)).toContain("number 2 in line");
+    await worker.d1.exec("delete from jobs where nudge_at is not null");
+  });
+
   test("grades on request, and the report arrives by itself without JavaScript", async () => {
     const path = `/wallets/base/${GRADED}`;
     const tab = await openTab(worker.url, { javaScriptEnabled: false });
@@ -227,20 +243,6 @@ describeInBrowser("a new server", () => {
     expect(await tab.locator(".badge").getAttribute("src")).not.toBe(badge);
     const [, grade] = /^(\w \d+)/.exec(await textOf(tab, ".verdict"));
     expect(await shown.text()).toContain(`: ${grade} `);
-  });
-
-  test("gives a waiting job's place in line", async () => {
-    const noMessages = { db: worker.db, send: async () => {}, clientDailyCalls: 1000 };
-    const queues = { ...noMessages, runtime: { ...systemRuntime, now: () => nowSeconds * 1000 } };
-    const ask = (address) => requestJob(queues, { kind: "grade", chainId: 8453, address }, "one");
-    await ask(addressOf("first in line"));
-    await pass(1);
-    const second = await ask(addressOf("second in line"));
-
-    const tab = await openTab(worker.url);
-    await tab.goto(`/wallets/base/${second.address}?job=${second.id}`);
-    expect(await textOf(tab)).toContain("number 2 in line");
-    await worker.d1.exec("delete from jobs where nudge_at is not null");
   });
 
   test("gives a career figure after 32 seasons, beside the control's", async () => {
