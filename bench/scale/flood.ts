@@ -11,6 +11,7 @@ import { buildWorld } from "../../devnet/world/open-world.ts";
 import { closeMs } from "../../src/arena/rules/calendar.ts";
 import { assert } from "../../src/core/errors.ts";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../src/core/time.ts";
+import type { JobLane } from "../../src/jobs/types.ts";
 import type { Season } from "../../src/protocol/arena/season.ts";
 import { BASE } from "../../src/protocol/chains.ts";
 import { RATE_LIMITS } from "../../src/protocol/limits.ts";
@@ -21,6 +22,7 @@ import { seededAddress } from "./seed.ts";
 
 const FLOODERS = 10;
 const GRADE_WITHIN_SECONDS = 60;
+const GIVE_UP_MS = 3 * MINUTE_MS;
 
 type World = Pick<WorldDescription, "settings" | "presentSeconds" | "universe">;
 
@@ -56,10 +58,12 @@ export async function measureFlood(world: World, base: ChainClient, rate: number
   const season = await openSeason({ ...world, settings }, storage);
 
   const nowMs = closeMs(season.lastCloseDate) + DAY_MS + 30 * MINUTE_MS;
+  const warnings: string[] = [];
   const worker = await startWorker({
     settings: { ...settings, BASE_RPC_URLS: `${world.settings.BASE_RPC_URLS}#rate=${rate}` },
     clock: { nowMs },
     storage,
+    onLog: (line) => line.includes('"level":"info"') || warnings.push(line),
   });
   cleanUp.defer(worker.stop);
   const client = createClient({ url: worker.url });
@@ -82,28 +86,35 @@ export async function measureFlood(world: World, base: ChainClient, rate: number
     (await client.getSeason(season.id)).lastCloseDate > season.lastCloseDate;
   assert(!(await hasClosed()), "the close waits for its block");
   await mineBlock(base, [], nowMs / SECOND_MS);
-  const cron = worker.cron();
+
+  // Each minute, as deployed, since the next tick is what recovers a failed task or a lost message.
+  const tick = () => void worker.cron().catch((error: unknown) => warnings.push(String(error)));
+  const ticks = setInterval(tick, MINUTE_MS);
+  cleanUp.defer(() => clearInterval(ticks));
+  tick();
+
+  const countDone = (lane: JobLane) =>
+    scalar(`select count(*) as value from jobs where lane = '${lane}' and state = 'done'`);
   const [closeSeconds, backlogSeconds] = await Promise.all([
-    secondsUntil(hasClosed),
-    secondsUntil(() =>
-      scalar("select count(*) as value from jobs where lane = 'backlog' and state = 'done'"),
-    ),
+    secondsUntil("the close", hasClosed, warnings),
+    secondsUntil("the backlog's first grade", () => countDone("backlog"), warnings),
   ]);
 
   const job = await client.requestGrade(CHARACTERS.quiet.wallet);
-  const gradeSeconds = await secondsUntil(
-    async () => (await client.getJob(job.id)).state === "done",
-  );
+  const isGraded = async () => (await client.getJob(job.id)).state === "done";
+  const gradeSeconds = await secondsUntil("the newcomer's grade", isGraded, warnings);
+  const floodJobsDone = (await countDone("people")) - 1;
   const floodJobsLeft = await scalar("select value from counters where name = 'jobs:people'");
   const { rpcCost } = await client.getWalletReport(CHARACTERS.quiet.wallet);
 
   isFlooding = false;
-  await Promise.all([...flooding, cron]);
+  await Promise.all(flooding);
   return {
     gradeSeconds,
     gradeCalls: rpcCost?.calls ?? 0,
     closeSeconds,
     backlogSeconds,
+    floodJobsDone,
     floodJobsLeft,
   };
 }
@@ -143,8 +154,13 @@ function flooder(worker: LocalWorker, number: number) {
   };
 }
 
-async function secondsUntil(isDone: () => Promise<unknown>): Promise<number> {
+async function secondsUntil(what: string, isDone: () => Promise<unknown>, warnings: string[]) {
   const startMs = performance.now();
-  while (!(await isDone())) await sleep(250);
+  while (!(await isDone())) {
+    if (performance.now() - startMs > GIVE_UP_MS) {
+      throw new Error([`Gave up waiting for ${what}.`, ...warnings.slice(-10)].join("\n"));
+    }
+    await sleep(250);
+  }
   return (performance.now() - startMs) / SECOND_MS;
 }

@@ -6,5 +6,7 @@ test("while ten clients flood, a close, the backlog and a newcomer do not wait f
   const world = await forkWorld();
   onTestFinished(world.stop);
   const figures = await measureFlood(world, world.base, 25);
+  // 300 jobs were ahead of them.
   expect(figures.floodJobsLeft).toBeGreaterThan(200);
-});
+  expect(figures.floodJobsDone).toBeLessThan(200);
+}, 480_000);
