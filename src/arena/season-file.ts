@@ -1,5 +1,4 @@
-import { readSavedDocument } from "../files/document.ts";
-import type { Reading } from "../files/spelled-values.ts";
+import { type Reading, readSavedDocument } from "../files/document.ts";
 import type { Manifest } from "../protocol/arena/manifest.ts";
 import {
   DEFAULT_SEATING,

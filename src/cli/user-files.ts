@@ -1,12 +1,8 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import * as z from "zod";
 import { parseSeasonFile } from "../arena/season-file.ts";
 import { describeError } from "../core/errors.ts";
-import { readSavedDocument } from "../files/document.ts";
-import { allocationSchema, thesisSchema } from "../protocol/arena/intent.ts";
 import type { SeasonFile } from "../protocol/arena/season-file.ts";
-import { dateSchema, hexInput } from "../protocol/scalars.ts";
 import { UsageError } from "./io.ts";
 
 const CAUSES: Record<string, string> = {
@@ -37,31 +33,6 @@ export async function readUserFile(path: string, maxBytes?: number): Promise<Uin
     throw new UsageError(`Cannot read ${path}: it is larger than 1 MiB.`);
   }
   return bytes;
-}
-
-/** A thesis, or a whole intent: what the file leaves out comes from the season. */
-const thesisFileSchema = z.strictObject({
-  name: z.string().optional(),
-  manifestHash: hexInput(32).optional(),
-  session: dateSchema.optional(),
-  sequence: z.int().min(0).optional(),
-  ...thesisSchema.shape,
-  allocations: z.array(z.strictObject({ ...allocationSchema.shape, weightBps: z.int() })),
-});
-
-const PROSE_FIELDS = ["name", "thesis", "declined", "blindSpots"];
-
-/** Several times what an intent may hold, in any encoding and with comments. */
-const MAX_BYTES = 1024 * 1024;
-
-export type ThesisFile = z.output<typeof thesisFileSchema>;
-
-export async function readThesisFile(path: string): Promise<ThesisFile> {
-  const bytes = await readUserFile(path, MAX_BYTES);
-  if (bytes.length > MAX_BYTES) throw new UsageError(`${path} is over 1 MiB, so it is no thesis.`);
-  const reading = readSavedDocument(bytes, thesisFileSchema, PROSE_FIELDS);
-  if ("error" in reading) throw new UsageError(`Cannot use ${path}.\n${reading.error}`);
-  return reading.value;
 }
 
 export async function readSeasonFile(path: string): Promise<SeasonFile> {

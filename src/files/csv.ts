@@ -5,13 +5,9 @@ import { shorten } from "../core/text.ts";
 import { FileError } from "./text.ts";
 
 export const DELIMITERS = [",", ";", "\t", "|"];
-const SAMPLED_CHARACTERS = 64 * 1024;
 
-export interface CsvRow {
-  /** The line of the file on which the row ends. */
-  line: number;
-  cells: string[];
-}
+/** `line` is the line of the file on which the row ends. */
+export type CsvRow = { line: number; cells: string[] };
 
 /** Rows of delimiters alone, and the rule under a Markdown table's header, are left out. */
 export function parseCsv(text: string, options: Options): CsvRow[] {
@@ -30,15 +26,11 @@ export function parseCsv(text: string, options: Options): CsvRow[] {
 
 /** The one most often beside `entry`, a pattern. To count them all would count names' commas. */
 export function findDelimiter(text: string, entry: string): string | undefined {
-  const sample = text.slice(0, SAMPLED_CHARACTERS);
-  const counts = DELIMITERS.map((delimiter) => {
-    const before = `[${delimiter}][ "']{0,4}(\\w+:){0,2}${entry}`;
-    return (
-      sample.match(new RegExp(`${before}|${entry}[ "']{0,4}[${delimiter}]`, "gi"))?.length ?? 0
-    );
-  });
-  const most = Math.max(...counts);
-  return most > 0 ? DELIMITERS[counts.indexOf(most)] : undefined;
+  const count = (delimiter: string) => {
+    const beside = `[${delimiter}][ "']{0,4}(\\w+:){0,2}${entry}|${entry}[ "']{0,4}[${delimiter}]`;
+    return text.slice(0, 64 * 1024).match(new RegExp(beside, "gi"))?.length ?? 0;
+  };
+  return DELIMITERS.filter(count).sort((left, right) => count(right) - count(left))[0];
 }
 
 /** Quotes may stand inside a cell, unless one is left open and hides a row that has an `entry`. */
@@ -46,8 +38,6 @@ export function parseEntryRows(text: string, delimiter: string, entry: string): 
   const rows = parseCsv(text, { delimiter, relax_quotes: true });
   const hiddenRow = new RegExp(`\\n(.*[${delimiter}])? *${entry} *([${delimiter}]|$)`, "im");
   const hiding = rows.find(({ cells }) => cells.some((cell) => hiddenRow.test(cell)));
-  if (hiding === undefined) return rows;
-  throw new FileError(
-    `its CSV is broken: a cell that ends on line ${hiding.line} holds further rows. Look for a stray quote`,
-  );
+  if (hiding) throw new FileError(`a stray quote joins several rows, up to line ${hiding.line}`);
+  return rows;
 }

@@ -1,136 +1,102 @@
-import { stripComments } from "jsonc-parser";
-import {
-  type Document,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-} from "yaml";
+import { type ParseError, parse, stripComments } from "jsonc-parser";
+import { type Document, isNode, isScalar, parseDocument, visit } from "yaml";
 import * as z from "zod";
+import { readDate } from "../core/dates.ts";
 import { describeError } from "../core/errors.ts";
 import { inertText, shorten } from "../core/text.ts";
-import { type FieldIssue, fitToSchema } from "./fit-to-schema.ts";
-import { explainProseError, findProseFaults } from "./prose.ts";
-import type { Reading } from "./spelled-values.ts";
 import { FileError, foldName, readFileText } from "./text.ts";
 
-const MAX_ISSUES_SHOWN = 20;
+export type Reading<T> = { value: T } | { error: string };
+export type Fault = { offset?: number; field?: string; message: string };
+type Field = z.core.JSONSchema.JSONSchema;
 
-/**
- * Reads a JSON or YAML file as a person saved it: in any encoding, with comments, and with
- * numbers, dates and field names spelled in any way that has one meaning. An error lists each
- * fault with its line, and is safe to print. `proseFields` are kept whole, or refused.
- */
+/** "10.000" does not match, since it could be ten or ten thousand. */
+const NUMBER = /^[+-]?(\d+|\d{1,3}(([,_'’\s]\d{3})+|(\.\d{3}){2,}))(\.(?!\d{3}$)\d+)?(e\+?\d+)?$/i;
+const THOUSANDS_MARKS = /[,_'’\s]|\.(?=\d{3}(\.|$))/g;
+
+/** Reads JSON or YAML. An error gives up to 20 faults with their lines, and is safe to print. */
 export function readSavedDocument<Schema extends z.ZodType>(
   bytes: Uint8Array,
   schema: Schema,
-  proseFields: readonly string[] = [],
+  findFaults: (document: Document, text: string) => Fault[] = () => [],
 ): Reading<z.output<Schema>> {
   try {
-    return readDocument(withPlainIndents(readFileText(bytes)), schema, proseFields);
+    const text = toYaml(readFileText(bytes));
+    // The failsafe schema keeps scalars as text. Any other reads an unquoted 0x… as a number.
+    const options = { schema: "failsafe", prettyErrors: false, logLevel: "error" } as const;
+    const document = parseDocument(text, { ...options, customTags: ["null"] });
+    const faults = findFaults(document, text);
+    if (faults.length > 0) return refuse(text, faults);
+    const [error] = document.errors;
+    const message = `This is not valid JSON or YAML: ${error?.message}.`;
+    if (error) return refuse(text, [{ offset: error.pos[0], message }]);
+
+    fitToSchema(document, schema);
+    const parsed = schema.safeParse(document.toJS(), { error: explain });
+    if (parsed.success) return { value: parsed.data };
+    const issues = parsed.error.issues.map(({ path, message }) => {
+      const node = document.getIn(path, true) ?? document.getIn(path.slice(0, -1), true);
+      return { offset: isNode(node) ? node.range?.[0] : 0, field: z.core.toDotPath(path), message };
+    });
+    return refuse(text, issues);
   } catch (error) {
-    if (!(error instanceof FileError)) throw error;
-    return { error: `The file cannot be read, because ${error.message}.` };
+    return { error: inertText(`The file cannot be read, because ${describeError(error)}.`) };
   }
 }
 
-function readDocument<Schema extends z.ZodType>(
-  text: string,
-  schema: Schema,
-  proseFields: readonly string[],
-): Reading<z.output<Schema>> {
-  const lineCounter = new LineCounter();
-  // The failsafe schema keeps every scalar as text; any other reads an unquoted 0x… as a number.
-  const options = { schema: "failsafe", lineCounter, logLevel: "error" } as const;
-  const isJson = /^\s*(?:[{[]|\/[/*])/.test(text);
-  // JSON is YAML, once its comments are gone.
-  const document = parseDocument(isJson ? stripComments(text, " ") : text, options);
-
-  const [fault] = document.errors;
-  const proseFaults = fault
-    ? [explainProseError(text, fault.pos[0], isJson ? [] : proseFields) ?? []].flat()
-    : findProseFaults(document, text, proseFields);
-  if (proseFaults.length > 0) return { error: listFaults(proseFaults, lineCounter) };
-
-  const tree = readTree(document);
-  if ("error" in tree) return { error: inertText(tree.error) };
-
-  const issues: FieldIssue[] = [];
-  const fitted = fitToSchema(tree.value, schema, issues);
-  const parsed = schema.safeParse(fitted, { error: sayMissing });
-  if (parsed.success && issues.length === 0) return { value: parsed.data };
-
-  const explained = new Set(issues.map(({ path }) => path.join()));
-  issues.push(...(parsed.error?.issues ?? []).filter(({ path }) => !explained.has(path.join())));
-  const faults = issues.map(({ path, message }) => ({
-    offset: offsetOf(document, path),
-    field: z.core.toDotPath(path),
-    message,
-  }));
-  return { error: listFaults(faults, lineCounter) };
+/** JSON is YAML once its comments are gone. Text copied from a web page is spaced with U+00A0. */
+function toYaml(text: string): string {
+  if (text.trim() === "") throw new FileError("it is empty");
+  const errors: ParseError[] = [];
+  parse(text, errors, { allowTrailingComma: true });
+  if (errors.length === 0) return stripComments(text, " ");
+  return text.replace(/^[ \u00a0-]*(\w+:\u00a0)?/gm, (start) => start.replaceAll("\u00a0", " "));
 }
 
-function listFaults(
-  faults: readonly { offset: number; field: string; message: string }[],
-  lineCounter: LineCounter,
-): string {
-  const lines = faults.slice(0, MAX_ISSUES_SHOWN).map(({ offset, field, message }) => {
-    const { line } = lineCounter.linePos(offset);
-    return inertText(shorten(`Line ${line}${field && `, ${field}`}: ${message}`, 300));
+/** Respells keys as the schema has them, types their values, and removes blank ones. */
+function fitToSchema(document: Document, schema: z.ZodType): void {
+  const fields = new Map<string, [string, Field]>();
+  const collect = ({ jsonSchema }: { jsonSchema: Field }) => {
+    for (const [name, field] of Object.entries(jsonSchema.properties ?? {})) {
+      fields.set(foldName(name), [name, field as Field]);
+    }
+  };
+  z.toJSONSchema(schema, { io: "input", override: collect });
+
+  visit(document, {
+    Map(_, map) {
+      map.items = map.items.filter(({ value }) => !isScalar(value) || value.value !== null);
+      for (const { key, value } of map.items) {
+        const [name, field] = fields.get(foldName(String(key))) ?? [];
+        if (!field || !isScalar(key)) continue;
+        if (key.value !== name && map.has(name)) throw new FileError(`"${name}" is given twice`);
+        key.value = name;
+        if (isScalar(value)) value.value = convert(String(value.value).trim(), field);
+      }
+    },
+  });
+}
+
+function convert(text: string, { type, format, ...field }: Field): unknown {
+  if (type === "integer" && NUMBER.test(text)) return Number(text.replace(THOUSANDS_MARKS, ""));
+  if (type === "boolean") return z.stringbool().safeParse(text).data ?? text;
+  if (format === "date") return readDate(text) ?? text;
+  const choices = field.enum ?? field.anyOf?.map((option) => option.const);
+  return choices?.find((choice) => foldName(String(choice)) === foldName(text)) ?? text;
+}
+
+function explain({ input, expected, format }: z.core.$ZodRawIssue): string | undefined {
+  const quoted = `"${shorten(String(input), 40)}"`;
+  if (input === undefined) return "This is missing.";
+  if (expected === "number") return `${quoted} is not a plain number. Write digits alone.`;
+  return format === "date" ? `${quoted} is not one clear date. Write YYYY-MM-DD.` : undefined;
+}
+
+function refuse(text: string, faults: readonly Fault[]): { error: string } {
+  const lines = faults.slice(0, 20).map(({ offset = 0, field, message }) => {
+    const line = text.slice(0, offset).split("\n").length;
+    return inertText(shorten(`Line ${line}${field ? `, ${field}` : ""}: ${message}`, 300));
   });
   if (faults.length > lines.length) lines.push(`And ${faults.length - lines.length} more.`);
-  return lines.join("\n");
-}
-
-/** Text copied from a web page is spaced with U+00A0, which YAML does not take for a space. */
-function withPlainIndents(text: string): string {
-  return text
-    .replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length))
-    .replace(/^([ -]*\w+:)\u00a0/gm, "$1 ");
-}
-
-function readTree(document: Document): Reading<unknown> {
-  const [fault] = document.errors;
-  if (fault?.code === "MULTIPLE_DOCS") return { error: "The file holds more than one document." };
-  if (fault) {
-    return {
-      error: `The file is not valid JSON or YAML: ${describeError(fault).replace(/:$/, ".")}`,
-    };
-  }
-  if (document.contents === null) return { error: "The file is empty." };
-  try {
-    visit(document, { Pair: (_, pair) => (isBlank(pair.value) ? visit.REMOVE : undefined) });
-    return { value: document.toJS() };
-  } catch (error) {
-    return { error: `The file is not valid JSON or YAML: ${describeError(error)}` };
-  }
-}
-
-/** A field that is left empty or null is a field left out. */
-function isBlank(node: unknown): boolean {
-  return isScalar(node) && node.type === "PLAIN" && /^(?:|~|null)$/i.test(String(node.value));
-}
-
-function sayMissing(issue: z.core.$ZodRawIssue): string | undefined {
-  return issue.input === undefined ? "This is missing." : undefined;
-}
-
-/** Where the field is written, or else the nearest thing around it. */
-function offsetOf(document: Document, path: readonly PropertyKey[]): number {
-  let node = document.contents;
-  for (const key of path) {
-    const child = childOf(node, String(key));
-    if (!isNode(child)) break;
-    node = child;
-  }
-  return node?.range?.[0] ?? 0;
-}
-
-function childOf(node: unknown, key: string): unknown {
-  if (isSeq(node)) return node.items[Number(key)];
-  if (!isMap(node)) return undefined;
-  return node.items.find((pair) => foldName(String(pair.key)) === foldName(key))?.value;
+  return { error: lines.join("\n") };
 }

@@ -15,11 +15,8 @@ export function decodeSavedText(bytes: Uint8Array): string {
 /** Without a Markdown fence around it, or the Ctrl-Z of DOS at its end. Lines keep their numbers. */
 export function readFileText(bytes: Uint8Array): string {
   const text = decodeSavedText(bytes).replace(/\p{Cc}(?<![\n\t])\s*$/u, "");
-  if (text.slice(0, 1024).includes("\0")) {
-    throw new FileError(
-      "it is a workbook or an archive, or UTF-16 with no byte order mark. Save it as UTF-8 text, such as CSV",
-    );
-  }
+  const notText = "it is a workbook or an archive, or UTF-16 with no byte order mark";
+  if (text.slice(0, 1024).includes("\0")) throw new FileError(`${notText}. Save it as UTF-8 text`);
   const fenced = /^(\s*)```\w*[ \t]*(\n.*\n)[ \t]*```$/s.exec(text.trimEnd());
   return fenced ? fenced.slice(1).join("") : text;
 }

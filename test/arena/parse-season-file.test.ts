@@ -29,10 +29,13 @@ test.each([
   ["days: 30", "days:\u00a030"],
   ["10000000", "10,000,000"],
   ["10000000", "10.000.000"],
+  ["10000000", "10,000,000.00"],
+  ["10000000", "1.0E+7"],
   ["2027-01-14", "14/01/2027"],
   ["2027-01-14", "1/14/2027"],
   ["2027-01-14", "January 14th, 2027"],
   ["2027-01-14", "2027-01-14T00:00:00Z"],
+  ["admission: open", "admission: Open"],
   ["autoRenew: true", "auto_renew: Yes"],
   [/"(0x\w+)"/g, "$1"],
 ])("%s may be written as %j", (text, replacement) => {
@@ -40,12 +43,14 @@ test.each([
 });
 
 test.each([
-  ["2027-01-14", "01/02/2027", /^Line 2, firstDay: .* could be 2027-02-01 or 2027-01-02/],
-  ["2027-01-14", "2027-02-30", /^Line 2, firstDay: .* is not a date/],
-  ["minDepthUsd: 10000", "minDepthUsd: 10.000", /minDepthUsd: .* could be 10 or 10000/],
-  ["3500", "35%", /positionCapBps: "35%" is not a number/],
+  ["2027-01-14", "01/02/2027", /^Line 2, firstDay: .* is not one clear date/],
+  ["2027-01-14", "2027-01-14T23:00:00-05:00", /^Line 2, firstDay: .* YYYY-MM-DD/],
+  ["10000000", "10,000.000", /capitalCents: .* Write digits alone/],
+  ["2027-01-14", "2027-02-30", /^Line 2, firstDay: .* is not one clear date/],
+  ["minDepthUsd: 10000", "minDepthUsd: 10.000", /minDepthUsd: .* Write digits alone/],
+  ["3500", "35%", /positionCapBps: "35%" is not a plain number/],
   ["days: 30", "dayz: 30", /Unrecognized key: "dayz"/],
-  ["days: 30", "days: 30\nDays: 7", /days: It is given twice/],
+  ["days: 30", "days: 30\nDays: 7", /"days" is given twice/],
   ["0xcbB7C0", "0xcbb7C0", /universe\[1\]\.token: .*checksum/],
   ["    token", "\ttoken", /Tabs are not allowed/],
 ])("%s written as %j is refused with its cause", (text, replacement, cause) => {

@@ -49,7 +49,7 @@ test("admission names each instrument that fails", async () => {
 });
 
 test.each([
-  [{ days: "a month" }, /Line \d+, days: "a month" is not a number/],
+  [{ days: "a month" }, /Line \d+, days: "a month" is not a plain number/],
   [{ firstDay: "2020-01-01" }, /firstDay: Choose a day from/],
 ])("%j is bad usage", async (changes, message) => {
   const outcome = await season(["create", saved(changes)]);

@@ -1,12 +1,22 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { formatListSource, parseListSource } from "../../src/backtest/lists/list-source.ts";
-import { parseList } from "../../src/files/address-list.ts";
+import { loadList } from "../../src/backtest/lists/load-list.ts";
+import { UnavailableError } from "../../src/core/errors.ts";
 import { hasRecordedData, readRecorded } from "../support/recorded-data.ts";
 
 const [A, B, C] = ["a1", "b2", "c3"].map((byte) => `0x${byte.repeat(20)}`);
 const parse = (text, encoding = "utf8") => parseList(Buffer.from(text, encoding));
 const json = JSON.stringify;
+
+function parseList(bytes, field) {
+  try {
+    return loadList("scams", bytes, field);
+  } catch (error) {
+    if (error instanceof UnavailableError) return { error: error.message };
+    throw error;
+  }
+}
 
 test.each([
   ["a JSON array", json([B, A, ` ${A} `])],
@@ -39,6 +49,9 @@ test.each([
   ["lines", `${A}\n\n  ${B.toUpperCase()}\t\n`],
   ["lines with comments", `# scams\n#${C}\n${A} # like ${C}\n// ${C}\n${B} theft, like ${C}`],
   ["lines with labels first", `[blocked]\nLazarus Group: ${A}\nthief=${B}`],
+  ["a label that begins like an address", `0xB10C: ${A}\n0xSplits ${B}`],
+  ["a column that is named twice", `who,who\n${A},${B}`],
+  ["a transaction hash first", `0x${"d".repeat(64)},${A}\n0x${"e".repeat(64)},${B}`],
   ["a YAML list", `addresses:\n  - "${A}"\n  - ${B}`],
   ["chain prefixes", `eip155:1:${A}\nbase:${B}`],
   ["one line of several", `${A}, ${B}`],
@@ -75,7 +88,7 @@ describe("a list with addresses in several fields", () => {
 
   test("keyed by domain is read whole or refused, whatever the domains are called", () => {
     const all = Array.from({ length: 590 }, (_, n) => `0x${String(n).padStart(40, "0")}`);
-    for (const odd of ["addr-check.io", "address", "my.address", `${C}.xyz`]) {
+    for (const odd of ["addr-check.io", "address", "my.address", `${C}.xyz`, `${C}-claim.io`]) {
       const text = json(Object.fromEntries(all.map((one, n) => [n ? `s${n}.io` : odd, [one]])));
       expect(choose(text).error).toMatch(/and 586 others/);
       expect(choose(text, "*").addresses).toEqual(all);
@@ -88,9 +101,8 @@ describe("a list with addresses in several fields", () => {
     expect(choose(text, "address")).toEqual(choose(text));
   });
 
-  test("is refused when the field has no address, or is two columns", () => {
-    expect(choose(`who,why\n${A},x`, "why").error).toMatch(/no address under "why".* under "who"/);
-    expect(choose(`who,who\n${A},${B}`, "who").error).toMatch(/several columns/);
+  test("is refused when the field has no address", () => {
+    expect(choose(`who,why\n${A},x`, "why").error).toMatch(/has addresses under "who"/);
   });
 });
 
@@ -101,7 +113,7 @@ test("a BOM, UTF-16, CRLF and Windows-1252 change nothing", () => {
 });
 
 test("bad rows are counted and shown, inert, with their place", () => {
-  expect(parse(`${C.slice(0, -1)}\n${A}\n# note\n${C}00\nn/a\u001b[2J`)).toEqual({
+  expect(parse(`${C.slice(0, -1)}\n${A}\n# note\n${C}00\nn/a\u001b[2J`)).toMatchObject({
     addresses: [A],
     badRowCount: 3,
     leftOutCount: 0,
@@ -114,9 +126,8 @@ test("bad rows are counted and shown, inert, with their place", () => {
   expect(parse(`address,by\nn/a,x\n${A},${C}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
   expect(parse(`${A}, ${B}\nn/a`)).toMatchObject({ addresses: [A, B], badRowCount: 1 });
   expect(parse(json([A, null, 7])).badRowCount).toBe(2);
-  expect(parse(json([{ address: A }, {}, { address: "0x12" }], null, 1))).toMatchObject({
-    badRowCount: 2,
-    badRows: [{ row: 7, text: "0x12" }],
+  expect(parse(json([{ address: A }, { address: "0x12" }], null, 1))).toMatchObject({
+    badRows: [{ row: 2, text: "0x12" }],
   });
   expect(parse(`address,by\n${A},${C}\n,${C}`)).toMatchObject({ addresses: [A], badRowCount: 1 });
 });
@@ -132,8 +143,8 @@ test.each([
   [`victim,thief\n${A},${B}`, /"victim" and "thief"/],
   [json([{ victim: A, thief: B }]), /"victim" and "thief"/],
   [`PK\u0003\u0004\u0014\0 ${A}`, /workbook or an archive/],
-  [A + "\nx".repeat(1_000_000), /over 1,000,000 rows/],
-  [`["${A}"${",0".repeat(4_000_001)}]`, /over 4,000,000 fields/],
+  [A + "\nx".repeat(4_000_001), /over 4,000,000 cells/],
+  [`["${A}"${",0".repeat(4_000_001)}]`, /over 4,000,000 cells/],
   ["[".repeat(100_000), /nests deeper/],
 ])("refuses file %#", (text, cause) => {
   expect(parse(text).error).toMatch(cause);

@@ -22,7 +22,7 @@ test("grade refuses two columns of addresses, and counts the one that is named",
   const grade = (list) => cli(["grade", victim, ...flags, "--list", list]);
   const refused = await grade(file);
   expect(refused.exitCode).not.toBe(0);
-  expect(refused.stderr).toMatch(/"Thief Wallet" and "Victim".*NAME:FIELD=LOCATION/);
+  expect(refused.stderr).toMatch(/"thief wallet" and "victim".*NAME:FIELD=LOCATION/);
   expect((await grade(`thefts:thief wallet=${file}`)).stdout).toContain("thefts (2 addresses)");
 });
 

@@ -28,8 +28,8 @@ test.each([
   ["an archive", gzipSync(SAVED)],
   ["UTF-16 with no byte order mark", Buffer.from(SAVED, "utf16le")],
 ])("every reader refuses %s by name", (cause, bytes) => {
-  for (const read of [parseList, parseSeasonFile, readClaim]) {
+  for (const read of [parseSeasonFile, readClaim]) {
     expect(read(bytes).error).toContain(cause);
   }
-  expect(() => closesFromCsv(bytes)).toThrow(cause);
+  for (const read of [parseList, closesFromCsv]) expect(() => read(bytes)).toThrow(cause);
 });

@@ -1,6 +1,6 @@
+import { readDates } from "../../core/dates.ts";
 import { shorten } from "../../core/text.ts";
 import { isoDate } from "../../core/time.ts";
-import { readDates } from "../../files/spelled-values.ts";
 import { RehearsalError } from "./price-history.ts";
 
 // "01/02/2027" and "1.234" are ambiguous. A file uses one format throughout, so its other cells

@@ -11,7 +11,8 @@ import { importKey } from "../../sdk/keys.ts";
 import { type SubmissionResult, submitThesis } from "../../sdk/submit-thesis.ts";
 import { type Io, print, printJson, UsageError, warn } from "../io.ts";
 import { serverOption } from "../options/common.ts";
-import { readThesisFile, readUserFile } from "../user-files.ts";
+import { readThesisFile } from "../thesis-file.ts";
+import { readUserFile } from "../user-files.ts";
 import { DEFAULT_KEY_FILE } from "./keygen.ts";
 
 interface SubmitOptions {

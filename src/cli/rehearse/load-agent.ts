@@ -5,7 +5,8 @@ import type { ArenaAgent } from "../../arena/agent.ts";
 import { describeError } from "../../core/errors.ts";
 import { defineAgent } from "../../sdk/run-agent.ts";
 import { UsageError } from "../io.ts";
-import { readThesisFile, unreadableFile } from "../user-files.ts";
+import { readThesisFile } from "../thesis-file.ts";
+import { unreadableFile } from "../user-files.ts";
 
 const MODULE = /\.[cm]?[jt]s$/i;
 

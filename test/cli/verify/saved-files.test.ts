@@ -75,7 +75,7 @@ test.each([
     () => ({ ...receipt, receivedAt: "2027-01-04 12:00" }),
   ],
   ["head: This is missing", () => ({ ...receipt, head: undefined })],
-  ["The file is empty", () => ""],
+  ["it is empty", () => ""],
   ["too large to be a receipt", () => bundle.repeat(9)],
 ])("what is no receipt is bad usage: %s", async (cause, content) => {
   expect(await withReceipt(content())).toEqual({
