@@ -4,10 +4,11 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect } from "vitest";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
-const executablePath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => NAMES.map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
+/** The headless shell first, since the whole browser renders its own toolbar for every tab. */
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+const executablePath = NAMES.flatMap((name) =>
+  process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+).find((path) => existsSync(path));
 
 const LOOKS = {
   "wide-light": { width: 1280, colorScheme: "light" },
