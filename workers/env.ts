@@ -2,13 +2,8 @@ import type { RemoteSeason } from "../src/api/services.ts";
 import type { readSnapshot, StagedRow, takeSnapshot } from "../src/arena/season/store/transfer.ts";
 import type { JobMessage } from "../src/jobs/types.ts";
 import type { HealthPart } from "../src/protocol/health.ts";
-import type {
-  BudgetUsage,
-  EndpointView,
-  LeaseReply,
-  LeaseRequest,
-  Report,
-} from "../src/rpc/budget.ts";
+import type { BudgetUsage } from "../src/rpc/budget.ts";
+import type { EndpointView, LeaseReply, LeaseRequest, Report } from "../src/rpc/budget-messages.ts";
 
 /** The bindings of wrangler.toml. Variables and secrets are read through `settings.ts`. */
 export interface Env {

@@ -1,6 +1,6 @@
 import { defined } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
-import type { EndpointView } from "./budget.ts";
+import type { EndpointView } from "./budget-messages.ts";
 import type { Call, CallGroup, CallQueue } from "./call-queue.ts";
 import { type EndpointClient, isUntriedShortcut } from "./endpoint-client.ts";
 import type { Failure } from "./failure.ts";

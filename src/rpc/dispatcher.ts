@@ -10,7 +10,7 @@ import type {
   LeaseRequest,
   Observation,
   Report,
-} from "./budget.ts";
+} from "./budget-messages.ts";
 import type { CallGroup, CallQueue } from "./call-queue.ts";
 import { chainLabel, type Lane, type ReadAllowance, type RpcCost, rpcSource } from "./reader.ts";
 import { hasRoomFor, holdBytes } from "./reply-sizes.ts";

@@ -1,7 +1,7 @@
 import { defined } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { SECOND_MS } from "../core/time.ts";
-import type { EndpointView, LearnedLimits, Observation } from "./budget.ts";
+import type { EndpointView, LearnedLimits, Observation } from "./budget-messages.ts";
 import { shortcutOf } from "./call-queue.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { type Failure, type FailureKind, failure, isOutage } from "./failure.ts";

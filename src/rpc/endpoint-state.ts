@@ -1,6 +1,6 @@
 import { clamp } from "../core/integer-math.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../core/time.ts";
-import type { EndpointView, LearnedLimits, Observation } from "./budget.ts";
+import type { EndpointView, LearnedLimits, Observation } from "./budget-messages.ts";
 import type { StatedLimits } from "./endpoint.ts";
 import type { Failure } from "./failure.ts";
 

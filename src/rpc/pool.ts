@@ -1,7 +1,8 @@
 import { describeError, UnavailableError } from "../core/errors.ts";
 import type { Runtime } from "../core/runtime.ts";
 import { BatchSender } from "./batch-sender.ts";
-import { type BudgetPort, EndpointBudget } from "./budget.ts";
+import { EndpointBudget } from "./budget.ts";
+import type { BudgetPort } from "./budget-messages.ts";
 import { CallQueue, PendingRead, type RetryState } from "./call-queue.ts";
 import { BudgetLink, Dispatcher } from "./dispatcher.ts";
 import { type Endpoint, endpointSchema } from "./endpoint.ts";

@@ -1,6 +1,6 @@
 import { defined } from "../core/errors.ts";
 import { SECOND_MS } from "../core/time.ts";
-import type { EndpointView } from "./budget.ts";
+import type { EndpointView } from "./budget-messages.ts";
 import { type Attempts, type CallGroup, type RetryState, shortcutOf } from "./call-queue.ts";
 import { type Failure, type FailureKind, failure, isOutage } from "./failure.ts";
 import type { ReadMethod, RpcRequest } from "./reader.ts";

@@ -1,14 +1,12 @@
 import type { HealthPart } from "../../src/protocol/health.ts";
-import {
-  type BudgetUsage,
-  EndpointBudget,
-  type EndpointView,
-  type LeaseReply,
-  type LeaseRequest,
-  type Report,
-  type SavedBudget,
-} from "../../src/rpc/budget.ts";
+import { type BudgetUsage, EndpointBudget, type SavedBudget } from "../../src/rpc/budget.ts";
 import { budgetHealth } from "../../src/rpc/budget-health.ts";
+import type {
+  EndpointView,
+  LeaseReply,
+  LeaseRequest,
+  Report,
+} from "../../src/rpc/budget-messages.ts";
 import type { EndpointBudgetRpc } from "../env.ts";
 import { endpointsOf } from "../settings.ts";
 import { WiredObject } from "../wired-object.ts";

@@ -1,6 +1,6 @@
 import { describeError, UnavailableError } from "../../src/core/errors.ts";
 import type { Runtime } from "../../src/core/runtime.ts";
-import type { BudgetPort } from "../../src/rpc/budget.ts";
+import type { BudgetPort } from "../../src/rpc/budget-messages.ts";
 import { openPoolReader } from "../../src/rpc/pool.ts";
 import { type OpenReader, rpcSource } from "../../src/rpc/reader.ts";
 import type { Env } from "../env.ts";
